@@ -22,6 +22,8 @@ check_ipo_supported(RESULT can_inline_across_files)
 if(can_inline_across_files)
   target_compile_options(ranksim_rank PRIVATE -flto)
   target_link_options(ranksim_rank PRIVATE -flto)
+  # The optimiser does not see what assembly defines or uses.
+  set_source_files_properties(rank/fiber.c rank/spin.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 endif()
 
 # The loader would give it a libc of its own, in every rank, so it has none.
@@ -31,3 +33,24 @@ target_link_options(ranksim_loader PRIVATE -nostdlib -fno-sanitize=all -Wl,--no-
 set_rank_library(ranksim_loader ranksim-loader "")
 
 add_subdirectory(mpi)
+
+# Headers for programs are copied into the build tree, where they lie as they will in an installation.
+function(publish_headers folder)
+  foreach(source IN LISTS ARGN)
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${source}" "${source}/*")
+    foreach(header IN LISTS headers)
+      configure_file("${source}/${header}" "${PROJECT_BINARY_DIR}/include/ranksim/${folder}/${header}" COPYONLY)
+    endforeach()
+  endforeach()
+  install(DIRECTORY "${PROJECT_BINARY_DIR}/include/ranksim/${folder}" DESTINATION include/ranksim)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS shmem/*.c symmetric/*.c)
+add_library(ranksim_shmem SHARED ${sources})
+target_include_directories(ranksim_shmem PRIVATE shmem/include symmetric/include)
+target_compile_definitions(ranksim_shmem PRIVATE RANKSIM_CORE=)
+target_link_libraries(ranksim_shmem PRIVATE ranksim_rank)
+set_rank_library(ranksim_shmem ranksim-shmem /shmem)
+publish_headers(shmem shmem/include symmetric/include)
+
+add_subdirectory(cuda)

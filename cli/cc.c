@@ -1,4 +1,7 @@
 #include "api/toolchain/compiler.h"
+#include "api/toolchain/cuda_sources.h"
+#include "api/toolchain/installation.h"
+#include "api/toolchain/nvcc_flags.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "platforms/input.h"
@@ -10,18 +13,40 @@
 
 static const char help[] =
     "usage: ranksim cc|c++|fc [-show] [--no-counting] COMPILER ARGUMENTS\n\n"
-    "Compile and link an MPI program against ranksim's library, as mpicc, mpicxx and mpifort do. The code\n"
-    "counts its own work, unless --no-counting is given. The compiler is $RANKSIM_CC or cc, $RANKSIM_CXX\n"
-    "or c++, and $RANKSIM_FC or gfortran. -show prints the command instead of running it.\n\n"
+    "Compile and link a program against ranksim's MPI, OpenSHMEM, CUDA, NCCL and NVSHMEM, as mpicc, mpicxx\n"
+    "and mpifort do. With a .cu file, nvcc's flags are taken too. The code counts its own work, unless\n"
+    "--no-counting is given. The compiler is $RANKSIM_CC or cc, $RANKSIM_CXX or c++, and $RANKSIM_FC or\n"
+    "gfortran. -show prints the command instead of running it.\n\n"
     "Examples:\n"
     "  ranksim cc -O2 -o app app.c -lm\n"
+    "  ranksim cc -o app app.cu\n"
     "  ranksim fc -O2 -o app app.f90\n";
 
-static int compile(const rs_language *language, char **argv, GError **error) {
+/* Makefiles read the release from the fourth line. */
+static const char nvcc_version[] = "nvcc: ranksim " RS_VERSION ", which runs kernels on the processor\n"
+                                   "This is not NVIDIA's compiler.\n\n"
+                                   "Cuda compilation tools, release 12.6, V12.6.0\n";
+
+static int run_compiler(rs_compilation how, char *const *arguments, gboolean as_nvcc, gboolean only_show,
+                        GError **error) {
+    g_auto(GStrv) command = rs_compiler_command(how, arguments, error);
+    if (!command) return 0;
+    if (only_show) {
+        g_autofree char *line = rs_shell_words(command);
+        return puts(line) < 0;
+    }
+    if (as_nvcc)
+        return rs_compile_cuda(command, (int)g_strv_length((char **)how.compiler), rs_is_clang(how.compiler), error);
+    execvp(command[0], command);
+    return rs_refuse(error, "cannot run the compiler %s: %s; install it, or name another in %s", command[0],
+                     g_strerror(errno), how.language->variable);
+}
+
+static int compile(const rs_language *language, unsigned with, gboolean as_nvcc, char **argv, GError **error) {
     static const char *const ways_to_show[] = {"-show", "-showme", "--showme", NULL};
     if (!argv[0]) return rs_refuse(error, "name a source file, as in `ranksim cc -o app app.c`");
     if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) return fputs(help, stdout) < 0;
-    g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+    g_autoptr(GPtrArray) given = g_ptr_array_new();
     gboolean only_show = FALSE, counting = TRUE;
     for (char **word = argv; *word; word++) {
         if (g_strv_contains(ways_to_show, *word))
@@ -29,28 +54,53 @@ static int compile(const rs_language *language, char **argv, GError **error) {
         else if (strcmp(*word, "--no-counting") == 0)
             counting = FALSE;
         else
-            g_ptr_array_add(arguments, *word);
+            g_ptr_array_add(given, *word);
     }
-    g_ptr_array_add(arguments, NULL);
-    g_auto(GStrv) command = rs_compiler_command(language, (char **)arguments->pdata, counting, error);
-    if (!command) return 0;
-    if (only_show) {
-        g_autofree char *line = rs_shell_words(command);
-        return puts(line) < 0;
-    }
-    execvp(command[0], command);
-    return rs_refuse(error, "cannot run the compiler %s: %s; install it, or name another in %s", command[0],
-                     g_strerror(errno), language->variable);
+    g_ptr_array_add(given, NULL);
+    char **words = (char **)given->pdata;
+    as_nvcc |= rs_has_cuda_sources(words);
+    if (as_nvcc) language = &rs_cxx;
+    g_autofree char *host_compiler = NULL;
+    g_auto(GStrv) arguments = as_nvcc ? rs_translate_nvcc_flags(words, &host_compiler, error) : g_strdupv(words);
+    g_auto(GStrv) compiler = !arguments ? NULL
+                             : host_compiler
+                                 ? g_strdupv((char *[]){host_compiler, NULL})
+                                 : rs_command_from_variable(language->variable, language->usual_compiler, error);
+    if (!compiler) return 0;
+    rs_compilation how = {language, compiler, as_nvcc ? RS_WITH_SHMEM | RS_WITH_CUDA : with, counting};
+    return run_compiler(how, arguments, as_nvcc, only_show, error);
 }
 
 int rs_command_cc(char **argv, GError **error) {
-    return compile(&rs_c, argv, error);
+    return compile(&rs_c, RS_WITH_SHMEM | RS_WITH_CUDA, FALSE, argv, error);
 }
 
 int rs_command_cxx(char **argv, GError **error) {
-    return compile(&rs_cxx, argv, error);
+    return compile(&rs_cxx, RS_WITH_SHMEM | RS_WITH_CUDA, FALSE, argv, error);
 }
 
 int rs_command_fc(char **argv, GError **error) {
-    return compile(&rs_fortran, argv, error);
+    return compile(&rs_fortran, 0, FALSE, argv, error);
+}
+
+int rs_command_mpicc(char **argv, GError **error) {
+    return compile(&rs_c, 0, FALSE, argv, error);
+}
+
+int rs_command_mpicxx(char **argv, GError **error) {
+    return compile(&rs_cxx, 0, FALSE, argv, error);
+}
+
+int rs_command_oshcc(char **argv, GError **error) {
+    return compile(&rs_c, RS_WITH_SHMEM, FALSE, argv, error);
+}
+
+int rs_command_oshcxx(char **argv, GError **error) {
+    return compile(&rs_cxx, RS_WITH_SHMEM, FALSE, argv, error);
+}
+
+int rs_command_nvcc(char **argv, GError **error) {
+    if (argv[0] && (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0))
+        return fputs(nvcc_version, stdout) < 0;
+    return compile(&rs_cxx, 0, TRUE, argv, error);
 }

@@ -11,7 +11,8 @@
 
 static const char help[] =
     "usage: eval \"$(ranksim env [OPTIONS])\"\n\n"
-    "Print shell lines that put ranksim's mpicc, mpicxx, mpifort, mpirun and mpiexec first on the PATH.\n"
+    "Print shell lines that put ranksim's mpicc, mpicxx, mpifort, mpirun, oshcc, oshrun and nvcc first on\n"
+    "the PATH, and point MPI_HOME, CUDA_HOME, NCCL_HOME and NVSHMEM_HOME at its libraries.\n"
     "Each mpirun then starts from these options, and can override them.\n\n"
     "Example:\n"
     "  eval \"$(ranksim env --platform dgx-a100)\"\n"
@@ -54,6 +55,10 @@ int rs_command_env(char **argv, GError **error) {
     g_autoptr(GString) lines = g_string_new(NULL);
     add_export(lines, "PATH", tools, ":\"$PATH\"");
     add_export(lines, "MPI_HOME", home, "");
+    g_autofree char *toolkit = g_build_filename(home, "cuda", NULL);
+    for (const char *const *name = (const char *const[]){"CUDA_HOME", "CUDA_PATH", "NCCL_HOME", "NVSHMEM_HOME", NULL};
+         *name; name++)
+        add_export(lines, *name, toolkit, "");
     add_export(lines, OPTIONS_VARIABLE, words, "");
     rs_write_text("-", lines->str, error);
     return 0;

@@ -10,11 +10,11 @@ static const struct {
     rs_command_fn *run;
 } commands[] = {
     {"predict", "Predict the time of a collective", rs_command_predict},
-    {"run", "Run an MPI program on a simulated cluster", rs_command_run},
-    {"cc", "Compile and link a C program, as mpicc does", rs_command_cc},
+    {"run", "Run a program on a simulated cluster", rs_command_run},
+    {"cc", "Compile and link a C or CUDA program, as mpicc does", rs_command_cc},
     {"c++", "The same for C++", rs_command_cxx},
     {"fc", "The same for Fortran", rs_command_fc},
-    {"env", "Put ranksim's mpicc and mpirun first on the PATH", rs_command_env},
+    {"env", "Put ranksim's mpicc, mpirun, oshcc and nvcc first on the PATH", rs_command_env},
     {"platform", "List, show and check platforms", rs_command_platform},
 };
 
@@ -23,9 +23,11 @@ static const struct {
     const char *name;
     rs_command_fn *run;
 } disguises[] = {
-    {"mpicc", rs_command_cc},      {"mpicxx", rs_command_cxx},     {"mpic++", rs_command_cxx},
-    {"mpifort", rs_command_fc},    {"mpif90", rs_command_fc},      {"mpif77", rs_command_fc},
-    {"mpirun", rs_command_mpirun}, {"mpiexec", rs_command_mpirun}, {"as", rs_command_as},
+    {"mpicc", rs_command_mpicc},     {"mpicxx", rs_command_mpicxx},  {"mpic++", rs_command_mpicxx},
+    {"mpifort", rs_command_fc},      {"mpif90", rs_command_fc},      {"mpif77", rs_command_fc},
+    {"mpirun", rs_command_mpirun},   {"mpiexec", rs_command_mpirun}, {"oshrun", rs_command_mpirun},
+    {"nvshmrun", rs_command_mpirun}, {"oshcc", rs_command_oshcc},    {"oshcxx", rs_command_oshcxx},
+    {"oshc++", rs_command_oshcxx},   {"nvcc", rs_command_nvcc},      {"as", rs_command_as},
 };
 
 static void print_usage(FILE *stream) {

@@ -12,8 +12,8 @@
 
 static const char help[] =
     "usage: ranksim run -np N [OPTIONS] PROGRAM [ARGUMENTS] [: -np N PROGRAM [ARGUMENTS]]...\n\n"
-    "Run an MPI program on a simulated cluster: one built with `ranksim cc`, or one that links MPICH or\n"
-    "Open MPI dynamically. Its output is passed on, and a summary follows on stderr. The exit status is 0,\n"
+    "Run a program on a simulated cluster: one built with `ranksim cc`, or one that links MPICH or Open MPI\n"
+    "dynamically. Its output is passed on, and a summary follows on stderr. The exit status is 0,\n"
     "2 for bad input, 3 for a deadlock, 124 when a time limit runs out, or else the failing rank's own.\n\n"
     "Examples:\n"
     "  ranksim run -np 4 ./app\n"
@@ -81,6 +81,14 @@ static gboolean read_applications(char **words, rs_placement_wish *wish, rs_laun
     return words != NULL;
 }
 
+/* What is wrong with the program is reported later, in its turn. */
+static gboolean needs_gpus(const char *program) {
+    rs_inspection found = {0};
+    if (program) rs_inspect_program(program, &found, NULL);
+    g_free(found.path);
+    return found.uses_gpus;
+}
+
 /* On stdout, the JSON is one line, so that it is easy to tell from the program's output before it. */
 static gboolean report(const rs_run_result *result, const char *json_path, gboolean quiet, GError **error) {
     g_autofree char *text = rs_run_text(result);
@@ -113,6 +121,7 @@ int rs_command_run(char **argv, GError **error) {
     g_auto(rs_launch) launch = rs_launch_new();
     g_auto(rs_run_result) result = {0};
     rs_setup setup;
+    if (program && !shared.platform && needs_gpus(program->pdata[0])) shared.platform = RS_DEFAULT_GPU_PLATFORM;
     if (!program || !rs_shared_options_apply(&shared, &setup, error) ||
         !rs_launch_options_apply(&options, &launch, error))
         return RS_EXIT_BAD_INPUT;

@@ -7,13 +7,15 @@
 
 const rs_option *rs_shared_options_table(rs_shared_options *shared) {
     const rs_option table[G_N_ELEMENTS(shared->table)] = {
-        {"--platform", "NAME|FILE", "A preset or a JSON file; " RS_DEFAULT_PLATFORM " by default.",
+        {"--platform", "NAME|FILE",
+         "A preset or a JSON file; " RS_DEFAULT_PLATFORM " by default, or " RS_DEFAULT_GPU_PLATFORM
+         " for a CUDA program.",
          .text = &shared->platform},
         {"--set", "PATH=VALUE", "Change one platform value. May be repeated.", .list = &shared->settings},
         {"--nodes", "N", "The number of nodes. Presets grow to any count.", .text = &shared->nodes},
         {"--ranks-per-node, -ppn, -npernode, -N", "N", "By default one for each GPU, or else for each core.",
          .text = &shared->ranks_per_node},
-        {"--library", "nccl|openmpi|mpich", "Whose algorithms and overheads.", .text = &shared->library},
+        {"--library", "nccl|openmpi|mpich|nvshmem", "Whose algorithms and overheads.", .text = &shared->library},
         {"--algorithm", "[COLLECTIVE=]NAME", "Force an algorithm. May be repeated.", .list = &shared->algorithms},
         {"--seed", "N", "Varies hashed routes and noise; 0 by default.", .text = &shared->seed},
         {"--plain", NULL, "Simulate every message of pipelines and repeated rounds. Slow; for checking.",

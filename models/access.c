@@ -16,18 +16,19 @@ static void arrive(rs_message *message) {
 }
 
 static void set_off(rs_machine *machine, rs_op *op, bool returning) {
-    rs_ends there = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory};
+    rs_ends there = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory, op->api};
     journey *self = op->model_data;
-    *self = (journey){
-        .queued.message = {.machine = machine,
-                           .lane = op->lane,
-                           .ends =
-                               returning ? (rs_ends){there.to, there.from, there.to_memory, there.from_memory} : there,
-                           .bytes = returning ? op->returned_bytes : op->bytes,
-                           .path = op->path,
-                           .arrived = arrive},
-        .op = op,
-        .returning = returning};
+    *self = (journey){.queued.message = {.machine = machine,
+                                         .lane = op->lane,
+                                         .ends = returning ? (rs_ends){there.to, there.from, there.to_memory,
+                                                                       there.from_memory, op->api}
+                                                           : there,
+                                         .bytes = returning ? op->returned_bytes : op->bytes,
+                                         .path = op->path,
+                                         .arrived = arrive,
+                                         .accesses = returning ? 0 : MAX(op->pieces, 1)},
+                      .op = op,
+                      .returning = returning};
     rs_message_send_in_turn(&self->queued);
 }
 

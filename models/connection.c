@@ -31,10 +31,17 @@ static void arrive(rs_message *message) {
     self->arrived(message);
 }
 
+/* Each library has its own, and one that runs on GPUs has one for each pair of them. */
+static uint64_t key_of(const rs_machine *machine, rs_ends ends) {
+    uint64_t pair = (uint64_t)ends.from * (uint64_t)machine->ranks + (uint64_t)ends.to;
+    uint64_t memories = machine->libraries[ends.api]->on_gpus ? ends.from_memory * RS_MEMORIES + ends.to_memory : 0;
+    return (memories * RS_APIS + ends.api) * (uint64_t)machine->ranks * (uint64_t)machine->ranks + pair;
+}
+
 void rs_message_send_in_turn(rs_queued_message *queued) {
     rs_message *message = &queued->message;
     rs_machine *machine = message->machine;
-    uint64_t key = (uint64_t)message->ends.from * (uint64_t)machine->ranks + (uint64_t)message->ends.to;
+    uint64_t key = key_of(machine, message->ends);
     connection *used = g_hash_table_lookup(machine->connections, &key);
     if (!used) {
         used = g_memdup2(&(connection){.key = key}, sizeof *used);

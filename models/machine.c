@@ -3,12 +3,13 @@
 #include "models/access.h"
 #include "models/collectives/executor.h"
 #include "models/connection.h"
+#include "models/kernel.h"
 #include "models/nccl/pipeline.h"
 #include "models/point_to_point.h"
 #include "models/storage.h"
 #include "models/way.h"
 
-G_STATIC_ASSERT(RS_CAUSE_STORAGE + 1 == RS_CAUSES);
+G_STATIC_ASSERT(RS_CAUSE_KERNEL + 1 == RS_CAUSES);
 
 const char *const rs_cause_names[RS_CAUSES] = {
     [RS_CAUSE_COMPUTE] = "compute",
@@ -24,6 +25,7 @@ const char *const rs_cause_names[RS_CAUSES] = {
     [RS_CAUSE_REDUCTION] = "reduction",
     [RS_CAUSE_CHANNEL] = "gpu-channel",
     [RS_CAUSE_STORAGE] = "storage",
+    [RS_CAUSE_KERNEL] = "gpu-kernel",
 };
 
 rs_pace rs_machine_pace(const rs_machine *machine, int rank) {
@@ -38,6 +40,8 @@ double rs_machine_bandwidth(const rs_machine *machine, uint32_t link) {
     const rs_platform *platform = machine->platform;
     uint32_t storage = rs_machine_storage_link(machine);
     if (link < platform->link_count) return rs_platform_link(platform, link).bandwidth;
+    if (link >= rs_machine_arithmetic_link(machine, 0, 0))
+        return platform->gpu.frequency * platform->gpu.multiprocessors * platform->gpu.cores;
     if (link >= storage) return link == storage ? platform->storage.bandwidth : platform->storage.node_bandwidth;
     return platform->node.copy_rate / rs_machine_pace(machine, (int)(link - platform->link_count)).slowdown;
 }
@@ -53,15 +57,18 @@ rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, 
                             .places = places,
                             .ranks = ranks,
                             .options = options,
-                            .costs = options.library->costs(platform->document),
                             .uneven_cores = rs_has_uneven_cores(&platform->flaws),
                             .connections = rs_connections_new(),
                             .gpu_nic = g_new(int, node->count[RS_GPU]),
                             .choices = g_array_new(FALSE, FALSE, sizeof(rs_choice)),
                             .way = g_new0(rs_way, 1)};
+    for (rs_api api = 0; api < RS_APIS; api++) {
+        machine->libraries[api] = rs_library_for(api, options.library);
+        machine->costs[api] = machine->libraries[api]->costs(platform->document);
+    }
     for (int gpu = 0; gpu < node->count[RS_GPU]; gpu++)
         machine->gpu_nic[gpu] = rs_node_nearest_nic(node, rs_node_device(node, RS_GPU, gpu), gpu);
-    uint32_t links = rs_machine_storage_link(machine) + 1 + (uint32_t)platform->nodes;
+    uint32_t links = rs_machine_arithmetic_link(machine, platform->nodes, 0);
     machine->network = options.network->create((rs_link_source){links, bandwidth_for_network, machine});
     return machine;
 }
@@ -90,8 +97,8 @@ void rs_machine_blame(const rs_machine *machine, rs_path *path, uint32_t limit, 
 void rs_machine_note_choice(rs_machine *machine, rs_choice choice) {
     for (guint i = 0; i < machine->choices->len; i++) {
         rs_choice *known = &g_array_index(machine->choices, rs_choice, i);
-        if (known->kind == choice.kind && known->algorithm == choice.algorithm && known->protocol == choice.protocol &&
-            known->channels == choice.channels) {
+        if (known->kind == choice.kind && known->api == choice.api && known->algorithm == choice.algorithm &&
+            known->protocol == choice.protocol && known->channels == choice.channels) {
             known->calls++;
             return;
         }
@@ -102,15 +109,19 @@ void rs_machine_note_choice(rs_machine *machine, rs_choice choice) {
 
 static rs_time call_cost(void *self, const rs_op *op) {
     const rs_machine *machine = self;
-    if (op->kind == RS_OP_COMPUTE || op->kind == RS_OP_WAIT || op->kind == RS_OP_POLL) return 0;
+    const rs_costs *costs = &machine->costs[op->api];
+    if (op->kind == RS_OP_COMPUTE || op->kind == RS_OP_WAIT || op->kind == RS_OP_POLL || op->kind == RS_OP_WATCH)
+        return 0;
     if (op->kind == RS_OP_COLLECTIVE && !op->background) return 0; /* its messages pay for themselves */
+    if (op->kind == RS_OP_KERNEL) return op->work.launches ? costs->launch : 0;
+    if (op->lane->index > 0) return costs->overhead; /* no core is involved */
     rs_time start = op->lane->path.end;
-    return rs_machine_work(machine, op->lane->rank, start, machine->costs.overhead) - start;
+    return rs_machine_work(machine, op->lane->rank, start, costs->overhead) - start;
 }
 
 static void join_collective(void *self, rs_op *member) {
     rs_machine *machine = self;
-    if (rs_pipeline_takes(machine, member->collective_kind))
+    if (rs_pipeline_takes(machine->libraries[member->api], member->collective_kind))
         rs_pipeline_join(machine, member);
     else
         rs_executor_join(machine, member);
@@ -132,5 +143,6 @@ const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_fron
     g_array_set_size(machine->choices, 0);
     return rs_engine_run(engine, front_end,
                          (rs_model){machine, call_cost, rs_model_send, rs_model_matched, rs_model_put, rs_model_access,
-                                    rs_model_reply, rs_model_store, join_collective, next_finish, advance});
+                                    rs_model_reply, rs_model_store, rs_model_kernel, join_collective, next_finish,
+                                    advance});
 }

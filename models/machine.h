@@ -1,4 +1,4 @@
-/* The model as a whole: a platform with ranks placed on it and a communication library running there. */
+/* The model as a whole: a platform with ranks placed on it and communication libraries running there. */
 #pragma once
 
 #include "models/libraries/library.h"
@@ -14,7 +14,8 @@ enum {
     RS_CAUSE_COPY = RS_CAUSE_LINK + RS_LINK_KINDS,
     RS_CAUSE_REDUCTION,
     RS_CAUSE_CHANNEL,
-    RS_CAUSE_STORAGE
+    RS_CAUSE_STORAGE,
+    RS_CAUSE_KERNEL
 };
 
 extern const char *const rs_cause_names[RS_CAUSES];
@@ -28,8 +29,8 @@ typedef struct rs_place {
 } rs_place;
 
 typedef struct rs_machine_options {
-    const rs_library *library;
-    const rs_algorithm *forced[RS_COLLECTIVE_KINDS]; /* NULL leaves the choice to the library */
+    const rs_library *library; /* for its own interface; the others have their usual ones */
+    const rs_algorithm *forced[RS_APIS][RS_COLLECTIVE_KINDS]; /* NULL leaves the choice to the library */
     const rs_network_model *network;
     uint64_t seed;
     bool plain; /* simulate every message, with no shortcut for pipelines or repeated rounds */
@@ -40,7 +41,8 @@ typedef struct rs_machine {
     const rs_place *places;
     int ranks;
     rs_machine_options options;
-    rs_costs costs;
+    const rs_library *libraries[RS_APIS];
+    rs_costs costs[RS_APIS];
     bool uneven_cores;
     int *gpu_nic; /* the NIC that each GPU of a node uses */
 
@@ -70,6 +72,18 @@ static inline uint32_t rs_machine_core_link(const rs_machine *machine, int rank)
 /** After those comes the file system, and then each node's connection to it. */
 static inline uint32_t rs_machine_storage_link(const rs_machine *machine) {
     return rs_machine_core_link(machine, machine->ranks);
+}
+
+/** And last the arithmetic of each GPU, in instructions. */
+static inline uint32_t rs_machine_arithmetic_link(const rs_machine *machine, int node, int gpu) {
+    const rs_platform *platform = machine->platform;
+    return rs_machine_storage_link(machine) + 1 +
+           (uint32_t)(platform->nodes + node * platform->node.count[RS_GPU] + gpu);
+}
+
+/** The number of the GPU that has @p memory. */
+static inline int rs_machine_gpu(const rs_machine *machine, int rank, rs_memory memory) {
+    return memory >= RS_GPU_MEMORY ? (int)(memory - RS_GPU_MEMORY) : machine->places[rank].gpu;
 }
 
 rs_pace rs_machine_pace(const rs_machine *machine, int rank);

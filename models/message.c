@@ -19,8 +19,7 @@ static void flow_done(void *owner, uint32_t limit) {
 }
 
 /* The copies of a staged message overlap chunk by chunk. The flow covers the slowest; the others add a chunk each. */
-static rs_time staging_time(const rs_machine *machine, const rs_way *way, uint64_t bytes) {
-    double chunk = (double)MIN(bytes, machine->costs.staging_chunk);
+static rs_time staging_time(const rs_machine *machine, const rs_way *way, double chunk) {
     rs_time total = 0, slowest = 0;
     for (int stage = 0, first = 0; stage < way->stage_count; first = way->stage_end[stage++]) {
         rs_time time =
@@ -34,15 +33,17 @@ static rs_time staging_time(const rs_machine *machine, const rs_way *way, uint64
 static void depart(void *argument) {
     rs_message *message = argument;
     rs_machine *machine = message->machine;
-    const rs_costs *costs = &machine->costs;
-    const rs_way *way = rs_way_find(machine, message->ends, message->bytes, 0);
+    const rs_costs *costs = &machine->costs[message->ends.api];
+    double bytes = (double)MAX(message->bytes, 1); /* even an empty message has a header to move */
+    uint64_t each = message->accesses > 1 ? message->bytes / message->accesses : message->bytes;
+    const rs_way *way = rs_way_find(machine, message->ends, each, 0);
     message->latency = way->latency + way->direct_ends * costs->device_overhead +
                        way->staged_ends * costs->staging_overhead +
                        costs->hop_overhead[message->bytes > costs->short_message][way->between_nodes];
-    message->staging = way->staged_ends ? staging_time(machine, way, message->bytes) : 0;
-    /* Even an empty message has a header to move. */
-    rs_machine_start_flow(
-        machine, &(rs_flow){way->shares, way->count, (double)MAX(message->bytes, 1), INFINITY, flow_done, message});
+    message->staging = way->staged_ends ? staging_time(machine, way, (double)MIN(each, costs->staging_chunk)) : 0;
+    if (way->between_nodes && costs->proxy_time > 0 && message->accesses > 0)
+        rs_way_add_core(machine, message->ends.from, (double)costs->proxy_time * message->accesses / bytes);
+    rs_machine_start_flow(machine, &(rs_flow){way->shares, way->count, bytes, INFINITY, flow_done, message});
 }
 
 void rs_message_count(rs_machine *machine) {
@@ -64,7 +65,8 @@ void rs_message_send(rs_message *message) {
 }
 
 rs_time rs_message_notice_time(const rs_message *message) {
-    rs_ends hosts = {message->ends.from, message->ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY};
+    if (message->machine->costs[message->ends.api].has_credits) return 0;
+    rs_ends hosts = {message->ends.from, message->ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY, message->ends.api};
     return rs_way_find(message->machine, hosts, 0, 0)->latency;
 }
 

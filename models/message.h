@@ -14,6 +14,7 @@ typedef struct rs_message {
     void (*left)(struct rs_message *message);
 
     rs_time latency, staging; /* still to come when the flow ends */
+    uint32_t accesses;        /* that it makes of the receiver's memory; 0 if it is some other message */
 } rs_message;
 
 /** Set off when the clock reaches the end of the message's path. */

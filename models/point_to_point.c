@@ -46,7 +46,7 @@ static transfer *new_transfer(rs_machine *machine, rs_op *op) {
     transfer *self = op->model_data = g_new(transfer, 1);
     *self = (transfer){.message = {.machine = machine,
                                    .lane = op->lane,
-                                   .ends = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory},
+                                   .ends = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory, op->api},
                                    .bytes = op->bytes,
                                    .path = op->path,
                                    .arrived = message_arrived},

@@ -27,9 +27,15 @@ static bool reaches(const rs_node *node, rs_reach reach, int from_device, int to
            (reach == RS_REACH_SWITCH && !rs_node_route_between(node, from_device, to_device)->crosses_cpu);
 }
 
+bool rs_gpus_reach_each_other(const rs_node *node, int from, int to) {
+    rs_node_route unused;
+    return from == to || rs_node_nvlink_route(node, from, to, &unused) ||
+           reaches(node, node->peer_access, rs_node_device(node, RS_GPU, from), rs_node_device(node, RS_GPU, to));
+}
+
 static int device_of(const rs_machine *machine, int rank, rs_memory memory) {
-    const rs_place *place = &machine->places[rank];
-    return memory == RS_DEVICE_MEMORY ? rs_node_device(&machine->platform->node, RS_GPU, place->gpu) : place->socket;
+    if (memory == RS_HOST_MEMORY) return machine->places[rank].socket;
+    return rs_node_device(&machine->platform->node, RS_GPU, rs_machine_gpu(machine, rank, memory));
 }
 
 static void add_between_gpus(const rs_machine *machine, int node_number, int from, int to) {
@@ -56,7 +62,7 @@ static void add_between_gpus(const rs_machine *machine, int node_number, int fro
 static void find_inside_node(const rs_machine *machine, rs_ends ends) {
     int node = machine->places[ends.from].node;
     int from = device_of(machine, ends.from, ends.from_memory), to = device_of(machine, ends.to, ends.to_memory);
-    if (ends.from_memory == RS_DEVICE_MEMORY && ends.to_memory == RS_DEVICE_MEMORY) {
+    if (ends.from_memory != RS_HOST_MEMORY && ends.to_memory != RS_HOST_MEMORY) {
         add_between_gpus(machine, node, from, to);
         return;
     }
@@ -68,8 +74,8 @@ static void find_inside_node(const rs_machine *machine, rs_ends ends) {
 }
 
 static int nic_of(const rs_machine *machine, int rank, rs_memory memory) {
-    const rs_place *place = &machine->places[rank];
-    return memory == RS_DEVICE_MEMORY ? machine->gpu_nic[place->gpu] : place->nic;
+    return memory == RS_HOST_MEMORY ? machine->places[rank].nic
+                                    : machine->gpu_nic[rs_machine_gpu(machine, rank, memory)];
 }
 
 static bool nic_reads_gpu(const rs_machine *machine, int gpu_device, int nic_device) {
@@ -91,9 +97,9 @@ static int reach_rail(const rs_machine *machine, rs_ends ends, int to_nic, int *
     const rs_place *place = &machine->places[ends.from];
     bool forced = machine->platform->network.rail_design == RS_RAILS_ONLY;
     int own = nic_of(machine, ends.from, ends.from_memory);
-    if (own != to_nic && ends.from_memory == RS_DEVICE_MEMORY && (forced || machine->costs.keeps_to_rails)) {
+    if (own != to_nic && ends.from_memory != RS_HOST_MEMORY && (forced || machine->costs[ends.api].keeps_to_rails)) {
         rs_node_route nvlink;
-        int relay = find_relay(machine, place->gpu, to_nic, &nvlink);
+        int relay = find_relay(machine, rs_machine_gpu(machine, ends.from, ends.from_memory), to_nic, &nvlink);
         if (relay >= 0) {
             add_node_route(machine, place->node, &nvlink, 1);
             *from_device = rs_node_device(&machine->platform->node, RS_GPU, relay);
@@ -167,7 +173,7 @@ static void find_between_nodes(rs_machine *machine, rs_ends ends, uint64_t bytes
 
     bool striped = ends.from_memory == RS_HOST_MEMORY && ends.to_memory == RS_HOST_MEMORY &&
                    rs_needs_rendezvous(machine, ends, bytes);
-    int stripes = striped ? MIN(machine->costs.rails, node->count[RS_NIC]) : 1;
+    int stripes = striped ? MIN(machine->costs[ends.api].rails, node->count[RS_NIC]) : 1;
     rs_time before = way->latency, slowest = 0;
     for (int stripe = 0; stripe < stripes; stripe++) {
         way->latency = before;
@@ -201,6 +207,11 @@ const rs_way *rs_way_find(rs_machine *machine, rs_ends ends, uint64_t bytes, int
     return way;
 }
 
+void rs_way_add_core(rs_machine *machine, int rank, double picoseconds) {
+    double as_copied_bytes = picoseconds * machine->platform->node.copy_rate / (double)RS_SECOND;
+    add_share(machine->way, rs_machine_core_link(machine, rank), as_copied_bytes);
+}
+
 double rs_idle_rate(const rs_machine *machine, const rs_share *shares, int count, uint32_t *limit) {
     double least = INFINITY;
     for (int i = 0; i < count; i++) {
@@ -213,5 +224,6 @@ double rs_idle_rate(const rs_machine *machine, const rs_share *shares, int count
 
 bool rs_needs_rendezvous(const rs_machine *machine, rs_ends ends, uint64_t bytes) {
     bool same_node = machine->places[ends.from].node == machine->places[ends.to].node;
-    return bytes > (same_node ? machine->costs.shared_memory_eager_limit : machine->costs.eager_limit);
+    const rs_costs *costs = &machine->costs[ends.api];
+    return bytes > (same_node ? costs->shared_memory_eager_limit : costs->eager_limit);
 }

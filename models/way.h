@@ -7,6 +7,7 @@
 typedef struct rs_ends {
     int from, to; /* ranks */
     rs_memory from_memory, to_memory;
+    rs_api api;
 } rs_ends;
 
 typedef struct rs_way {
@@ -22,8 +23,14 @@ typedef struct rs_way {
  *  hash to different routes. The machine owns the result, which lasts until the next call. */
 const rs_way *rs_way_find(rs_machine *machine, rs_ends ends, uint64_t bytes, int connection);
 
+/** Have each byte on the way that has just been found take @p picoseconds of the core of @p rank. */
+void rs_way_add_core(rs_machine *machine, int rank, double picoseconds);
+
 /** The rate of a flow that has these links to itself. @p limit may be NULL. */
 double rs_idle_rate(const rs_machine *machine, const rs_share *shares, int count, uint32_t *limit);
+
+/** Whether two GPUs of a node, by their numbers, can load and store in each other's memory. */
+bool rs_gpus_reach_each_other(const rs_node *node, int from, int to);
 
 /** Whether a message waits for its receive to be posted before it moves. */
 bool rs_needs_rendezvous(const rs_machine *machine, rs_ends ends, uint64_t bytes);

@@ -18,6 +18,7 @@ rs_platform *rs_platform_new(const rs_document *document, int nodes, GError **er
         return NULL;
     }
     platform->link_count = (uint32_t)links;
+    platform->gpu = rs_gpu_read(document);
     platform->storage = (rs_storage){rs_document_rate(document, "storage.bandwidth"),
                                      rs_document_rate(document, "storage.node_bandwidth"),
                                      rs_document_duration(document, "storage.latency")};

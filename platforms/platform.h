@@ -3,6 +3,7 @@
 #pragma once
 
 #include "platforms/flaws.h"
+#include "platforms/gpu.h"
 #include "platforms/network.h"
 #include "platforms/node.h"
 
@@ -17,6 +18,7 @@ struct rs_platform {
     const rs_document *document;
     int nodes;
     rs_node node;
+    rs_gpu gpu;
     rs_network network;
     rs_storage storage;
     rs_flaws flaws;

@@ -18,24 +18,48 @@ static void append_notes(GString *text, const rs_run_result *result) {
             text, "\nranksim: timing only: no data moved in %s of over %s, so the program's results may be wrong",
             rs_format_count((int64_t)result->findings.hollow_operations, "operation").text,
             rs_format_size(result->largest_moved).text);
+    if (result->findings.sampled_kernels)
+        g_string_append_printf(text, "\nranksim: timing only: %s ran only a sample of the blocks",
+                               rs_format_count((int64_t)result->findings.sampled_kernels, "kernel").text);
     if (result->findings.shares_memory)
-        g_string_append(text, "\nranksim: loads and stores in shared windows are timed as those of private memory");
+        g_string_append(
+            text,
+            "\nranksim: loads and stores in shared windows and mapped heaps are timed as those of private memory");
+}
+
+/* As "MPICH, CUDA and NCCL". */
+static char *list_libraries(const rs_run_result *result) {
+    GString *list = g_string_new(NULL);
+    for (rs_api api = 0; api < RS_APIS; api++) {
+        bool is_last = result->findings.apis >> api == 1;
+        if (result->titles[api])
+            g_string_append_printf(list, "%s%s", list->len == 0 ? "" : is_last ? " and " : ", ", result->titles[api]);
+    }
+    return g_string_free(list, FALSE);
+}
+
+/* Whose it was goes without saying, unless several libraries have collectives. */
+static void append_choices(GString *text, const rs_run_result *result) {
+    const rs_choice *choices = (const rs_choice *)result->choices->data;
+    bool mixed = false;
+    for (guint i = 0; i < result->choices->len; i++) mixed |= choices[i].api != choices[0].api;
+    for (guint i = 0; i < result->choices->len; i++)
+        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT " %s%s%s by %s",
+                               i ? ", " : "\nranksim: collectives: ", choices[i].calls,
+                               mixed ? result->titles[choices[i].api] : "", mixed ? " " : "",
+                               rs_collective_names[choices[i].kind], rs_choice_label(&choices[i]).text);
 }
 
 char *rs_run_text(const rs_run_result *result) {
     GString *text = g_string_new(NULL);
+    g_autofree char *libraries = list_libraries(result);
     g_string_append_printf(text, "ranksim: %s on %s of %s with %s took %.3f us, %s\n",
                            rs_format_count(result->ranks, "rank").text, rs_format_count(result->nodes, "node").text,
-                           result->conditions.platform, result->conditions.library_title, rs_time_us(result->path.end),
+                           result->conditions.platform, libraries, rs_time_us(result->path.end),
                            compute_phrase(result));
     g_string_append(text, "ranksim: limited by ");
     rs_append_causes(text, &result->path, &result->conditions, 4);
-    for (guint i = 0; i < result->choices->len; i++) {
-        const rs_choice *choice = &g_array_index(result->choices, rs_choice, i);
-        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT " %s by %s",
-                               i ? ", " : "\nranksim: collectives: ", choice->calls, rs_collective_names[choice->kind],
-                               rs_choice_label(choice).text);
-    }
+    append_choices(text, result);
     append_notes(text, result);
     if (result->oversubscribed)
         g_string_append_printf(
@@ -63,6 +87,7 @@ cJSON *rs_run_json(const rs_run_result *result) {
         const rs_choice *choice = &g_array_index(result->choices, rs_choice, i);
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddStringToObject(entry, "collective", rs_collective_names[choice->kind]);
+        cJSON_AddStringToObject(entry, "library", result->titles[choice->api]);
         rs_add_choice(entry, choice);
         cJSON_AddNumberToObject(entry, "calls", (double)choice->calls);
         cJSON_AddItemToArray(collectives, entry);

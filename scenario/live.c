@@ -1,6 +1,7 @@
 #include "scenario/live.h"
 
 #include "api/host/host.h"
+#include "models/way.h"
 #include "platforms/input.h"
 
 #include <time.h>
@@ -12,6 +13,7 @@ typedef struct stage {
     const rs_placement *placement;
     rs_machine *machine;
     double work_time;
+    rs_gpu_record gpus;
 } stage;
 
 /* Each addition needs the one before, so it takes a cycle. The fastest trial is the least disturbed. */
@@ -40,9 +42,26 @@ static double work_time(const rs_launch *launch, const rs_node *node) {
     return launch->compute_scale * cycles * RS_SECOND / node->frequency;
 }
 
+static rs_gpu_record describe_gpus(const rs_platform *platform) {
+    const rs_gpu *gpu = &platform->gpu;
+    const rs_node *node = &platform->node;
+    rs_gpu_record record = {.count = node->count[RS_GPU],
+                            .memory = gpu->memory,
+                            .multiprocessors = gpu->multiprocessors,
+                            .capability = gpu->capability,
+                            .frequency = gpu->frequency,
+                            .memory_bandwidth = gpu->memory_bandwidth,
+                            .call_cost = rs_document_duration(platform->document, "cuda.call_overhead")};
+    g_strlcpy(record.model, gpu->model, sizeof record.model);
+    for (int from = 0; from < record.count; from++)
+        for (int to = 0; to < record.count; to++)
+            record.peers[from][to / 8] |= (uint8_t)(rs_gpus_reach_each_other(node, from, to) << to % 8);
+    return record;
+}
+
 static void describe_rank(const void *data, int rank, rs_rank_record *record) {
     const stage *self = data;
-    const rs_costs *costs = &self->machine->costs;
+    const rs_costs *costs = &self->machine->costs[RS_API_MPI];
     const char **names = self->placement->node_names;
     record->node = self->placement->places[rank].node;
     g_strlcpy(record->node_name, names ? names[record->node] : rs_label_printf("node%d", record->node).text,
@@ -52,6 +71,7 @@ static void describe_rank(const void *data, int rank, rs_rank_record *record) {
     record->work_time = self->work_time;
     record->cores = self->placement->cores_per_rank;
     record->copy_rate = self->placement->platform->node.copy_rate;
+    record->gpus = self->gpus;
     record->pace = rs_machine_pace(self->machine, rank);
 }
 
@@ -75,10 +95,6 @@ static gboolean check_ranks(const rs_launch *launch, int ranks, GError **error) 
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
                      GError **error) {
     const rs_library *library = setup->library ? setup->library : &rs_mpich;
-    if (library->on_gpus)
-        return rs_refuse(error,
-                         "--library: %s can be predicted, but only MPI programs can be run; use mpich or openmpi",
-                         library->name);
     rs_machine_options options;
     if (!rs_setup_options(setup, library, RS_COLLECTIVE_KINDS, &options, error)) return FALSE;
     wish.cores_per_rank = launch->cpus_per_rank;
@@ -92,8 +108,10 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, placement->ranks, options);
     g_autoptr(rs_engine) engine = rs_engine_new(placement->ranks);
     rs_findings findings = {0};
-    rs_program program = {launch,        placement->ranks, &findings,
-                          describe_rank, simulate,         &(stage){placement, machine, work_time(launch, node)}};
+    rs_program program = {
+        launch,    placement->ranks,
+        &findings, describe_rank,
+        simulate,  &(stage){placement, machine, work_time(launch, node), describe_gpus(placement->platform)}};
     const rs_outcome *outcome = rs_host_run(&program, engine, error);
     if (!outcome) return FALSE;
 
@@ -114,6 +132,9 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
                               .findings = findings,
                               .unreceived_messages = outcome->unreceived_messages,
                               .choices = g_array_ref(machine->choices)};
+    for (rs_api api = 0; api < RS_APIS; api++)
+        if (findings.apis >> api & 1)
+            result->titles[api] = api == RS_API_SHMEM ? "OpenSHMEM" : machine->libraries[api]->title;
     return TRUE;
 }
 

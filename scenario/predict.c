@@ -9,6 +9,7 @@ static const uint64_t largest_buffer = UINT64_C(1) << 60;
 /* The ranks form tiles of size * stride, and each tile holds `stride` interleaved groups. */
 typedef struct experiment {
     rs_collective_kind kind;
+    rs_api api;
     rs_memory memory;
     uint64_t bytes;
     int size, stride;
@@ -28,6 +29,7 @@ static rs_op *next_op(void *data, rs_lane *lane) {
     if (lane->issued > 0) return NULL;
     rs_op *op = rs_op_new(lane, RS_OP_COLLECTIVE, rs_collective_names[self->kind]);
     op->collective_kind = self->kind;
+    op->api = self->api;
     op->memory = self->memory;
     op->bytes = self->bytes;
     op->group = self->groups->pdata[group_of(self, lane->rank)];
@@ -97,7 +99,7 @@ static gboolean rank_algorithms(rs_machine *machine, experiment *self, uint64_t 
     g_autoptr(GPtrArray) algorithms = rs_library_algorithms(machine->options.library, self->kind);
     g_autoptr(GArray) ranking = g_array_new(FALSE, FALSE, sizeof(rs_prediction));
     for (guint i = 0; i < algorithms->len; i++) {
-        machine->options.forced[self->kind] = algorithms->pdata[i];
+        machine->options.forced[self->api][self->kind] = algorithms->pdata[i];
         if (!simulate(machine, self, size, ranking, error)) return FALSE;
     }
     g_array_sort(ranking, compare_times);
@@ -116,7 +118,9 @@ static gboolean predict_on(const rs_setup *setup, const rs_question *question, r
                          "--ranks-per-node: %d is more than the %d GPUs of a node, and %s needs one for each rank",
                          placement->most_on_a_node, gpus, options.library->title);
 
-    experiment self = {.kind = question->kind, .memory = result->device_buffers ? RS_DEVICE_MEMORY : RS_HOST_MEMORY};
+    experiment self = {.kind = question->kind,
+                       .api = options.library->api,
+                       .memory = result->device_buffers ? RS_DEVICE_MEMORY : RS_HOST_MEMORY};
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, placement->ranks, options);
     g_autoptr(GPtrArray) groups = form_groups(&self, question, placement->ranks, error);
     if (!groups) return FALSE;

@@ -34,7 +34,19 @@ static gboolean refuse_algorithm(const rs_library *library, rs_collective_kind k
                      kind == RS_COLLECTIVE_KINDS ? "any collective" : rs_collective_names[kind], advice);
 }
 
-/* A name without a collective applies to all that have such an algorithm. */
+/* @return whether the library behind @p api has such an algorithm. */
+static gboolean force_on(rs_api api, const char *name, rs_collective_kind only, rs_machine_options *options) {
+    gboolean found = FALSE;
+    for (rs_collective_kind kind = 0; kind < RS_COLLECTIVE_KINDS; kind++) {
+        const rs_algorithm *algorithm = rs_library_algorithm(rs_library_for(api, options->library), kind, name);
+        if (!algorithm || (only != RS_COLLECTIVE_KINDS && kind != only)) continue;
+        options->forced[api][kind] = algorithm;
+        found = TRUE;
+    }
+    return found;
+}
+
+/* A name without a collective applies to all that have such an algorithm, and so it is with the other libraries. */
 static gboolean force(const char *choice, rs_collective_kind only, rs_machine_options *options, GError **error) {
     const char *equals = strchr(choice, '='), *name = equals ? equals + 1 : choice;
     g_autofree char *collective = equals ? g_strndup(choice, (gsize)(equals - choice)) : NULL;
@@ -42,14 +54,10 @@ static gboolean force(const char *choice, rs_collective_kind only, rs_machine_op
         g_prefix_error(error, "--algorithm: ");
         return FALSE;
     }
-    gboolean found = FALSE;
-    for (rs_collective_kind kind = 0; kind < RS_COLLECTIVE_KINDS; kind++) {
-        const rs_algorithm *algorithm = rs_library_algorithm(options->library, kind, name);
-        if (!algorithm || (only != RS_COLLECTIVE_KINDS && kind != only)) continue;
-        options->forced[kind] = algorithm;
-        found = TRUE;
-    }
-    return found || refuse_algorithm(options->library, only, name, error);
+    for (rs_api api = 0; api < RS_APIS; api++)
+        if (!force_on(api, name, only, options) && api == options->library->api)
+            return refuse_algorithm(options->library, only, name, error);
+    return TRUE;
 }
 
 gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_collective_kind only,

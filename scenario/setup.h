@@ -6,6 +6,7 @@
 enum { RS_MOST_RANKS = 1 << 22 };
 
 #define RS_DEFAULT_PLATFORM "cpu-hdr"
+#define RS_DEFAULT_GPU_PLATFORM "dgx-h100" /* for a program that links CUDA */
 
 typedef struct rs_setup {
     const char *platform;

@@ -24,10 +24,10 @@ static void reply(rs_op *access) {
 
 static void grant(lock *self, const rs_path *cause) {
     for (rs_op *next; (next = g_queue_peek_head(&self->waiting));) {
-        if (self->holders > 0 && (self->exclusive || next->lock == RS_LOCK_EXCLUSIVE)) return;
+        if (self->holders > 0 && (self->exclusive || next->lock != RS_LOCK_SHARED)) return;
         g_queue_pop_head(&self->waiting);
         self->holders++;
-        self->exclusive = next->lock == RS_LOCK_EXCLUSIVE;
+        self->exclusive = next->lock != RS_LOCK_SHARED;
         rs_path_join(&next->path, cause);
         reply(next);
     }
@@ -45,6 +45,9 @@ void rs_access_land(rs_op *access) {
     lock *self = find_lock(owner, access->envelope.context);
     if (access->lock == RS_UNLOCK) {
         self->holders--;
+        reply(access);
+    } else if (access->lock == RS_LOCK_IF_FREE && self->holders > 0) {
+        access->cancelled = true;
         reply(access);
     } else {
         g_queue_push_tail(&self->waiting, access);

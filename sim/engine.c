@@ -35,6 +35,14 @@ rs_lane *rs_engine_add_lane(rs_engine *engine, int rank) {
     return lane;
 }
 
+void rs_lane_wake(rs_lane *lane, const rs_path *cause) {
+    rs_time now = lane->engine->queue.now;
+    lane->done = false;
+    rs_path_join(&lane->path, cause);
+    rs_path_reach(&lane->path, RS_CAUSE_LATENCY, now);
+    rs_engine_schedule(lane, now, pull, lane);
+}
+
 void rs_engine_subscribe(rs_engine *engine, rs_subscriber subscriber) {
     g_array_append_val(engine->subscribers, subscriber);
 }
@@ -103,6 +111,11 @@ void rs_op_finish_on_time(rs_op *op) {
     rs_engine_schedule(op->lane, op->path.end, finish_event, op);
 }
 
+void rs_op_wake(rs_op *watch, const rs_path *cause) {
+    rs_path_join(&watch->path, cause);
+    rs_engine_schedule(watch->lane, watch->lane->engine->queue.now, finish_event, watch);
+}
+
 static void count_towards(rs_op *wait, const rs_op *ended) {
     if (wait->needed == 0) return;
     rs_path_join(&wait->path, &ended->path);
@@ -152,8 +165,8 @@ void rs_op_finish(rs_op *op) {
     RS_PUBLISH(engine, finished, op);
     for (const GSList *waiter = op->waiters; waiter; waiter = waiter->next) count_towards(waiter->data, op);
     g_clear_slist(&op->waiters, NULL);
-    if (op->kind != RS_OP_POLL && op->kind != RS_OP_COMPUTE) rs_poll_interrupt(engine, lane->rank);
-    if (op->kind == RS_OP_PUT) rs_poll_interrupt(engine, op->envelope.peer);
+    if (lane->index == 0 && op->kind != RS_OP_POLL && op->kind != RS_OP_COMPUTE) rs_poll_interrupt(engine, lane->rank);
+    if (op->kind == RS_OP_PUT && op->envelope.peer != lane->rank) rs_poll_interrupt(engine, op->envelope.peer);
 
     if (lane->blocked_on == op) {
         lane->blocked_on = NULL;
@@ -184,6 +197,8 @@ static void start(rs_op *op) {
     case RS_OP_ACCESS: model->access(model->self, op); break;
     case RS_OP_STORAGE: model->store(model->self, op); break;
     case RS_OP_COLLECTIVE: model->join_collective(model->self, op); break;
+    case RS_OP_KERNEL: model->run_kernel(model->self, op); break;
+    case RS_OP_WATCH: break;
     case RS_OP_WAIT: start_wait(op); break;
     case RS_OP_POLL: rs_poll_start(op); break;
     }

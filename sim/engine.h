@@ -16,7 +16,7 @@ struct rs_lane {
     uint64_t issued;
     rs_path path;      /* its end is the lane's clock */
     rs_op *blocked_on; /* NULL while the lane is free */
-    bool done;
+    bool done;         /* unless it is woken */
 };
 
 typedef struct rs_front_end {
@@ -49,6 +49,7 @@ typedef struct rs_model {
     void (*access)(void *self, rs_op *access);
     void (*reply)(void *self, rs_op *access);
     void (*store)(void *self, rs_op *op);
+    void (*run_kernel)(void *self, rs_op *kernel);
     void (*join_collective)(void *self, rs_op *member);
     /** When the next transfer ends, or RS_NEVER. Asked when an instant is over, so all its changes are solved once. */
     rs_time (*next_finish)(void *self);
@@ -70,6 +71,12 @@ void rs_engine_free(rs_engine *engine);
 
 /** Give @p rank another lane, which starts now. */
 rs_lane *rs_engine_add_lane(rs_engine *engine, int rank);
+
+/** A lane that has ended goes on at this instant, because of whatever has the path @p cause. */
+void rs_lane_wake(rs_lane *lane, const rs_path *cause);
+
+/** Something has happened that @p rank could be polling for. */
+void rs_poll_interrupt(rs_engine *engine, int rank);
 
 void rs_engine_subscribe(rs_engine *engine, rs_subscriber subscriber);
 

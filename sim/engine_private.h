@@ -48,8 +48,6 @@ uint64_t rs_match_drop_unreceived(rs_rank *rank);
 
 /* polling.c */
 void rs_poll_start(rs_op *poll);
-/** Something happened that @p rank could be polling for. */
-void rs_poll_interrupt(rs_engine *engine, int rank);
 
 /* group.c */
 /** Enter @p member in its collective. @return false, having failed the run, if its call contradicts the others'. */

@@ -31,6 +31,9 @@ void rs_group_release(rs_group *group) {
     g_hash_table_unref(group->open);
     g_free(group->calls);
     g_free(group->ranks);
+    g_free(group->memories);
+    g_free(group->algorithms);
+    g_free(group->protocols);
     g_free(group);
 }
 

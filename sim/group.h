@@ -11,7 +11,9 @@ typedef struct rs_attachment {
 
 struct rs_group {
     int size;
-    int *ranks; /* of each member */
+    int *ranks;                   /* of each member */
+    rs_memory *memories;          /* of each member's data; NULL if its calls say */
+    char *algorithms, *protocols; /* those that the program allows, in its library's words; NULL for all */
     rs_attachment model;
 
     int holds;

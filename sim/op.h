@@ -2,7 +2,9 @@
 #pragma once
 
 #include "sim/collective_kind.h"
+#include "sim/kernel_work.h"
 #include "sim/lock_action.h"
+#include "sim/origin.h"
 #include "sim/path.h"
 
 #include <glib.h>
@@ -20,11 +22,11 @@ typedef enum rs_op_kind {
     RS_OP_ACCESS,  /* a round trip in which the peer takes no part: a get, an atomic, an acknowledged put, or a lock */
     RS_OP_STORAGE, /* reads or writes a file */
     RS_OP_COLLECTIVE,
-    RS_OP_WAIT, /* for other operations, on any lane */
-    RS_OP_POLL, /* one look at whether anything has happened */
+    RS_OP_KERNEL, /* work on a GPU; its label is the kernel's name */
+    RS_OP_WAIT,   /* for other operations, on any lane */
+    RS_OP_POLL,   /* one look at whether anything has happened */
+    RS_OP_WATCH,  /* waits for something that the front end sees to, with rs_op_wake() */
 } rs_op_kind;
-
-typedef enum rs_memory { RS_HOST_MEMORY, RS_DEVICE_MEMORY } rs_memory;
 
 /* As the peer or the tag of a receive or probe. */
 enum { RS_ANY = -1 };
@@ -41,19 +43,24 @@ typedef struct rs_op {
     bool background;   /* the lane goes on as soon as the operation has started */
     const char *label; /* the call, for messages; it must outlive the operation */
     void *front_end_data;
+    rs_api api;
     rs_memory memory;
     uint64_t bytes; /* in a collective with blocks, of one block */
     union {
         struct { /* compute and poll */
             rs_time duration;
             bool watching_clock; /* the polling loop also reads the time, so it may end unprompted */
+            bool patient;        /* it is sure to be told when the wait is over, so it may sleep long */
         };
-        struct { /* send, receive, probe, put and access */
+        rs_kernel_work work;
+        const char *reason; /* what a watch is for */
+        struct {            /* send, receive, probe, put and access */
             rs_envelope envelope;
             rs_memory peer_memory;   /* of a put; for a send, what to assume until its receive is known */
             bool synchronous;        /* a send that cannot end before its receive has started */
             bool claimed, cancelled; /* once a message is claimed, it is too late to cancel either end */
             rs_lock_action lock;
+            uint32_t pieces;         /* of an access that stands for several small ones, how many */
             uint64_t returned_bytes; /* of an access */
             struct rs_op *match; /* set by the engine: the send that a receive or probe found, or a send's receive */
         };
@@ -100,6 +107,9 @@ void rs_op_await(rs_op *wait, rs_op *op);
 
 /** End @p op now. Time between the end of its path and now counts as latency. */
 void rs_op_finish(rs_op *op);
+
+/** End a watch at this instant, because of whatever has the path @p cause. */
+void rs_op_wake(rs_op *watch, const rs_path *cause);
 
 /** End a send or receive at once, unless it has been matched. */
 void rs_op_cancel(rs_op *op);

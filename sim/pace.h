@@ -10,12 +10,17 @@ typedef struct rs_pace {
     uint64_t seed;
 } rs_pace;
 
-/* How far into period number @p period its detour begins. The hash is SplitMix64's. */
+/* SplitMix64's. */
+static inline uint64_t rs_hash(uint64_t value) {
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9U;
+    value = (value ^ value >> 27) * 0x94d049bb133111ebU;
+    return value ^ value >> 31;
+}
+
+/* How far into period number @p period its detour begins. */
 static inline rs_time rs_pace_detour_start(const rs_pace *pace, int64_t period) {
-    uint64_t hash = pace->seed + (uint64_t)period * 0x9e3779b97f4a7c15U;
-    hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9U;
-    hash = (hash ^ hash >> 27) * 0x94d049bb133111ebU;
-    return (rs_time)((hash ^ hash >> 31) % (uint64_t)(pace->period - pace->detour));
+    uint64_t hash = rs_hash(pace->seed + (uint64_t)period * 0x9e3779b97f4a7c15U);
+    return (rs_time)(hash % (uint64_t)(pace->period - pace->detour));
 }
 
 /** When work that begins at @p start, and would take an ideal core @p work, is done. */

@@ -5,7 +5,7 @@
 #include "sim/time.h"
 
 /* Causes from RS_CAUSE_MODEL up belong to the model. */
-enum { RS_CAUSE_COMPUTE, RS_CAUSE_LATENCY, RS_CAUSE_MODEL, RS_CAUSES = 13 };
+enum { RS_CAUSE_COMPUTE, RS_CAUSE_LATENCY, RS_CAUSE_MODEL, RS_CAUSES = 14 };
 
 #define RS_NO_LINK UINT32_MAX
 

@@ -3,7 +3,7 @@
 #include "sim/engine_private.h"
 
 /* A sleep lasts this fraction of the time already spent polling. */
-enum { BACK_OFF = 256 };
+enum { BACK_OFF = 256, PATIENT_BACK_OFF = 4 };
 
 /* When only pollers are left, these bounds make it a deadlock. */
 enum { MOST_IDLE_POLLS = 1000000 };
@@ -38,7 +38,8 @@ void rs_poll_start(rs_op *poll) {
     rs_time now = engine->queue.now;
     if (now > rank->last_poll_end) rank->polling_since = now; /* it has done some work meanwhile */
     rank->polling_since = MIN(rank->polling_since, now);
-    rs_time waited = now - rank->polling_since, sleep = rs_time_max(poll->duration, waited / BACK_OFF);
+    rs_time waited = now - rank->polling_since;
+    rs_time sleep = rs_time_max(poll->duration, waited / (poll->patient ? PATIENT_BACK_OFF : BACK_OFF));
 
     if (only_pollers_left(engine)) {
         if (poll->watching_clock ? waited > longest_timed_loop : ++engine->idle_polls > MOST_IDLE_POLLS)

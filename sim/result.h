@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/collective_kind.h"
+#include "sim/origin.h"
 #include "sim/path.h"
 
 #include <glib.h>
@@ -9,6 +10,7 @@
 /* How some collectives were carried out. */
 typedef struct rs_choice {
     rs_collective_kind kind;
+    rs_api api;
     const char *algorithm;
     const char *protocol; /* with channels, only for NCCL's pipelines */
     int channels;
@@ -44,13 +46,15 @@ typedef struct rs_predictions {
 typedef struct rs_findings {
     bool counted;       /* some of its code counts its work */
     bool shares_memory; /* between ranks */
-    uint64_t hollow_operations;
+    unsigned apis;      /* a bit for each that was started */
+    uint64_t hollow_operations, sampled_kernels;
 } rs_findings;
 
 typedef struct rs_run_result {
     rs_conditions conditions;
     int status;
-    char *failure; /* NULL on success */
+    char *failure;               /* NULL on success */
+    const char *titles[RS_APIS]; /* of the libraries that the program used; NULL for the others */
     int nodes, ranks;
     int oversubscribed; /* the most ranks on a node, if that is more than its hardware threads; else 0 */
     rs_path path;

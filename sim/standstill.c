@@ -44,7 +44,9 @@ static void append_need(GString *text, const rs_op *op) {
         g_string_append_printf(text, envelope->tag == RS_ANY ? " with any tag" : " with tag %d", envelope->tag);
     } else if (op->kind == RS_OP_ACCESS) {
         bool locks = op->lock == RS_LOCK_SHARED || op->lock == RS_LOCK_EXCLUSIVE;
-        g_string_append_printf(text, "%s the window of rank %d", locks ? "a lock on" : "an access to", envelope->peer);
+        g_string_append_printf(text, "%s the memory of rank %d", locks ? "a lock on" : "an access to", envelope->peer);
+    } else if (op->kind == RS_OP_WATCH) {
+        g_string_append(text, op->reason);
     } else {
         g_string_append(text, op->kind == RS_OP_STORAGE ? "the file system" : "an operation of another lane");
     }
@@ -73,13 +75,14 @@ static void append_poll(GString *text, const rs_op *poll) {
 static void append_lane(GString *text, const rs_lane *lane) {
     const rs_op *op = lane->blocked_on;
     g_string_append_printf(text, "rank %d", lane->rank);
-    if (lane->index > 0) g_string_append_printf(text, " (lane %d)", lane->index);
+    if (lane->index > 0) g_string_append_printf(text, " (stream %d)", lane->index);
     if (op->kind == RS_OP_POLL) {
         append_poll(text, op);
         return;
     }
-    if (op->kind == RS_OP_COMPUTE) {
-        g_string_append_printf(text, " computes or sleeps since %.3f us", rs_time_us(op->start));
+    if (op->kind == RS_OP_COMPUTE || op->kind == RS_OP_KERNEL) {
+        g_string_append_printf(text, " %s%s since %.3f us", op->kind == RS_OP_KERNEL ? "runs " : "computes or sleeps",
+                               op->kind == RS_OP_KERNEL ? op->label : "", rs_time_us(op->start));
         return;
     }
     g_string_append_printf(text, " waits in %s since %.3f us for ", op->label, rs_time_us(op->start));

@@ -8,6 +8,7 @@
 #include "api/channel/record.h"
 #include "api/channel/reduction.h"
 #include "sim/collective_kind.h"
+#include "sim/kernel_work.h"
 #include "sim/lock_action.h"
 
 #include <stdalign.h>
@@ -19,11 +20,11 @@
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL = 2,
+    RS_PROTOCOL = 3,
     RS_CHANNEL_STRIDE = 256 << 10,
-    RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 1024,
+    RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
-    RS_CALL_NAME_BYTES = 32,
+    RS_CALL_NAME_BYTES = 48,
     RS_NO_TICKET = -1,
     RS_WILDCARD = -1,
 };
@@ -39,11 +40,20 @@ typedef enum rs_request_kind {
     RS_REQUEST_CANCEL,
     RS_REQUEST_WAIT, /* the payload is tickets */
     RS_REQUEST_POLL,
-    RS_REQUEST_DEFINE_GROUP, /* the payload is its ranks, or nothing for all ranks */
+    RS_REQUEST_WATCH,
+    RS_REQUEST_WAKE,         /* another of the rank's lanes, or its next new one */
+    RS_REQUEST_REST,         /* answered when the lane is woken */
+    RS_REQUEST_MEET,         /* the input is a card, and the output is all the members' cards */
+    RS_REQUEST_DEFINE_GROUP, /* the payload is its ranks, or nothing for all ranks; the table, if any, their memories */
+    RS_REQUEST_RESTRICT_GROUP, /* the payload is the algorithms that it may use, and the table the protocols */
     RS_REQUEST_FREE_GROUP,
     RS_REQUEST_COLLECTIVE, /* the table is the offsets of uneven blocks, where the rank knows them */
     RS_REQUEST_ACCESS,     /* the table is the spans of the peer's memory */
     RS_REQUEST_STORAGE,
+    RS_REQUEST_COPY,        /* from one memory of the node to another; only timed */
+    RS_REQUEST_KERNEL,      /* the payload is its name */
+    RS_REQUEST_RESERVE,     /* tells of real memory that the rank is about to use, or has given back */
+    RS_REQUEST_ENTANGLE,    /* the rank is about to load and store in the memory of another */
     RS_REQUEST_SHARE,       /* set aside some of the shared memory */
     RS_REQUEST_ERRAND_DONE, /* the payload is what was wanted */
     RS_REQUEST_FINISH,      /* answered when the simulation is over */
@@ -68,8 +78,8 @@ typedef struct rs_message_request {
     uint64_t context;
     int sender_label; /* what the receiver's completion gives as the source */
     bool synchronous;
-    bool peek, watching_clock; /* of a poll */
-    bool claims;               /* a probe or poll reserves what it finds */
+    bool peek, watching_clock, patient; /* of a poll */
+    bool claims;                        /* a probe or poll reserves what it finds */
 } rs_message_request;
 
 typedef struct rs_group_key {
@@ -94,7 +104,27 @@ typedef struct rs_access_request {
     rs_lock_action lock;
     uint64_t context;
     rs_reduction reduction;
+    uint32_t pieces; /* how many small accesses it stands for, if several */
 } rs_access_request;
+
+typedef enum rs_watch_reason { RS_FOR_STREAM, RS_FOR_WRITE, RS_FOR_OPERATION } rs_watch_reason;
+
+/* Answered when the lane is woken, or for one of these. */
+typedef struct rs_watch_request {
+    rs_watch_reason reason;
+    rs_span memory;  /* a write lands there */
+    bool operations; /* any of the rank's ends */
+} rs_watch_request;
+
+typedef struct rs_meeting_request {
+    rs_group_key key;
+    int member, size;
+} rs_meeting_request;
+
+typedef struct rs_kernel_request {
+    rs_kernel_work work;
+    bool sampled; /* not all of its blocks were run */
+} rs_kernel_request;
 
 /* Its payload is the input, if that is uploaded, and then the table. */
 typedef struct rs_request {
@@ -102,10 +132,13 @@ typedef struct rs_request {
     uint32_t length; /* of the data that follows; RS_REQUEST_DATA has only these two fields */
     rs_time clock;
     char call[RS_CALL_NAME_BYTES];
-    int ticket;      /* names the operation in its completion */
+    rs_api api;
+    rs_memory memory, peer_memory;
+    int ticket;      /* names the operation in its completion; MPI has its own series */
     bool parks;      /* the rank waits for an answer */
     bool background; /* but not for the end of the operation */
     bool alone;      /* once answered, the rank runs by itself until its next request */
+    bool exposed;    /* its memory may be changed by others */
     bool uploaded;
     bool hollow; /* the bytes are timed, but not moved */
     rs_span input, output;
@@ -114,7 +147,12 @@ typedef struct rs_request {
         rs_message_request message;
         rs_collective_request collective;
         rs_access_request access;
-        uint64_t bytes;         /* of storage, or to share */
+        rs_watch_request watch;
+        rs_meeting_request meeting;
+        rs_kernel_request kernel;
+        int64_t reserved;
+        int lane;
+        uint64_t bytes;         /* of storage, of a copy, or to share */
         int needed;             /* of a wait's tickets */
         int status;             /* of an abort */
         struct {                /* at the start and the finish */
@@ -125,6 +163,7 @@ typedef struct rs_request {
 } rs_request;
 
 typedef struct rs_completion {
+    rs_api api;
     int ticket, source_label, tag;
     bool cancelled, hollow;
     uint64_t bytes; /* as sent */
@@ -144,6 +183,7 @@ typedef enum rs_verdict {
 typedef struct rs_answer {
     rs_verdict verdict;
     uint32_t length; /* of the replies in the buffer */
+    int lane;        /* that is to go on */
     rs_time clock;
     bool direct; /* the host can reach the rank's memory */
     bool found;  /* a probe or poll saw this message */

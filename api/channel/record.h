@@ -1,6 +1,7 @@
 /* What a rank is told about itself and its machine. */
 #pragma once
 
+#include "sim/origin.h"
 #include "sim/pace.h"
 
 #include <stdbool.h>
@@ -10,6 +11,21 @@ typedef enum rs_compute_mode { RS_COMPUTE_NONE, RS_COMPUTE_COUNTED, RS_COMPUTE_M
 /* Counted code adds up its work in parts of a cycle, in the word at this offset from the thread pointer. glibc keeps
  * that word for -fsplit-stack, so it needs no symbol, and counted code runs outside ranksim too. */
 enum { RS_COUNTS_PER_CYCLE = 16, RS_COUNTER_OFFSET = 0x70 };
+
+/* The words before it are as good as unused, too. Code from CUDA source also counts instructions and the bytes that
+ * they load and store, and any counted code calls the hook, if there is one, from a loop that spins on memory. */
+enum { RS_INSTRUCTIONS_OFFSET = 0x50, RS_LOADED_OFFSET = 0x58, RS_STORED_OFFSET = 0x68, RS_SPIN_HOOK_OFFSET = 0x60 };
+
+/* The GPUs of the rank's node. */
+typedef struct rs_gpu_record {
+    int count;
+    char model[64];
+    uint64_t memory;
+    int multiprocessors, capability;
+    double frequency, memory_bandwidth;
+    rs_time call_cost;                             /* of putting work on a stream */
+    uint8_t peers[RS_MOST_GPUS][RS_MOST_GPUS / 8]; /* a bit for each pair that can reach each other's memory */
+} rs_gpu_record;
 
 typedef struct rs_rank_record {
     int rank, ranks, node, local_rank;
@@ -27,4 +43,9 @@ typedef struct rs_rank_record {
     double copy_rate;
     rs_pace pace;
     rs_time deadline;
+    rs_gpu_record gpus;
 } rs_rank_record;
+
+static inline bool rs_gpus_are_peers(const rs_gpu_record *gpus, int from, int to) {
+    return gpus->peers[from][to / 8] >> to % 8 & 1;
+}

@@ -1,5 +1,7 @@
 #include "api/channel/reduction.h"
 
+#include "api/cuda/include/ranksim/narrow_floats.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -44,6 +46,18 @@
         }                                                                                                              \
     }
 
+#define NARROW_KERNEL(name, format)                                                                                    \
+    KERNEL(name) {                                                                                                     \
+        float (*const wide)(uint16_t) = ranksim_##format##_to_float;                                                   \
+        switch (how) {                                                                                                 \
+        case RS_MAX: EACH(uint16_t, wide(b) > wide(a) ? b : a);                                                        \
+        case RS_MIN: EACH(uint16_t, wide(b) < wide(a) ? b : a);                                                        \
+        case RS_SUM: EACH(uint16_t, ranksim_float_to_##format(wide(a) + wide(b)));                                     \
+        case RS_PRODUCT: EACH(uint16_t, ranksim_float_to_##format(wide(a) * wide(b)));                                 \
+        default: return false;                                                                                         \
+        }                                                                                                              \
+    }
+
 #define COMPLEX_KERNEL(name, T)                                                                                        \
     KERNEL(name) {                                                                                                     \
         switch (how) {                                                                                                 \
@@ -75,6 +89,7 @@ RS_INTEGER_ELEMENTS(INTEGER_KERNEL)
 RS_REAL_ELEMENTS(REAL_KERNEL)
 RS_COMPLEX_ELEMENTS(COMPLEX_KERNEL)
 RS_PAIR_ELEMENTS(PAIR_KERNEL)
+RS_NARROW_ELEMENTS(NARROW_KERNEL)
 
 #define KERNEL_ENTRY(name, ...) [RS_##name] = reduce_##name,
 

@@ -18,6 +18,7 @@ typedef long double _Complex rs_quad_complex;
     X(INT8, int8_t) X(INT16, int16_t) X(INT32, int32_t) X(INT64, int64_t) \
     X(UINT8, uint8_t) X(UINT16, uint16_t) X(UINT32, uint32_t) X(UINT64, uint64_t)
 #define RS_REAL_ELEMENTS(X) X(FLOAT, float) X(DOUBLE, double) X(LONG_DOUBLE, long double) X(QUAD, rs_quad)
+#define RS_NARROW_ELEMENTS(X) X(HALF, half) X(BRAIN_FLOAT, bfloat16)
 #define RS_COMPLEX_ELEMENTS(X) \
     X(FLOAT_COMPLEX, float _Complex) X(DOUBLE_COMPLEX, double _Complex) X(LONG_DOUBLE_COMPLEX, long double _Complex) \
     X(QUAD_COMPLEX, rs_quad_complex)
@@ -26,7 +27,8 @@ typedef long double _Complex rs_quad_complex;
     X(SHORT_INT, short, int) X(INT_INT, int, int) X(LONG_INT, long, int) \
     X(FLOAT_INT, float, int) X(DOUBLE_INT, double, int) X(LONG_DOUBLE_INT, long double, int) \
     X(FLOAT_FLOAT, float, float) X(DOUBLE_DOUBLE, double, double)
-#define RS_ELEMENTS(X) RS_INTEGER_ELEMENTS(X) RS_REAL_ELEMENTS(X) RS_COMPLEX_ELEMENTS(X) RS_PAIR_ELEMENTS(X)
+#define RS_ELEMENTS(X) RS_INTEGER_ELEMENTS(X) RS_REAL_ELEMENTS(X) RS_COMPLEX_ELEMENTS(X) RS_PAIR_ELEMENTS(X) \
+    RS_NARROW_ELEMENTS(X)
 /* clang-format on */
 
 #define RS_ELEMENT_CONSTANT(name, ...) RS_##name,

@@ -150,6 +150,18 @@ static void set_costs(const reader *self) {
     }
 }
 
+static void find_spins(const reader *self) {
+    rs_block *blocks = (rs_block *)self->listing->blocks->data;
+    for (int last = 0; last < (int)self->listing->blocks->len; last++) {
+        int first = loop_start(self, last);
+        gboolean is_clear = first >= 0;
+        for (int i = first; is_clear && i <= last; i++)
+            is_clear = !blocks[i].is_opaque && blocks[i].function == blocks[last].function;
+        blocks[last].ends_spin = is_clear && rs_is_spin(rs_block_code(self->listing, &blocks[first]),
+                                                        blocks[last].first + blocks[last].count - blocks[first].first);
+    }
+}
+
 static void clear_instruction(void *instruction) {
     g_free(((rs_instruction *)instruction)->text);
 }
@@ -173,6 +185,7 @@ rs_listing rs_listing_read(const char *assembly) {
         blocks[found->block - 1].entered_blindly |= found->otherwise_used || !found->jumped_to;
     }
     set_costs(&self);
+    find_spins(&self);
     return listing;
 }
 

@@ -10,6 +10,7 @@ typedef struct rs_block {
     gboolean entered_blindly; /* code that does not count may have run just before it */
     gboolean has_label;
     gboolean is_opaque; /* it ends with the program's own assembly */
+    gboolean ends_spin; /* with the jump back */
     double cycles;
 } rs_block;
 

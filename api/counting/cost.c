@@ -77,14 +77,13 @@ gboolean rs_calls_memory_function(const rs_instruction *instruction) {
     return calls_one_of(instruction, "memcpy memmove memset __memcpy_chk __memmove_chk __memset_chk");
 }
 
-/* Libraries count nothing themselves. */
-static double callee_cycles(const rs_instruction *instruction) {
+double rs_callee_cycles(const rs_instruction *instruction) {
     for (size_t i = 0; i < G_N_ELEMENTS(library_functions); i++)
         if (calls_one_of(instruction, library_functions[i].names)) return library_functions[i].cycles;
     return rs_calls_memory_function(instruction) ? LIBRARY_CALL_CYCLES : 0;
 }
 
-static gboolean is_memory(const rs_instruction *instruction, int index) {
+gboolean rs_operand_is_memory(const rs_instruction *instruction, int index) {
     const char *operand = instruction->operands[index];
     if (timing_of(instruction)->unit == BRANCH || rs_begins_with_any(instruction->mnemonic, "lea nop")) return FALSE;
     return operand[0] != '$' && operand[0] != '{' && (operand[0] != '%' || strchr(operand, ':'));
@@ -96,12 +95,12 @@ static gboolean only_compares(const rs_instruction *instruction) {
            (g_str_has_prefix(name, "cmp") && strlen(name) <= 4);
 }
 
-static gboolean writes(const rs_instruction *instruction, int index) {
+gboolean rs_operand_is_written(const rs_instruction *instruction, int index) {
     return index == instruction->operand_count - 1 && !only_compares(instruction);
 }
 
-static gboolean reads(const rs_instruction *instruction, int index) {
-    if (!writes(instruction, index)) return TRUE;
+gboolean rs_operand_is_read(const rs_instruction *instruction, int index) {
+    if (!rs_operand_is_written(instruction, index)) return TRUE;
     if (instruction->mnemonic[0] == 'v') return instruction->mnemonic[1] == 'f';
     return !timing_of(instruction)->overwrites && instruction->operand_count < 3;
 }
@@ -126,21 +125,21 @@ double rs_throughput_cycles(const rs_instruction *instructions, int count) {
         slots += !fused;
         busy[timing->unit] += timing->occupancy;
         for (int i = 0; i < instruction->operand_count; i++) {
-            if (!is_memory(instruction, i)) continue;
-            busy[LOAD] += reads(instruction, i);
-            busy[STORE] += writes(instruction, i);
+            if (!rs_operand_is_memory(instruction, i)) continue;
+            busy[LOAD] += rs_operand_is_read(instruction, i);
+            busy[STORE] += rs_operand_is_written(instruction, i);
             bytes += access_bytes(instruction);
         }
         busy[LOAD] += rs_begins_with_any(instruction->mnemonic, "popq ret leave");
         busy[STORE] += rs_begins_with_any(instruction->mnemonic, "push call");
-        serial += callee_cycles(instruction) + (instruction->locks || instruction->repeats ? LOCK_CYCLES : 0);
+        serial += rs_callee_cycles(instruction) + (instruction->locks || instruction->repeats ? LOCK_CYCLES : 0);
     }
     double cycles = MAX(slots / width, bytes / cache_rate);
     for (int each = INTEGER; each < UNITS; each++) cycles = MAX(cycles, busy[each] / rates[each]);
     return cycles + serial;
 }
 
-enum { GENERAL_REGISTERS = 16, FLAGS = GENERAL_REGISTERS + 32, REGISTERS };
+enum { FLAGS = RS_GENERAL_REGISTERS + 32, REGISTERS };
 
 /* When each value is ready. A place in memory is known by its text, and by the values of the registers in that. */
 typedef struct dataflow {
@@ -149,11 +148,10 @@ typedef struct dataflow {
     GHashTable *stored;
 } dataflow;
 
-/* @p name follows a %. -1 for the registers that are not followed. */
-static int register_number(const char *name) {
+int rs_register_number(const char *name) {
     static const char *const legacy[] = {"ax al ah", "cx cl ch", "dx dl dh", "bx bl bh", "sp", "bp", "si", "di"};
-    if (name[0] && g_str_has_prefix(name + 1, "mm")) return GENERAL_REGISTERS + (int)strtol(name + 3, NULL, 10) % 32;
-    if (name[0] == 'r' && g_ascii_isdigit(name[1])) return (int)strtol(name + 1, NULL, 10) % GENERAL_REGISTERS;
+    if (name[0] && g_str_has_prefix(name + 1, "mm")) return RS_GENERAL_REGISTERS + (int)strtol(name + 3, NULL, 10) % 32;
+    if (name[0] == 'r' && g_ascii_isdigit(name[1])) return (int)strtol(name + 1, NULL, 10) % RS_GENERAL_REGISTERS;
     for (int i = 0; i < (int)G_N_ELEMENTS(legacy); i++)
         if (rs_begins_with_any(name + (name[0] == 'r' || name[0] == 'e'), legacy[i])) return i;
     return -1;
@@ -164,7 +162,7 @@ static double registers_ready(const dataflow *flow, const char *operand, GString
     double ready = 0;
     g_string_assign(key, operand);
     for (const char *mark = operand; (mark = strchr(mark, '%')); mark++) {
-        int number = register_number(mark + 1);
+        int number = rs_register_number(mark + 1);
         if (number < 0) continue;
         ready = MAX(ready, flow->ready[number]);
         g_string_append_printf(key, " %d", flow->versions[number]);
@@ -191,9 +189,11 @@ static void execute(dataflow *flow, const rs_instruction *instruction, GString *
     double start = is_wide ? flow->ready[0] : rs_reads_flags(instruction) ? flow->ready[FLAGS] : 0;
     for (int i = 0; i < instruction->operand_count && !only_clears(instruction); i++) {
         double ready = registers_ready(flow, instruction->operands[i], key);
-        const double *stored = is_memory(instruction, i) ? g_hash_table_lookup(flow->stored, key->str) : NULL;
-        if (is_memory(instruction, i)) ready = MAX(ready + LOAD_LATENCY, stored ? *stored + FORWARDING_LATENCY : 0);
-        if (reads(instruction, i)) start = MAX(start, ready);
+        const double *stored =
+            rs_operand_is_memory(instruction, i) ? g_hash_table_lookup(flow->stored, key->str) : NULL;
+        if (rs_operand_is_memory(instruction, i))
+            ready = MAX(ready + LOAD_LATENCY, stored ? *stored + FORWARDING_LATENCY : 0);
+        if (rs_operand_is_read(instruction, i)) start = MAX(start, ready);
     }
     double end = start + timing->latency;
     int last = instruction->operand_count - 1;
@@ -201,15 +201,15 @@ static void execute(dataflow *flow, const rs_instruction *instruction, GString *
     if (rs_is_call(instruction)) {
         /* What a callee depends on is unknown, so its results start afresh. */
         for (int number = 0; number < REGISTERS; number++)
-            if (number <= 2 || number >= GENERAL_REGISTERS) set_register(flow, number, 0);
+            if (number <= 2 || number >= RS_GENERAL_REGISTERS) set_register(flow, number, 0);
     } else if (is_wide) {
         set_register(flow, 0, end);
         set_register(flow, 2, end);
-    } else if (last >= 0 && writes(instruction, last) && is_memory(instruction, last)) {
+    } else if (last >= 0 && rs_operand_is_written(instruction, last) && rs_operand_is_memory(instruction, last)) {
         registers_ready(flow, instruction->operands[last], key);
         g_hash_table_insert(flow->stored, g_strdup(key->str), g_memdup2(&end, sizeof end));
-    } else if (last >= 0 && writes(instruction, last) && instruction->operands[last][0] == '%') {
-        set_register(flow, register_number(instruction->operands[last] + 1), end);
+    } else if (last >= 0 && rs_operand_is_written(instruction, last) && instruction->operands[last][0] == '%') {
+        set_register(flow, rs_register_number(instruction->operands[last] + 1), end);
     }
     if (rs_replaces_flags(instruction)) flow->ready[FLAGS] = end;
 }

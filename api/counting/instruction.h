@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-enum { RS_MOST_OPERANDS = 4 };
+enum { RS_MOST_OPERANDS = 4, RS_GENERAL_REGISTERS = 16 };
 
 typedef struct rs_instruction {
     char mnemonic[24];
@@ -36,3 +36,16 @@ double rs_recurrence_cycles(const rs_instruction *instructions, int count);
 double rs_chain_cycles(const rs_instruction *instructions, int count);
 /** Whether it goes to a library function whose time grows with its third argument, a number of bytes. */
 gboolean rs_calls_memory_function(const rs_instruction *instruction);
+/** What the library function that it calls, if any, takes. Libraries count nothing themselves. */
+double rs_callee_cycles(const rs_instruction *instruction);
+
+gboolean rs_operand_is_memory(const rs_instruction *instruction, int index);
+gboolean rs_operand_is_read(const rs_instruction *instruction, int index);
+gboolean rs_operand_is_written(const rs_instruction *instruction, int index);
+/** @p name follows a %. The general registers come first, and then the vector ones; -1 for any other. */
+int rs_register_number(const char *name);
+
+/* spins.c */
+
+/** Whether a loop of these, the last of which jumps back, can end only if someone else changes memory. */
+gboolean rs_is_spin(const rs_instruction *instructions, int count);

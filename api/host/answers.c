@@ -13,7 +13,11 @@ static void on_matched(void *self G_GNUC_UNUSED, rs_op *send, rs_op *receive) {
 }
 
 static void on_landed(void *self, rs_op *access) {
-    rs_call_access(access->front_end_data, &((rs_host *)self)->guests[access->envelope.peer]);
+    rs_guest_call *call = access->front_end_data;
+    rs_guest *target = &((rs_host *)self)->guests[access->envelope.peer];
+    rs_call_access(call, target);
+    if (call->request.access.reduction.how != RS_KEEP)
+        rs_host_note_write(target, call->table, call->request.table_bytes / sizeof(rs_span), &access->path);
 }
 
 static rs_completion describe(const rs_op *send) {
@@ -28,7 +32,7 @@ static rs_completion describe(const rs_op *send) {
 static rs_completion conclude(rs_op *op) {
     rs_guest_call *call = op->front_end_data;
     bool is_message = op->kind == RS_OP_SEND || op->kind == RS_OP_RECEIVE;
-    if (is_message && op->cancelled) return (rs_completion){.cancelled = true};
+    if ((is_message || op->kind == RS_OP_ACCESS) && op->cancelled) return (rs_completion){.cancelled = true};
     if (op->kind == RS_OP_RECEIVE) return describe(op->match);
     if (op->kind == RS_OP_SEND && !call->input_consumed) rs_call_input(call);
     bool hollow = op->kind == RS_OP_COLLECTIVE ? !rs_collective_data_leave(op) : call->request.hollow;
@@ -39,7 +43,7 @@ static rs_completion conclude(rs_op *op) {
 static rs_answer report_sighting(rs_host *host, const rs_op *op) {
     const rs_request *request = &((const rs_guest_call *)op->front_end_data)->request;
     rs_op *seen = op->kind == RS_OP_PROBE ? op->match : NULL;
-    if (op->kind == RS_OP_POLL && request->message.peek)
+    if (op->kind == RS_OP_POLL && request->kind == RS_REQUEST_POLL && request->message.peek)
         seen = rs_engine_peek(host->engine, op->lane->rank, rs_envelope_of(request));
     if (!seen) return (rs_answer){.clock = op->path.end};
     if (request->message.claims) {
@@ -54,15 +58,16 @@ static void on_finished(void *self, rs_op *op) {
     rs_host *host = self;
     const rs_guest_call *call = op->front_end_data;
     if (op->kind == RS_OP_COMPUTE) return;
-    if (op->kind != RS_OP_WAIT && op->kind != RS_OP_POLL && op->kind != RS_OP_PROBE) {
-        rs_completion completion = conclude(op);
-        completion.ticket = call->request.ticket;
-        if (completion.ticket != RS_NO_TICKET) {
-            call->guest->operations->pdata[completion.ticket] = NULL;
-            rs_guest_reply(call->guest, (rs_span){NULL, sizeof completion}, &completion);
-        }
+    rs_completion completion = conclude(op);
+    if (call->ticket != RS_NO_TICKET) {
+        completion.api = op->api;
+        completion.ticket = call->ticket;
+        rs_guest_operations(call->guest, op->api)->pdata[call->ticket] = NULL;
+        rs_guest_reply(call->guest, (rs_span){NULL, sizeof completion}, &completion);
+        rs_host_note_completion(call->guest, &op->path);
     }
-    if (!op->background && !rs_engine_failed(host->engine)) rs_guest_answer(call->guest, report_sighting(host, op));
+    if (!op->background && call->request.parks && !rs_engine_failed(host->engine))
+        rs_guest_resume(call->lane, report_sighting(host, op));
 }
 
 rs_subscriber rs_host_subscriber(rs_host *host) {

@@ -1,12 +1,14 @@
 #include "api/host/call.h"
 
-rs_guest_call *rs_call_new(rs_guest *guest) {
+rs_guest_call *rs_call_new(rs_guest_lane *lane) {
+    rs_posting *posting = &lane->current;
     rs_guest_call *call = g_new(rs_guest_call, 1);
-    *call = (rs_guest_call){.guest = guest, .request = guest->request, .input_consumed = guest->request.hollow};
-    if (call->request.hollow) guest->host->findings->hollow_operations++;
-    uint64_t table_bytes = MIN(call->request.table_bytes, guest->payload_bytes);
-    if (table_bytes > 0) call->table = g_memdup2(guest->payload + guest->payload_bytes - table_bytes, table_bytes);
-    if (call->request.uploaded) call->copy = g_steal_pointer(&guest->payload);
+    *call =
+        (rs_guest_call){lane->guest, lane, posting->request, RS_NO_TICKET, .input_consumed = posting->request.hollow};
+    if (call->request.hollow) lane->guest->host->findings->hollow_operations++;
+    uint64_t table_bytes = MIN(call->request.table_bytes, posting->payload_bytes);
+    if (table_bytes > 0) call->table = g_memdup2(posting->payload + posting->payload_bytes - table_bytes, table_bytes);
+    if (call->request.uploaded) call->copy = g_steal_pointer(&posting->payload);
     return call;
 }
 
@@ -38,6 +40,12 @@ void rs_call_deliver(rs_guest_call *send, const rs_guest_call *receive) {
         rs_guest_write(receive->guest, receive->request.call, piece, rs_call_input_piece(send, done, piece.bytes));
     }
     send->input_consumed = true;
+    /* MPI reports this itself, through the receive's status. */
+    if (send->request.api != RS_API_MPI && send->request.input.bytes != receive->request.output.bytes)
+        rs_guest_fail(
+            receive->guest, RS_EXIT_FAILURE,
+            "%s: the count makes %" G_GUINT64_FORMAT " B, but rank %d sends %" G_GUINT64_FORMAT " B; they must agree",
+            receive->request.call, receive->request.output.bytes, send->guest->rank, send->request.input.bytes);
 }
 
 void rs_call_access(rs_guest_call *access, rs_guest *target) {

@@ -7,14 +7,16 @@
 /* The front_end_data of an operation. */
 typedef struct rs_guest_call {
     rs_guest *guest;
+    rs_guest_lane *lane;
     rs_request request;
+    int ticket; /* RS_NO_TICKET unless the guest wants a completion */
     char *copy; /* of the input; NULL while that is only in the guest's memory */
     bool input_consumed;
     void *table;
 } rs_guest_call;
 
-/** A call for the guest's current request, taking over its payload. */
-rs_guest_call *rs_call_new(rs_guest *guest);
+/** A call for the lane's current request, taking over its payload. */
+rs_guest_call *rs_call_new(rs_guest_lane *lane);
 void rs_call_free(rs_guest_call *call);
 
 /** The whole input in the host's memory, where it stays. */

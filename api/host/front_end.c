@@ -2,46 +2,69 @@
 
 G_STATIC_ASSERT((int)RS_WILDCARD == (int)RS_ANY);
 
-static rs_op *new_op(rs_guest *guest, rs_lane *lane, rs_op_kind kind) {
-    rs_guest_call *call = rs_call_new(guest);
-    rs_op *op = rs_op_new(lane, kind, call->request.call);
+rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind) {
+    rs_guest_call *call = rs_call_new(lane);
+    rs_op *op = rs_op_new(lane->lane, kind, call->request.call);
     op->front_end_data = call;
     op->background = call->request.background;
+    op->api = call->request.api;
+    op->memory = call->request.memory;
     return op;
 }
 
 /* One whose completion the guest may want. */
-static rs_op *ticketed_op(rs_guest *guest, rs_lane *lane, rs_op_kind kind, uint64_t bytes) {
-    rs_op *op = new_op(guest, lane, kind);
+static rs_op *ticketed_op(rs_guest_lane *lane, rs_op_kind kind, uint64_t bytes) {
+    rs_op *op = rs_host_new_op(lane, kind);
     op->bytes = bytes;
-    int ticket = guest->request.ticket;
-    if (ticket >= (int)guest->operations->len) g_ptr_array_set_size(guest->operations, ticket + 1);
-    if (ticket != RS_NO_TICKET) guest->operations->pdata[ticket] = op;
+    GPtrArray *operations = rs_guest_operations(lane->guest, op->api);
+    int ticket = ((rs_guest_call *)op->front_end_data)->ticket = lane->current.request.ticket;
+    if (ticket >= (int)operations->len) g_ptr_array_set_size(operations, ticket + 1);
+    if (ticket != RS_NO_TICKET) operations->pdata[ticket] = op;
     return op;
 }
 
-static rs_op *message_op(rs_guest *guest, rs_lane *lane, rs_op_kind kind) {
-    const rs_request *request = &guest->request;
-    rs_op *op = kind == RS_OP_PROBE ? new_op(guest, lane, kind)
-                                    : ticketed_op(guest, lane, kind, request->input.bytes + request->output.bytes);
+static rs_op *message_op(rs_guest_lane *lane, rs_op_kind kind) {
+    const rs_request *request = &lane->current.request;
+    rs_op *op = kind == RS_OP_PROBE ? rs_host_new_op(lane, kind)
+                                    : ticketed_op(lane, kind, request->input.bytes + request->output.bytes);
     op->envelope = rs_envelope_of(request);
+    op->peer_memory = request->peer_memory;
     op->synchronous = request->message.synchronous;
     return op;
 }
 
-static rs_op *access_op(rs_guest *guest, rs_lane *lane) {
-    const rs_request *request = &guest->request;
-    rs_op *op = ticketed_op(guest, lane, RS_OP_ACCESS, request->input.bytes);
+static rs_op *access_op(rs_guest_lane *lane) {
+    const rs_request *request = &lane->current.request;
+    rs_op *op = ticketed_op(lane, RS_OP_ACCESS, request->input.bytes);
     op->envelope = (rs_envelope){.peer = request->access.peer, .context = request->access.context};
+    op->peer_memory = request->peer_memory;
     op->lock = request->access.lock;
+    op->pieces = request->access.pieces;
     op->returned_bytes = request->output.bytes;
     return op;
 }
 
-static rs_op *collective_op(rs_guest *guest, rs_lane *lane) {
-    const rs_collective_request *request = &guest->request.collective;
-    rs_op *op = ticketed_op(guest, lane, RS_OP_COLLECTIVE, request->bytes);
-    op->group = rs_host_group(guest->host, request->group);
+/* The guest moves the bytes itself. */
+static rs_op *copy_op(rs_guest_lane *lane) {
+    rs_op *op = ticketed_op(lane, RS_OP_PUT, lane->current.request.bytes);
+    op->envelope = (rs_envelope){.peer = lane->guest->rank};
+    op->peer_memory = lane->current.request.peer_memory;
+    return op;
+}
+
+static rs_op *kernel_op(rs_guest_lane *lane) {
+    rs_op *op = rs_host_new_op(lane, RS_OP_KERNEL);
+    g_autofree char *name = g_strndup(lane->current.payload, lane->current.payload_bytes);
+    if (name) op->label = g_intern_string(name);
+    op->work = lane->current.request.kernel.work;
+    lane->guest->host->findings->sampled_kernels += lane->current.request.kernel.sampled;
+    return op;
+}
+
+static rs_op *collective_op(rs_guest_lane *lane) {
+    const rs_collective_request *request = &lane->current.request.collective;
+    rs_op *op = ticketed_op(lane, RS_OP_COLLECTIVE, request->bytes);
+    op->group = rs_host_group(lane->guest->host, request->group);
     op->member = request->member;
     op->root = request->root;
     op->collective_kind = request->kind;
@@ -50,12 +73,19 @@ static rs_op *collective_op(rs_guest *guest, rs_lane *lane) {
     return op;
 }
 
-static rs_op *wait_op(rs_guest *guest, rs_lane *lane) {
-    rs_op *wait = new_op(guest, lane, RS_OP_WAIT);
-    const int *tickets = (const int *)guest->payload;
-    int needed = guest->request.needed;
-    for (size_t i = 0; i < guest->payload_bytes / sizeof *tickets; i++) {
-        rs_op *op = guest->operations->pdata[tickets[i]];
+static rs_op *meeting_op(rs_guest_lane *lane) {
+    rs_op *op = ticketed_op(lane, RS_OP_WATCH, 0);
+    rs_host_meet(op);
+    return op;
+}
+
+static rs_op *wait_op(rs_guest_lane *lane) {
+    rs_op *wait = rs_host_new_op(lane, RS_OP_WAIT);
+    const int *tickets = (const int *)lane->current.payload;
+    int needed = lane->current.request.needed;
+    for (size_t i = 0; i < lane->current.payload_bytes / sizeof *tickets; i++) {
+        const GPtrArray *operations = rs_guest_operations(lane->guest, wait->api);
+        rs_op *op = (guint)tickets[i] < operations->len ? operations->pdata[tickets[i]] : NULL;
         if (op)
             rs_op_await(wait, op);
         else
@@ -66,90 +96,114 @@ static rs_op *wait_op(rs_guest *guest, rs_lane *lane) {
 }
 
 /* The little work that a loop does between its polls is part of them, so that the engine sees an unbroken run. */
-static rs_op *poll_op(rs_guest *guest, rs_lane *lane) {
-    rs_op *op = new_op(guest, lane, RS_OP_POLL);
-    op->duration = guest->channel->record.poll_cost + rs_time_max(guest->request.clock - lane->path.end, 0);
-    op->watching_clock = guest->request.message.watching_clock;
+rs_op *rs_host_poll(rs_guest_lane *lane) {
+    const rs_request *request = &lane->current.request;
+    rs_op *op = rs_host_new_op(lane, RS_OP_POLL);
+    op->duration = lane->guest->channel->record.poll_cost + rs_time_max(request->clock - lane->lane->path.end, 0);
+    op->watching_clock = request->kind == RS_REQUEST_POLL && request->message.watching_clock;
+    op->patient = request->kind == RS_REQUEST_POLL && request->message.patient;
     return op;
 }
 
-static void cancel(const rs_guest *guest) {
-    rs_op *op = guest->operations->pdata[guest->request.ticket];
+static void cancel(const rs_guest_lane *lane) {
+    rs_op *op = rs_guest_operations(lane->guest, RS_API_MPI)->pdata[lane->current.request.ticket];
     if (op) rs_op_cancel(op);
 }
 
 /* The empty operation gives up the lane's turn, so that all ranks are started before any is waited for. */
-static rs_op *start_guest(rs_guest *guest, rs_lane *lane) {
+static rs_op *start_guest(rs_guest_lane *lane) {
+    rs_guest *guest = lane->guest;
     rs_host *host = guest->host;
-    if (host->needs_counters && !guest->request.counted) {
+    const rs_request *request = &lane->current.request;
+    host->findings->apis |= 1U << request->api;
+    if (guest->state != RS_GUEST_LAUNCHED) return NULL;
+    if (host->needs_counters && !request->counted) {
         rs_guest_fail(guest, RS_EXIT_BAD_INPUT,
                       "--compute counted: the program does not count its work; build it with `ranksim cc`, or use "
                       "--compute measured");
         return NULL;
     }
     guest->state = RS_GUEST_STARTED;
-    guest->direct = rs_guest_is_readable(guest, guest->request.input, host->bounce);
+    guest->first_api = request->api;
+    guest->direct = rs_guest_is_readable(guest, request->input, host->bounce);
     host->started++;
     rs_host_check_attendance(host);
-    rs_guest_answer(guest, (rs_answer){.clock = lane->path.end});
-    return rs_op_new(lane, RS_OP_COMPUTE, "start");
+    rs_guest_resume(lane, (rs_answer){.clock = lane->lane->path.end});
+    return rs_op_new(lane->lane, RS_OP_COMPUTE, "start");
 }
 
-static void finish_guest(rs_guest *guest) {
-    guest->state = RS_GUEST_FINISHED;
-    guest->host->findings->counted |= guest->request.counted;
-    guest->host->findings->shares_memory |= guest->request.shares_memory;
+/* Its streams go on until they are empty. */
+static void finish_guest(rs_guest_lane *lane) {
+    rs_findings *findings = lane->guest->host->findings;
+    lane->guest->state = RS_GUEST_FINISHED;
+    lane->resting = true;
+    findings->counted |= lane->current.request.counted;
+    findings->shares_memory |= lane->current.request.shares_memory;
 }
 
-static void share(rs_guest *guest, const rs_lane *lane) {
-    uint64_t offset = rs_shared_memory_grow(guest->host->memory, guest->request.bytes);
-    rs_guest_answer(guest, (rs_answer){.clock = lane->path.end, .offset = offset});
+static void share(rs_guest_lane *lane) {
+    uint64_t offset = rs_shared_memory_grow(lane->guest->host->memory, lane->current.request.bytes);
+    rs_guest_resume(lane, (rs_answer){.clock = lane->lane->path.end, .offset = offset});
 }
 
-/* @return the operation that the guest's request stands for, or NULL if it has been dealt with. */
-static rs_op *serve(rs_guest *guest, rs_lane *lane) {
-    guest->request_is_open = false;
-    switch (guest->request.kind) {
-    case RS_REQUEST_SEND: return message_op(guest, lane, RS_OP_SEND);
-    case RS_REQUEST_RECEIVE: return message_op(guest, lane, RS_OP_RECEIVE);
-    case RS_REQUEST_PROBE: return message_op(guest, lane, RS_OP_PROBE);
-    case RS_REQUEST_WAIT: return wait_op(guest, lane);
-    case RS_REQUEST_POLL: return poll_op(guest, lane);
-    case RS_REQUEST_COLLECTIVE: return collective_op(guest, lane);
-    case RS_REQUEST_ACCESS: return access_op(guest, lane);
-    case RS_REQUEST_STORAGE: return ticketed_op(guest, lane, RS_OP_STORAGE, guest->request.bytes);
-    case RS_REQUEST_START: return start_guest(guest, lane);
+/* @return the operation that the lane's request stands for, or NULL if it has been dealt with. */
+static rs_op *serve(rs_guest_lane *lane) {
+    const rs_request *request = &lane->current.request;
+    lane->is_open = false;
+    lane->awaits_answer = request->parks;
+    switch (request->kind) {
+    case RS_REQUEST_SEND: return message_op(lane, RS_OP_SEND);
+    case RS_REQUEST_RECEIVE: return message_op(lane, RS_OP_RECEIVE);
+    case RS_REQUEST_PROBE: return message_op(lane, RS_OP_PROBE);
+    case RS_REQUEST_WAIT: return wait_op(lane);
+    case RS_REQUEST_POLL: return rs_host_poll(lane);
+    case RS_REQUEST_WATCH: return rs_host_watch(lane);
+    case RS_REQUEST_COLLECTIVE: return collective_op(lane);
+    case RS_REQUEST_ACCESS: return access_op(lane);
+    case RS_REQUEST_STORAGE: return ticketed_op(lane, RS_OP_STORAGE, request->bytes);
+    case RS_REQUEST_COPY: return copy_op(lane);
+    case RS_REQUEST_KERNEL: return kernel_op(lane);
+    case RS_REQUEST_MEET: return meeting_op(lane);
+    case RS_REQUEST_START: return start_guest(lane);
     case RS_REQUEST_TICK: break;
-    case RS_REQUEST_CANCEL: cancel(guest); break;
-    case RS_REQUEST_SHARE: share(guest, lane); break;
-    case RS_REQUEST_DEFINE_GROUP: rs_host_define_group(guest); break;
-    case RS_REQUEST_FREE_GROUP: rs_host_free_group(guest); break;
-    case RS_REQUEST_FINISH: finish_guest(guest); break;
-    case RS_REQUEST_ABORT: rs_guest_abort(guest); break;
-    default: rs_guest_fail(guest, RS_EXIT_FAILURE, "sent a request out of turn; is more than one thread calling MPI?");
+    case RS_REQUEST_CANCEL: cancel(lane); break;
+    case RS_REQUEST_WAKE: rs_host_wake(lane); break;
+    case RS_REQUEST_REST: rs_host_rest(lane); break;
+    case RS_REQUEST_SHARE: share(lane); break;
+    case RS_REQUEST_ENTANGLE: rs_host_entangle(lane); break;
+    case RS_REQUEST_RESERVE: rs_host_reserve(lane); break;
+    case RS_REQUEST_DEFINE_GROUP: rs_host_define_group(lane->guest->host, &lane->current); break;
+    case RS_REQUEST_RESTRICT_GROUP: rs_host_restrict_group(lane->guest->host, &lane->current); break;
+    case RS_REQUEST_FREE_GROUP: rs_host_free_group(lane->guest->host, request->collective.group); break;
+    case RS_REQUEST_FINISH: finish_guest(lane); break;
+    case RS_REQUEST_ABORT: rs_guest_abort(lane->guest); break;
+    default:
+        rs_guest_fail(lane->guest, RS_EXIT_FAILURE, "sent a request out of turn; is more than one thread calling MPI?");
     }
     return NULL;
 }
 
 /* Whatever has moved the rank's clock ahead of its lane's is local work. NULL if there is none. */
-static rs_op *work_op(const rs_guest *guest, rs_lane *lane) {
-    rs_time gap = MIN(guest->request.clock, RS_TIME_LIMIT) - lane->path.end;
-    if (gap <= (guest->request.kind == RS_REQUEST_POLL ? guest->channel->record.idle_gap : 0)) return NULL;
-    rs_op *op = rs_op_new(lane, RS_OP_COMPUTE, "compute");
+static rs_op *work_op(const rs_guest_lane *lane) {
+    const rs_request *request = &lane->current.request;
+    rs_time gap = MIN(request->clock, RS_TIME_LIMIT) - lane->lane->path.end;
+    if (gap <= (request->kind == RS_REQUEST_POLL ? lane->guest->channel->record.idle_gap : 0)) return NULL;
+    rs_op *op = rs_op_new(lane->lane, RS_OP_COMPUTE, "compute");
     op->duration = gap;
     return op;
 }
 
-static rs_op *next_op(void *self, rs_lane *lane) {
+static rs_op *next_op(void *self, rs_lane *engine_lane) {
     rs_host *host = self;
-    rs_guest *guest = &host->guests[lane->rank];
+    rs_guest_lane *lane = host->guests[engine_lane->rank].lanes->pdata[engine_lane->index];
     rs_op *op = NULL;
-    while (!op && guest->state <= RS_GUEST_STARTED && !rs_engine_failed(host->engine)) {
+    lane->lane = engine_lane;
+    while (!op && !lane->resting && !rs_engine_failed(host->engine)) {
         /* It was waiting only for its request to be served. */
-        if (guest->parked && !guest->request_is_open) rs_guest_answer(guest, (rs_answer){.clock = lane->path.end});
-        if (!rs_guest_halt(guest)) break;
-        op = work_op(guest, lane);
-        if (!op) op = serve(guest, lane);
+        if (lane->awaits_answer) rs_guest_resume(lane, (rs_answer){.clock = engine_lane->path.end});
+        if (rs_engine_failed(host->engine) || !rs_guest_fetch(lane)) break;
+        op = work_op(lane);
+        if (!op) op = serve(lane);
     }
     return op;
 }

@@ -6,14 +6,38 @@
 /** Subscribe to the host's engine, and give the front end to run it with. */
 rs_front_end rs_host_front_end(rs_host *host);
 
+/** The operation for the lane's current request. */
+rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind);
+rs_op *rs_host_poll(rs_guest_lane *lane);
+
 /* answers.c */
 rs_subscriber rs_host_subscriber(rs_host *host);
 
 /* groups.c: the groups that the guests have defined, which last until every member has freed them. */
+guint rs_group_key_hash(const void *key);
+gboolean rs_group_keys_are_equal(const void *a, const void *b);
 GHashTable *rs_host_groups_new(void);
-void rs_host_define_group(const rs_guest *guest);
-void rs_host_free_group(const rs_guest *guest);
+void rs_host_define_group(const rs_host *host, const rs_posting *posting);
+void rs_host_restrict_group(const rs_host *host, const rs_posting *posting);
+void rs_host_free_group(const rs_host *host, rs_group_key key);
 rs_group *rs_host_group(const rs_host *host, rs_group_key key);
+
+/* meetings.c */
+GHashTable *rs_host_meetings_new(void);
+/** @p op is a watch, which ends when all the members are there. */
+void rs_host_meet(rs_op *op);
+
+/* watches.c: the first four serve the lane's current request. */
+/** NULL if there is nothing to wait for. */
+rs_op *rs_host_watch(rs_guest_lane *lane);
+void rs_host_rest(rs_guest_lane *lane);
+void rs_host_wake(const rs_guest_lane *waker);
+void rs_host_entangle(const rs_guest_lane *lane);
+void rs_host_note_write(const rs_guest *guest, const rs_span *spans, size_t count, const rs_path *cause);
+void rs_host_note_completion(const rs_guest *guest, const rs_path *cause);
+
+/* memory_budget.c */
+void rs_host_reserve(const rs_guest_lane *lane);
 
 static inline rs_envelope rs_envelope_of(const rs_request *request) {
     return (rs_envelope){request->message.peer, request->message.tag, request->message.context};

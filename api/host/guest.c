@@ -9,7 +9,7 @@ void rs_guest_fail(const rs_guest *guest, int status, const char *format, ...) {
     va_end(arguments);
     rs_engine *engine = guest->host->engine;
     rs_engine_fail(engine, status, "rank %d at %.3f us: %s", guest->rank,
-                   rs_time_us(rs_time_max(rs_engine_now(engine), guest->request.clock)), what);
+                   rs_time_us(rs_time_max(rs_engine_now(engine), guest->latest.request.clock)), what);
 }
 
 void rs_host_check_output(const rs_host *host, int problem) {
@@ -26,11 +26,17 @@ static void hand_over(rs_guest *guest, rs_answer answer) {
     rs_signal_raise(&channel->answered, ++guest->answers);
 }
 
+static bool is_plausible(const rs_request *record) {
+    return record->kind == RS_REQUEST_DATA ||
+           ((unsigned)record->kind <= RS_REQUEST_ABORT && (unsigned)record->api < RS_APIS &&
+            (unsigned)record->memory < RS_MEMORIES && (unsigned)record->peer_memory < RS_MEMORIES);
+}
+
 /* Take one record out of the buffer, trusting nothing in it. @return false if there is none. */
 static bool read_record(rs_guest *guest, rs_request *record) {
     rs_news news = rs_guest_watch(guest);
     if (news == RS_OVERWORKED)
-        *record = (rs_request){.kind = RS_REQUEST_TICK, .clock = guest->channel->record.deadline + 1};
+        *record = (rs_request){.kind = RS_REQUEST_TICK, .clock = guest->channel->record.deadline + 1, .parks = true};
     if (news != RS_POSTED) return news == RS_OVERWORKED;
     uint64_t posted = atomic_load(&guest->channel->posted.value), end = guest->consumed + sizeof *record;
     const char *at = guest->channel->buffer + guest->consumed;
@@ -39,40 +45,37 @@ static bool read_record(rs_guest *guest, rs_request *record) {
         memcpy(record, at, sizeof *record);
         if (record->kind == RS_REQUEST_DATA) end = guest->consumed + RS_DATA_HEADER_BYTES + rs_padded(record->length);
     }
-    if (posted > RS_BUFFER_BYTES || end > posted || (unsigned)record->kind > RS_REQUEST_ABORT) {
+    if (posted > RS_BUFFER_BYTES || end > posted || !is_plausible(record)) {
         rs_guest_fail(guest, RS_EXIT_FAILURE, "overwrote its channel to ranksim; look for a stray pointer");
         return false;
     }
     guest->consumed = (uint32_t)end;
     if (record->kind != RS_REQUEST_DATA) return true;
-    guest->payload = g_realloc(guest->payload, guest->payload_bytes + record->length + 1);
-    memcpy(guest->payload + guest->payload_bytes, at + RS_DATA_HEADER_BYTES, record->length);
-    guest->payload_bytes += record->length;
+    rs_posting *latest = &guest->latest;
+    latest->payload = g_realloc(latest->payload, latest->payload_bytes + record->length + 1);
+    memcpy(latest->payload + latest->payload_bytes, at + RS_DATA_HEADER_BYTES, record->length);
+    latest->payload_bytes += record->length;
     return true;
 }
 
 const rs_request *rs_guest_next_request(rs_guest *guest) {
-    g_clear_pointer(&guest->payload, g_free);
-    guest->payload_bytes = 0;
+    rs_posting *latest = &guest->latest;
+    g_clear_pointer(&latest->payload, g_free);
+    latest->payload_bytes = 0;
     for (rs_request record; read_record(guest, &record);) {
         if (record.kind == RS_REQUEST_FLUSH) {
             rs_guest_forward_output(guest, rs_output_backlog(&guest->output));
             hand_over(guest, (rs_answer){.verdict = RS_ANSWER_DONE});
         } else if (record.kind != RS_REQUEST_DATA) {
             record.call[sizeof record.call - 1] = '\0';
-            guest->request = record;
+            latest->request = record;
             guest->parked = record.parks;
-            return &guest->request;
+            if (record.kind == RS_REQUEST_ABORT && !guest->last_words)
+                guest->last_words = g_strndup(latest->payload, latest->payload_bytes);
+            return &latest->request;
         }
     }
     return NULL;
-}
-
-bool rs_guest_halt(rs_guest *guest) {
-    if (guest->parked || guest->request_is_open) return true;
-    guest->request_is_open = guest->state != RS_GUEST_GONE && rs_guest_next_request(guest);
-    if (!guest->request_is_open) rs_guest_judge_ending(guest);
-    return guest->request_is_open;
 }
 
 /* How many bytes of whole replies, from @p first on, fit the buffer. */
@@ -100,28 +103,20 @@ void rs_guest_answer(rs_guest *guest, rs_answer answer) {
         hand_over(guest, answer);
     } while (sent < replies->len && read_record(guest, &flush));
     g_string_truncate(replies, 0);
-    if (verdict == RS_ANSWER_DONE && guest->request.alone && guest->state == RS_GUEST_STARTED) rs_guest_halt(guest);
 }
 
 void rs_guest_run_errand(rs_guest *guest, const char *call, rs_errand errand, void *to) {
-    if (!rs_guest_halt(guest)) return;
-    if (guest->request.kind == RS_REQUEST_ABORT) rs_guest_abort(guest);
-    if (rs_engine_failed(guest->host->engine)) return;
-    rs_request interrupted = guest->request;
-    char *payload = g_steal_pointer(&guest->payload);
-    size_t payload_bytes = guest->payload_bytes;
+    if (!rs_guest_halt(guest) || rs_engine_failed(guest->host->engine)) return;
+    rs_request interrupted = guest->latest.request;
     rs_guest_answer(guest, (rs_answer){.verdict = RS_ANSWER_ERRAND, .errand = errand});
     const rs_request *reply = rs_guest_next_request(guest);
-    if (!reply || reply->kind != RS_REQUEST_ERRAND_DONE || guest->payload_bytes != errand.wanted.bytes) {
+    if (!reply || reply->kind != RS_REQUEST_ERRAND_DONE || guest->latest.payload_bytes != errand.wanted.bytes) {
         rs_guest_judge_ending(guest);
         rs_guest_fail(guest, RS_EXIT_FAILURE, "%s: a user-defined operator must not communicate", call);
-    } else if (guest->payload) {
-        memcpy(to, guest->payload, errand.wanted.bytes);
+    } else if (guest->latest.payload) {
+        memcpy(to, guest->latest.payload, errand.wanted.bytes);
     }
-    g_free(guest->payload);
-    guest->request = interrupted;
-    guest->payload = payload;
-    guest->payload_bytes = payload_bytes;
+    guest->latest.request = interrupted;
 }
 
 void rs_guest_reply(rs_guest *guest, rs_span to, const void *data) {

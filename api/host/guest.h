@@ -9,21 +9,41 @@
 
 typedef enum rs_guest_state { RS_GUEST_LAUNCHED, RS_GUEST_STARTED, RS_GUEST_FINISHED, RS_GUEST_GONE } rs_guest_state;
 
+typedef struct rs_posting {
+    rs_request request;
+    char *payload; /* whoever wants to keep it takes it */
+    size_t payload_bytes;
+} rs_posting;
+
+typedef struct rs_guest_lane {
+    struct rs_guest *guest;
+    int index;
+    rs_lane *lane;
+    rs_posting current;
+    GQueue backlog;     /* of the postings after that one */
+    bool is_open;       /* the current one has not been served yet */
+    bool awaits_answer; /* it has been, and the lane is parked on it */
+    bool resting;
+    bool has_news; /* since it last ran, something has happened that it could want to watch for */
+    rs_op *watch;
+} rs_guest_lane;
+
 typedef struct rs_guest {
     struct rs_host *host;
     int rank;
     rs_guest_state state;
+    rs_api first_api;
     rs_channel *channel;
     rs_output output;
     uint32_t consumed, answers;
     bool parked, direct;
 
-    rs_request request;   /* the latest, other than data and flushes */
-    bool request_is_open; /* it has been read, but not yet served */
-    char *payload;        /* of that request; whoever wants to keep it takes it */
-    size_t payload_bytes;
-    GString *replies;      /* held until the next answer */
-    GPtrArray *operations; /* by ticket: those that have not finished */
+    rs_posting latest; /* to be read, other than data and flushes */
+    char *last_words;  /* of its request to abort */
+    GPtrArray *lanes;
+    rs_guest_lane *running;   /* or the last that was */
+    GString *replies;         /* held until the next answer */
+    GPtrArray *operations[2]; /* by ticket: those that have not finished */
 } rs_guest;
 
 typedef struct rs_host {
@@ -31,11 +51,14 @@ typedef struct rs_host {
     rs_guest *guests;
     int ranks;
     rs_shared_memory *memory;
-    GHashTable *groups;
+    GHashTable *groups, *meetings;
     uint64_t claims; /* of messages, so far */
     char *bounce;    /* RS_BOUNCE_BYTES, for copies from one process to another */
     int started;
     bool needs_counters;
+    bool entangled; /* some ranks use each other's memory directly, so all run one at a time */
+    bool warned_of_spin;
+    double reserved, memory_budget; /* bytes */
     rs_findings *findings;
     gint64 real_deadline;
     const rs_guest *absentee; /* ended well without ever starting */
@@ -48,8 +71,9 @@ enum { RS_BOUNCE_BYTES = 512 * RS_WHOLE_ELEMENTS };
  *  the run has failed. */
 const rs_request *rs_guest_next_request(rs_guest *guest);
 
-/** If the guest is running, wait for its next request and leave that open. @return false if none will come. */
-bool rs_guest_halt(rs_guest *guest);
+static inline GPtrArray *rs_guest_operations(const rs_guest *guest, rs_api api) {
+    return guest->operations[api != RS_API_MPI];
+}
 
 /** Deliver the replies, and let the parked guest go on. */
 void rs_guest_answer(rs_guest *guest, rs_answer answer);
@@ -65,6 +89,15 @@ void rs_guest_fail(const rs_guest *guest, int status, const char *format, ...) G
 
 /** Fail the run if @p problem, a result of rs_output_forward() or rs_output_close(), is not 0. */
 void rs_host_check_output(const rs_host *host, int problem);
+
+/* lanes.c: those that give a bool give false if the process has ended, or if the run has failed. */
+rs_guest_lane *rs_guest_add_lane(rs_guest *guest);
+/** Make the lane's next request its current one, unless that is still open. */
+bool rs_guest_fetch(rs_guest_lane *lane);
+/** Wait until the process is parked. Whatever it has posted by then stays to be served. */
+bool rs_guest_halt(rs_guest *guest);
+/** Answer the request that @p lane is parked on. */
+void rs_guest_resume(rs_guest_lane *lane, rs_answer answer);
 
 /* guest_memory.c: a bad address fails the run, naming @p call. */
 void rs_guest_read(rs_guest *guest, const char *call, rs_span from, void *to);

@@ -30,7 +30,8 @@ static bool transfer(const rs_guest *guest, const rs_span *spans, size_t count, 
 /* The address is left out, since it differs from run to run. */
 static void fail_transfer(rs_guest *guest, const char *call, const char *which) {
     if (errno != EFAULT) {
-        while (!guest->parked && rs_guest_next_request(guest) && guest->request.kind != RS_REQUEST_ABORT) continue;
+        while (!guest->parked && rs_guest_next_request(guest) && guest->latest.request.kind != RS_REQUEST_ABORT)
+            continue;
         rs_guest_judge_ending(guest);
     }
     rs_guest_fail(guest, RS_EXIT_FAILURE,

@@ -46,7 +46,8 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
                                                  .channel = channel,
                                                  .output = {.process = process},
                                                  .replies = g_string_new(NULL),
-                                                 .operations = g_ptr_array_new()};
+                                                 .operations = {g_ptr_array_new(), g_ptr_array_new()}};
+        rs_guest_add_lane(&host->guests[rank]);
     }
     return true;
 }
@@ -54,7 +55,8 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
 /* The ranks have been waiting in MPI_Finalize, so that their buffers stayed readable. */
 static void see_off(rs_host *host, rs_time end) {
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++)
-        if (guest->state == RS_GUEST_FINISHED) rs_guest_answer(guest, (rs_answer){.clock = end});
+        if (guest->state == RS_GUEST_FINISHED && rs_guest_halt(guest))
+            rs_guest_answer(guest, (rs_answer){.clock = end});
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
         if (guest->state != RS_GUEST_FINISHED) continue;
         rs_guest_next_request(guest);
@@ -62,25 +64,29 @@ static void see_off(rs_host *host, rs_time end) {
     }
     if (host->started == 0)
         rs_engine_fail(host->engine, RS_EXIT_BAD_INPUT,
-                       "no rank called MPI_Init in ranksim's MPI library, so nothing was simulated; use a program "
+                       "no rank called MPI_Init in ranksim's MPI library, or made a call of its other libraries, so "
+                       "nothing was simulated; use a program "
                        "that links MPICH or Open MPI dynamically, or build it with `ranksim cc`");
 }
 
 /* Ranks that were running when another failed may be printing why. Before any has started, they all say the same. */
 static void hear_last_words(rs_host *host) {
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++)
-        if (host->started > 0 && guest->state != RS_GUEST_GONE && !guest->parked && !guest->request_is_open)
+        if (host->started > 0 && guest->state != RS_GUEST_GONE && !guest->parked && !guest->running->is_open)
             rs_guest_next_request(guest);
 }
 
 static void clear_host(rs_host *host) {
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
         rs_host_check_output(host, rs_output_close(&guest->output));
-        g_free(guest->payload);
+        g_free(guest->latest.payload);
+        g_free(guest->last_words);
+        g_ptr_array_unref(guest->lanes);
         g_string_free(guest->replies, TRUE);
-        g_ptr_array_unref(guest->operations);
+        for (size_t i = 0; i < G_N_ELEMENTS(guest->operations); i++) g_ptr_array_unref(guest->operations[i]);
     }
     g_hash_table_unref(host->groups);
+    g_hash_table_unref(host->meetings);
     g_free(host->guests);
     g_free(host->bounce);
 }
@@ -92,6 +98,7 @@ static const rs_outcome *serve(const rs_program *program, rs_engine *engine, rs_
                     .guests = g_new(rs_guest, program->ranks),
                     .memory = memory,
                     .groups = rs_host_groups_new(),
+                    .meetings = rs_host_meetings_new(),
                     .bounce = g_malloc(RS_BOUNCE_BYTES),
                     .needs_counters = program->launch->needs_counters,
                     .findings = program->findings,

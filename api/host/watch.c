@@ -1,6 +1,7 @@
 /* Waits for a guest that is running, and meanwhile passes on its output and sees to the deadlines. */
 #include "api/host/guest.h"
 
+#include <stdio.h>
 #include <time.h>
 
 enum { SPINS = 200, LONGEST_NAP_MS = 64 };
@@ -29,8 +30,8 @@ static void look_for_other_failures(const rs_guest *waited_for) {
         if (guest == waited_for || guest->state == RS_GUEST_GONE ||
             !rs_process_has_ended(guest->output.process, &ending))
             continue;
-        if (guest->state <= RS_GUEST_STARTED && guest->request.kind != RS_REQUEST_ABORT)
-            while (rs_guest_next_request(guest) && guest->request.kind != RS_REQUEST_ABORT) continue;
+        if (guest->state <= RS_GUEST_STARTED && guest->latest.request.kind != RS_REQUEST_ABORT)
+            while (rs_guest_next_request(guest) && guest->latest.request.kind != RS_REQUEST_ABORT) continue;
         rs_guest_judge_ending(guest);
     }
 }
@@ -41,17 +42,41 @@ static bool is_out_of_patience(rs_host *host) {
     return g_get_monotonic_time() > host->patience_ends;
 }
 
+/* In nanoseconds; 0 if it cannot be read. */
+static uint64_t cpu_time(const rs_guest *guest) {
+    clockid_t clock = 0;
+    struct timespec used;
+    if (clock_getcpuclockid(guest->channel->pid, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
+    return (uint64_t)used.tv_sec * (RS_SECOND / RS_NANOSECOND) + (uint64_t)used.tv_nsec;
+}
+
 static bool is_overworked(const rs_guest *guest) {
     const rs_channel *channel = guest->channel;
     uint64_t limit = channel->gauge.limit, work = 0;
     if (limit == 0 || guest->state != RS_GUEST_STARTED) return false;
-    clockid_t clock = 0;
-    struct timespec used;
     if (channel->record.compute == RS_COMPUTE_COUNTED)
         rs_guest_is_readable(guest, (rs_span){channel->gauge.counter, sizeof work}, &work);
-    else if (clock_getcpuclockid(channel->pid, &clock) == 0 && clock_gettime(clock, &used) == 0)
-        work = (uint64_t)used.tv_sec * (RS_SECOND / RS_NANOSECOND) + (uint64_t)used.tv_nsec;
+    else
+        work = cpu_time(guest);
     return work > limit && limit == channel->gauge.limit;
+}
+
+/* The watchdog. From outside, a spin looks like any other work, so it can only warn. */
+static void look_for_spin(const rs_guest *guest, uint64_t *busy_since) {
+    enum { PROGRAM_SECONDS = 5, KERNEL_SECONDS = 30 };
+    if (!guest->latest.request.exposed || guest->host->warned_of_spin) return;
+    uint64_t now = cpu_time(guest);
+    bool in_kernel = guest->running->index > 0;
+    int seconds = in_kernel ? KERNEL_SECONDS : PROGRAM_SECONDS;
+    if (!*busy_since) *busy_since = now;
+    if (now < *busy_since + (uint64_t)seconds * (RS_SECOND / RS_NANOSECOND)) return;
+    guest->host->warned_of_spin = true;
+    fprintf(
+        stderr,
+        "ranksim: warning: rank %d has been busy for %d s %s %s. If it is spinning on memory, no write can reach it "
+        "there; wait in a call such as shmem_wait_until or MPI_Win_sync instead\n",
+        guest->rank, seconds, in_kernel ? "in the kernel" : "without a call, after",
+        guest->running->current.request.call);
 }
 
 rs_news rs_guest_watch(rs_guest *guest) {
@@ -59,6 +84,7 @@ rs_news rs_guest_watch(rs_guest *guest) {
     if (has_posted(guest) || (guest->channel->record.spin && rs_signal_watch(posted, guest->consumed)))
         return RS_POSTED;
     gint64 look_around_at = 0;
+    uint64_t busy_since = 0;
     /* Outside MPI_Init and MPI_Finalize, it is as likely that the process has ended, which raises no signal. */
     int nap = guest->state == RS_GUEST_STARTED;
     for (int spins = nap * SPINS; !rs_signal_wait(posted, guest->consumed, spins, nap); spins = 0) {
@@ -71,6 +97,7 @@ rs_news rs_guest_watch(rs_guest *guest) {
         if (nap == LONGEST_NAP_MS && guest->rank == 0) rs_output_prompt(&guest->output);
         if (ended || is_out_of_patience(guest->host)) return RS_NO_NEWS;
         if (overworked) return RS_OVERWORKED;
+        if (nap == LONGEST_NAP_MS) look_for_spin(guest, &busy_since);
 
         gint64 now = g_get_monotonic_time();
         if (now > guest->host->real_deadline) {

@@ -17,6 +17,7 @@ function(add_mpi abi column version)
   set(headers "${PROJECT_BINARY_DIR}/include/ranksim/${abi}")
   file(MAKE_DIRECTORY "${folder}")
   configure_file(mpi.h "${headers}/mpi.h" COPYONLY)
+  configure_file(mpi-ext.h "${headers}/mpi-ext.h" COPYONLY)
   configure_file(abi/${abi}/mpi_types.h "${headers}/mpi_types.h" COPYONLY)
   generate(OUTPUT "${folder}/bindings.c" "${folder}/mpi_bodies.h" "${headers}/mpi_calls.h"
     WITH -v "folder=${folder}" -v "headers=${headers}" ${rows} -f generate/bindings.awk ${tables})

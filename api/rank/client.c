@@ -2,27 +2,31 @@
 
 #include "api/rank/attachment.h"
 #include "api/rank/clock.h"
+#include "api/rank/pending.h"
+#include "api/rank/spin.h"
+#include "api/rank/strand.h"
 #include "api/rank/system.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { SPINS = 200, SMALLEST_PIECE = 4096, EXIT_BAD_INPUT = 2 };
+enum { SPINS = 200, SMALLEST_PIECE = 4096, MOST_QUEUED = 256, EXIT_BAD_INPUT = 2 };
 
 static struct {
     rs_channel *channel; /* from the start to the finish */
     _Atomic bool occupied;
     const char *call;
     uint32_t used, answers;
-    bool direct, mid_request, has_run_alone;
+    bool direct, mid_request, has_run_alone, stays, has_finalized;
     _Atomic bool read_clock;
-    int held_back, alone;
+    int held_back, alone, queued, libraries;
     rs_completion *completions;
     size_t first_completion, completion_count, completion_capacity;
 } client = {.call = ""};
@@ -46,8 +50,21 @@ void rs_client_note_clock_read(void) {
     atomic_store_explicit(&client.read_clock, true, memory_order_relaxed);
 }
 
+const char *rs_client_call(void) {
+    return client.call;
+}
+
+void rs_client_set_call(const char *call) {
+    client.call = call;
+}
+
+/* A stream runs inside one of the program's calls, and may be left in the middle of its own. */
+static bool is_on_stream(void) {
+    return depth > 0 && rs_strand_current()->lane > 0;
+}
+
 void rs_client_enter(const char *call) {
-    if (depth++ == 0) {
+    if (!is_on_stream() && depth++ == 0) {
         while (atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) sched_yield();
         rs_clock_pause();
     }
@@ -55,8 +72,8 @@ void rs_client_enter(const char *call) {
 }
 
 void rs_client_leave(const char *outer_call) {
-    if (--depth > 0) {
-        client.call = outer_call;
+    if (is_on_stream() || --depth > 0) {
+        if (outer_call) client.call = outer_call;
         return;
     }
     rs_clock_resume();
@@ -70,10 +87,13 @@ static void append(const rs_request *request) {
 }
 
 static void keep_completion(const rs_completion *completion) {
+    if (completion->api != RS_API_MPI) {
+        rs_pending_complete(completion);
+        return;
+    }
     if (client.completion_count == client.completion_capacity) {
         client.completion_capacity = 2 * client.completion_capacity + 16;
-        client.completions = realloc(client.completions, client.completion_capacity * sizeof *completion);
-        if (!client.completions) abort();
+        client.completions = rs_insist(realloc(client.completions, client.completion_capacity * sizeof *completion));
     }
     client.completions[client.completion_count++] = *completion;
 }
@@ -101,6 +121,10 @@ static const rs_answer *park(void) {
         at += sizeof *reply + rs_padded(reply->length);
     }
     return &channel->answer;
+}
+
+uint32_t rs_client_parkings(void) {
+    return client.answers;
 }
 
 static const rs_answer *flush(void) {
@@ -145,6 +169,7 @@ static void post(rs_request *request) {
     if (room() < sizeof *request) flush();
     request->clock = rs_clock_now();
     request->alone |= client.alone > 0;
+    request->exposed = client.held_back > 0;
     strncpy(request->call, client.call, sizeof request->call - 1);
     if (request->kind == RS_REQUEST_POLL) request->message.watching_clock = client.read_clock;
     append(request);
@@ -168,28 +193,42 @@ static rs_answer await_answer(void) {
 rs_answer rs_client_ask(rs_request *request) {
     request->parks = true;
     post(request);
-    rs_answer answer = await_answer();
+    const char *call = client.call;
+    client.queued = 0;
+    rs_answer answer = rs_strand_hand_over(await_answer());
+    client.call = call;
     rs_clock_reach(answer.clock);
     rs_note_return();
     return answer;
 }
 
-void rs_client_post(rs_request *request, rs_time cost) {
-    request->background = true;
-    if (client.held_back > 0) {
-        rs_client_ask(request);
-        return;
-    }
+static void post_and_go_on(rs_request *request, rs_time cost) {
     request->parks = false;
     post(request);
     rs_clock_spend(cost);
     rs_note_return();
 }
 
+void rs_client_post(rs_request *request, rs_time cost) {
+    request->background = true;
+    if (client.held_back > 0)
+        rs_client_ask(request);
+    else
+        post_and_go_on(request, cost);
+}
+
+void rs_client_queue(rs_request *request, rs_time cost) {
+    if (client.alone > 0 || ++client.queued > MOST_QUEUED)
+        rs_client_ask(request);
+    else
+        post_and_go_on(request, cost);
+}
+
 void rs_client_hold_back(int change, bool alone) {
     client.held_back += change;
     if (alone) client.alone += change;
     client.has_run_alone |= alone;
+    if (change > 0) rs_catch_spins();
 }
 
 void rs_client_take_turn(void) {
@@ -207,6 +246,14 @@ void rs_client_tick(bool park) {
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }
 
+/* Only the assembly in spin.c calls this. */
+__attribute__((used)) void rs_client_spin(void) {
+    if (client.held_back == 0 || !client.channel || (depth > 0 && !is_on_stream())) return;
+    rs_client_enter("a loop on memory");
+    rs_await_change((rs_span){0});
+    rs_client_leave(NULL);
+}
+
 static void leave_channel_to_parent(void) {
     client.channel = NULL;
 }
@@ -217,7 +264,7 @@ static bool is_under_valgrind(void) {
     return preloaded && strstr(preloaded, "vgpreload");
 }
 
-void rs_client_start(void) {
+static void claim_channel(void) {
     if (!rs_client_record())
         rs_client_abort(EXIT_BAD_INPUT,
                         "this program runs on a simulated cluster; start it with `ranksim run -np N PROGRAM`");
@@ -225,18 +272,49 @@ void rs_client_start(void) {
         rs_client_abort(EXIT_BAD_INPUT, "this rank has run an MPI program already; give each its own `ranksim run`");
     client.channel = rs_attached()->channel;
     pthread_atfork(NULL, NULL, leave_channel_to_parent);
+}
+
+void rs_client_start(rs_api api) {
+    if (!client.channel) claim_channel();
+    client.libraries++;
     /* The host tries to read the input, to learn whether it may. */
     rs_request request = {.kind = RS_REQUEST_START,
+                          .api = api,
                           .input = {is_under_valgrind() ? NULL : &client.used, sizeof client.used},
                           .counted = rs_clock_has_counted()};
     client.direct = rs_client_ask(&request).direct;
+    if (api == RS_API_CUDA || api == RS_API_NCCL) client.libraries--; /* they have no call to end them */
 }
 
-void rs_client_finish(void) {
+static void wait_for_the_end(void) {
     rs_client_ask(&(rs_request){
         .kind = RS_REQUEST_FINISH, .counted = rs_clock_has_counted(), .shares_memory = client.has_run_alone});
     client.channel->gauge.limit = 0;
     client.channel = NULL;
+}
+
+void rs_client_finish(void) {
+    client.has_finalized = true;
+    if (--client.libraries == 0 && !client.stays) wait_for_the_end();
+}
+
+bool rs_client_is_running(void) {
+    return client.channel != NULL;
+}
+
+/* A program that gives up half way is reported at once, since others may be waiting for it. */
+static void finish_at_exit(int status, void *unused) {
+    (void)unused;
+    if (!client.channel || client.libraries > 0 || depth > 0 || (status != 0 && !client.has_finalized)) return;
+    fflush(NULL);
+    rs_client_enter("exit");
+    wait_for_the_end();
+    rs_client_leave(NULL);
+}
+
+void rs_client_stay(void) {
+    if (!client.stays) on_exit(finish_at_exit, NULL);
+    client.stays = true;
 }
 
 uint64_t rs_client_share(uint64_t bytes) {
@@ -261,4 +339,19 @@ void rs_client_abort(int status, const char *reason) {
         fprintf(stderr, "ranksim: %s: %s\n", client.call, reason);
     }
     _exit(status);
+}
+
+void rs_client_fail(const char *format, ...) {
+    char reason[512];
+    va_list arguments;
+    va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    rs_client_abort(EXIT_FAILURE, reason);
+}
+
+void *rs_insist(void *memory) {
+    if (!memory) rs_client_abort(EXIT_FAILURE, "out of memory");
+    return memory;
 }

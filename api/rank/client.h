@@ -13,10 +13,17 @@ const rs_rank_record *rs_client_record(void);
 void rs_client_enter(const char *call);
 void rs_client_leave(const char *outer_call);
 
-/** Claim the channel, and tell the host that the program has started. */
-void rs_client_start(void);
-/** Wait for the end of the simulation. */
+/** The call that requests are made for, from now on. */
+const char *rs_client_call(void);
+void rs_client_set_call(const char *call);
+
+/** A library starts, and the first one claims the channel. Once all have finished, the rank waits for the end of the
+ *  simulation: at once, or at the exit of the process if it has been told to stay. */
+void rs_client_start(rs_api api);
 void rs_client_finish(void);
+void rs_client_stay(void);
+/** False before the start, after the end, and in a forked child. */
+bool rs_client_is_running(void);
 
 /** Send payload ahead of the request that it belongs to. */
 void rs_client_upload(const void *data, uint64_t bytes);
@@ -27,10 +34,16 @@ void rs_client_attach(rs_request *request, bool must_copy);
 /** Make a request that needs no answer, and charge @p cost for it. */
 void rs_client_post(rs_request *request, rs_time cost);
 
+/** The same, but for an operation in the foreground too, and even a rank that is held back runs on for a while. */
+void rs_client_queue(rs_request *request, rs_time cost);
+
 /** Make a request and park until it is answered. */
 rs_answer rs_client_ask(rs_request *request);
 
-/** Take the oldest completion that has come along with an answer. */
+/** How often the rank has parked. While that stays the same, nothing else has touched its memory. */
+uint32_t rs_client_parkings(void);
+
+/** Take the oldest of MPI's completions that has come along with an answer. */
 bool rs_client_next_completion(rs_completion *completion);
 
 /** While the changes add up to more than 0, the rank never runs ahead of the engine, so that the host can use its
@@ -48,8 +61,15 @@ void rs_client_unshare(uint64_t offset, uint64_t bytes);
 
 /** End the whole run, with @p status as its exit status. */
 _Noreturn void rs_client_abort(int status, const char *reason);
+_Noreturn void rs_client_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** @p memory, unless it is NULL; then the run fails. */
+void *rs_insist(void *memory) __attribute__((returns_nonnull));
 
 #pragma GCC visibility pop
+
+/** The program's code is in a loop that only a change of memory can end. */
+void rs_client_spin(void);
 
 /* For the clock. */
 

@@ -69,6 +69,19 @@ void rs_clock_resume(void) {
     set_gauge();
 }
 
+rs_clock_state rs_clock_lend(void) {
+    rs_clock_state state = {rs_clock_now(), thread.paused};
+    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->limit, 0, memory_order_relaxed);
+    atomic_store_explicit(&now, 0, memory_order_relaxed);
+    thread.paused = true;
+    return state;
+}
+
+void rs_clock_take_back(rs_clock_state state) {
+    atomic_store_explicit(&now, state.now, memory_order_relaxed);
+    thread.paused = state.paused;
+}
+
 static void tell_host(const rs_rank_record *record, rs_time elapsed) {
     bool overdue = rs_clock_now() > record->deadline;
     thread.untold += elapsed;

@@ -16,14 +16,24 @@ rs_time rs_clock_read(void);
 /** Charge for a library's own @p work. */
 void rs_clock_spend(rs_time work);
 
+rs_time rs_clock_now(void);
+
 #pragma GCC visibility pop
 
-rs_time rs_clock_now(void);
 void rs_clock_reach(rs_time time);
 
 /** Charge for the program's work so far, and for nothing more until the clock is resumed. */
 void rs_clock_pause(void);
 void rs_clock_resume(void);
+
+/* Each strand has a time of its own, and only the program's has its work charged. */
+typedef struct rs_clock_state {
+    rs_time now;
+    bool paused;
+} rs_clock_state;
+
+rs_clock_state rs_clock_lend(void);
+void rs_clock_take_back(rs_clock_state state);
 
 /** @return false, having done nothing, if the thread must really sleep. */
 bool rs_clock_sleep(int64_t nanoseconds);

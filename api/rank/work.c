@@ -14,19 +14,8 @@ typedef struct reading {
 static RS_PER_THREAD reading mark;
 static int64_t reading_cost;
 
-static uint64_t *counter(void) {
-#ifdef __x86_64__
-    char *thread_pointer = NULL;
-    __asm__("mov %%fs:0, %0" : "=r"(thread_pointer));
-    return (uint64_t *)(thread_pointer + RS_COUNTER_OFFSET);
-#else
-    static uint64_t never_counted;
-    return &never_counted;
-#endif
-}
-
 uint64_t rs_work_count(void) {
-    return *(volatile uint64_t *)counter();
+    return *rs_thread_word(RS_COUNTER_OFFSET);
 }
 
 static reading read_work(const rs_rank_record *record) {
@@ -68,6 +57,6 @@ void rs_work_set_gauge(rs_work_gauge *gauge, rs_time left, bool shared) {
     bool measured = record->compute == RS_COMPUTE_MEASURED;
     double rate = (measured || shared ? record->cores : 1) / (record->work_time * record->pace.slowdown);
     gauge->limit = 0;
-    gauge->counter = counter();
+    gauge->counter = (void *)rs_thread_word(RS_COUNTER_OFFSET);
     gauge->limit = (uint64_t)(measured ? mark.all : mark.own) + (uint64_t)rs_time_scale(rs_time_max(left, 0), rate) + 1;
 }

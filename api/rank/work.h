@@ -3,6 +3,18 @@
 
 #include "api/channel/protocol.h"
 
+/** One of the words that counted code uses; see record.h. */
+static inline volatile uint64_t *rs_thread_word(int offset) {
+#ifdef __x86_64__
+    char *thread_pointer = NULL;
+    __asm__ volatile("mov %%fs:0, %0" : "=r"(thread_pointer));
+    return (uint64_t *)(thread_pointer + offset);
+#else
+    static uint64_t never_counted;
+    return (void)offset, &never_counted;
+#endif
+}
+
 /** The thread's counter, which only ever rises. */
 uint64_t rs_work_count(void);
 

@@ -25,7 +25,7 @@ static void add_joined(GStrvBuilder *command, const char *flag, const char *valu
     g_strv_builder_add(command, word);
 }
 
-static gboolean is_clang(char *const *compiler) {
+gboolean rs_is_clang(char *const *compiler) {
     for (; *compiler; compiler++) {
         g_autofree char *found = g_find_program_in_path(*compiler), *target = found ? realpath(found, NULL) : NULL;
         g_autofree char *names = g_strconcat(*compiler, " ", target ? strrchr(target, '/') : "", NULL);
@@ -39,7 +39,7 @@ static gboolean add_counting(GStrvBuilder *command, char *const *compiler, GErro
     g_autofree char *folder = rs_installed_folder("lib/ranksim/counting", "as", error);
     if (!folder) return FALSE;
     add_joined(command, "-B", folder);
-    g_strv_builder_add(command, is_clang(compiler) ? "-fno-integrated-as" : "-ffixed-r11");
+    g_strv_builder_add(command, rs_is_clang(compiler) ? "-fno-integrated-as" : "-ffixed-r11");
     return TRUE;
 }
 
@@ -48,32 +48,72 @@ static gboolean add_fortran(GStrvBuilder *command, char *const *compiler, const 
     if (!modules) return FALSE;
     add_joined(command, "-I", modules);
     /* With mpif.h, one routine gets buffers of many types. */
-    if (!is_clang(compiler)) g_strv_builder_add(command, "-fallow-argument-mismatch");
+    if (!rs_is_clang(compiler)) g_strv_builder_add(command, "-fallow-argument-mismatch");
     return TRUE;
 }
 
-GStrv rs_compiler_command(const rs_language *language, char *const *arguments, gboolean counting, GError **error) {
-#ifndef __x86_64__
-    counting = FALSE;
-#endif
-    g_autofree char *headers = rs_installed_folder("include/ranksim/mpich", "mpi.h", error);
-    g_autofree char *libraries = headers ? rs_installed_folder("lib/ranksim/mpich", "libmpi.so", error) : NULL;
-    g_auto(GStrv) compiler =
-        libraries ? rs_command_from_variable(language->variable, language->usual_compiler, error) : NULL;
-    if (!compiler) return NULL;
-    if (g_strv_contains((const char *const *)arguments, "-static"))
-        return rs_cannot_start(error, "-static: ranksim's MPI library is a shared one; leave this flag out");
+static gboolean any_matches(char *const *arguments, const char *pattern) {
+    while (*arguments && !g_regex_match_simple(pattern, *arguments, G_REGEX_RAW, 0)) arguments++;
+    return *arguments != NULL;
+}
 
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    gboolean links = will_link(arguments);
-    add_all(command, (const char *const *)compiler);
-    add_joined(command, "-I", headers);
-    if (language->is_fortran && !add_fortran(command, compiler, headers, error)) return NULL;
-    if (counting && !add_counting(command, compiler, error)) return NULL;
-    if (links) add_joined(command, "-L", libraries);
+static gboolean check_arguments(char *const *arguments, unsigned with, GError **error) {
+    for (char *const *word = arguments; *word && !*error; word++) {
+        if (strcmp(*word, "-static") == 0)
+            rs_cannot_start(error, "-static: ranksim's MPI library is a shared one; leave this flag out");
+        if (with & RS_WITH_CUDA &&
+            g_regex_match_simple("^-l(cu(blas|dnn|fft|rand|solver|sparse|tensor)|nvrtc|npp)", *word, G_REGEX_RAW, 0))
+            rs_cannot_start(
+                error, "%s: ranksim does not implement this library; its page gpu.md lists what CUDA programs can use",
+                *word);
+    }
+    return !*error;
+}
+
+/* The headers, and what goes before and after the program's own arguments to link. */
+static gboolean add_library(const char *name, GStrvBuilder *before, GStrvBuilder *after, GError **error) {
+    gboolean is_mpi = strcmp(name, "mpich") == 0;
+    g_autofree char *link_name = is_mpi ? g_strdup("mpi") : g_strconcat("ranksim-", name, NULL);
+    g_autofree char *file = g_strconcat("lib", link_name, ".so", NULL),
+                    *folder = g_strconcat("lib/ranksim/", name, NULL);
+    g_autofree char *libraries = rs_installed_folder(folder, file, error);
+    g_autofree char *headers = libraries ? rs_installed_folder("include/ranksim", name, error) : NULL;
+    if (!headers) return FALSE;
+    g_autofree char *own_headers = g_build_filename(headers, name, NULL);
+    add_joined(before, "-I", own_headers);
+    if (!after) return TRUE;
+    add_joined(before, "-L", libraries);
+    add_all(after, (const char *const[]){"-Xlinker", "-rpath", "-Xlinker", libraries, NULL});
+    if (!is_mpi) g_strv_builder_add(after, "-Wl,--push-state,--as-needed");
+    add_joined(after, "-l", link_name);
+    if (!is_mpi) g_strv_builder_add(after, "-Wl,--pop-state");
+    return TRUE;
+}
+
+GStrv rs_compiler_command(rs_compilation how, char *const *arguments, GError **error) {
+#ifndef __x86_64__
+    how.counting = FALSE;
+#endif
+    if (any_matches(arguments, "^-l(cudart|nccl|nvshmem)")) how.with |= RS_WITH_CUDA;
+    g_autofree char *headers = rs_installed_folder("include/ranksim/mpich", "mpi.h", error);
+    if (!headers || !check_arguments(arguments, how.with, error)) return NULL;
+
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new(),
+                            linking = will_link(arguments) ? g_strv_builder_new() : NULL;
+    add_all(command, (const char *const *)how.compiler);
+    if (linking && how.language->is_fortran) g_strv_builder_add(linking, "-lranksimfort");
+    if ((how.with & RS_WITH_SHMEM && !add_library("shmem", command, linking, error)) ||
+        (how.with & RS_WITH_CUDA && !add_library("cuda", command, linking, error)) ||
+        !add_library("mpich", command, linking, error) ||
+        (how.language->is_fortran && !add_fortran(command, how.compiler, headers, error)) ||
+        (how.counting && !add_counting(command, how.compiler, error)))
+        return NULL;
+    /* Objects from CUDA source are C++, whichever compiler links them. */
+    if (linking && how.with & RS_WITH_CUDA && any_matches(arguments, "\\.(o|a|cu)$"))
+        add_all(linking, (const char *const[]){"-Wl,--push-state,--as-needed", "-l:libstdc++.so.6", "-lm",
+                                               "-Wl,--pop-state", NULL});
     add_all(command, (const char *const *)arguments);
-    if (links) add_all(command, (const char *const[]){"-Xlinker", "-rpath", "-Xlinker", libraries, NULL});
-    if (links && language->is_fortran) g_strv_builder_add(command, "-lranksimfort");
-    if (links) g_strv_builder_add(command, "-lmpi");
+    g_auto(GStrv) last_words = linking ? g_strv_builder_end(linking) : NULL;
+    if (last_words) add_all(command, (const char *const *)last_words);
     return g_strv_builder_end(command);
 }

@@ -50,13 +50,27 @@ static gboolean contains_mpi(image file, const Elf64_Shdr *table) {
     return FALSE;
 }
 
+static const char *why_not_ours(const char *library) {
+    static const char *const real[] = {"libcudart.so.", "libnccl.so.", "libnvshmem_host.so.",
+                                       "liboshmem.so.", "libsma.so.",  NULL};
+    for (const char *const *prefix = real; *prefix; prefix++)
+        if (g_str_has_prefix(library, *prefix))
+            return "whose binary interface ranksim does not have; build the program from its source with `ranksim cc`";
+    return rs_substitute_for(library) ? NULL : rs_why_refused(library);
+}
+
+static gboolean holds_gpu_code(image file, const Elf64_Shdr *table) {
+    const Elf64_Shdr names = {.sh_link = ((const Elf64_Ehdr *)at(file, 0, sizeof(Elf64_Ehdr)))->e_shstrndx};
+    return strcmp(name_in(file, &names, table->sh_name), ".nv_fatbin") == 0;
+}
+
 static char *check_needs(image file, const Elf64_Shdr *table, rs_inspection *found) {
     const Elf64_Dyn *entries = at(file, table->sh_offset, table->sh_size);
     for (size_t i = 0; entries && i < table->sh_size / sizeof *entries; i++) {
         const char *library = entries[i].d_tag == DT_NEEDED ? name_in(file, table, entries[i].d_un.d_val) : "";
         found->uses_openmpi |= strcmp(library, "libmpi.so.40") == 0;
-        if (!rs_substitute_for(library) && rs_why_refused(library))
-            return g_strdup_printf("needs %s, %s", library, rs_why_refused(library));
+        found->uses_gpus |= strcmp(library, "libranksim-cuda.so") == 0;
+        if (why_not_ours(library)) return g_strdup_printf("needs %s, %s", library, why_not_ours(library));
     }
     return NULL;
 }
@@ -76,6 +90,10 @@ static char *find_fault(image file, mode_t mode, rs_inspection *found) {
     char *fault = NULL;
     for (unsigned i = 0; !fault && section(file, i); i++) {
         const Elf64_Shdr *table = section(file, i);
+        if (holds_gpu_code(file, table))
+            return g_strdup(
+                "was built by NVIDIA's nvcc, for a real GPU; build it from its source with `ranksim cc`, or "
+                "with the nvcc of `ranksim env`");
         if (table->sh_type == SHT_DYNAMIC) fault = check_needs(file, table, found);
         if ((table->sh_type == SHT_SYMTAB || table->sh_type == SHT_DYNSYM) && contains_mpi(file, table))
             fault = g_strconcat("has an MPI linked into it, which cannot be substituted; ", way_out, NULL);
@@ -89,7 +107,7 @@ gboolean rs_inspect_program(const char *name, rs_inspection *found, GError **err
     *found = (rs_inspection){path                                    ? path
                              : g_file_test(name, G_FILE_TEST_EXISTS) ? g_strconcat("./", name, NULL)
                                                                      : g_strdup(name),
-                             FALSE};
+                             FALSE, FALSE};
     struct stat facts;
     if (stat(found->path, &facts) != 0 || !S_ISREG(facts.st_mode)) return TRUE;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(found->path, FALSE, NULL);

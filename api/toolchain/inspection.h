@@ -5,7 +5,7 @@
 
 typedef struct rs_inspection {
     char *path;
-    gboolean uses_openmpi;
+    gboolean uses_openmpi, uses_gpus;
 } rs_inspection;
 
 /** Find the program, and refuse one that ranksim's libraries cannot get into. The caller frees the path. */

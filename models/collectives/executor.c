@@ -30,7 +30,8 @@ struct member {
     stamp at;
     int rounds;
     int outstanding; /* receives, and sends that it must wait for */
-    bool receiving;  /* it has posted the receives of the round that it is at */
+    rs_memory memory;
+    bool receiving; /* it has posted the receives of the round that it is at */
     uint64_t to_combine;
     rs_path posted;                   /* up to the posting of those receives */
     letter *first_early, *last_early; /* what came for later rounds, in their order */
@@ -39,6 +40,7 @@ struct member {
 struct execution {
     rs_machine *machine;
     const rs_algorithm *algorithm;
+    const rs_costs *costs;
     const rs_layout *layout;
     rs_round round; /* reused */
     rs_steady *steady[RS_MOST_PHASES];
@@ -53,8 +55,9 @@ static int compare(stamp a, stamp b) {
 }
 
 static rs_call call_of(const rs_op *op, const rs_layout *layout) {
-    return (rs_call){op->collective_kind, op->group->size, op->member,  op->root,
-                     op->bytes,           op->uneven,      op->offsets, layout};
+    return (rs_call){
+        op->collective_kind, op->group->size, op->member, op->root, op->collective_kind == RS_BARRIER ? 0 : op->bytes,
+        op->uneven,          op->offsets,     layout};
 }
 
 static void work(member *self, int cause, rs_time duration) {
@@ -76,8 +79,9 @@ static void start_large_reduction(void *argument) {
     rs_machine *machine = self->execution->machine;
     const rs_node *node = &machine->platform->node;
     const rs_place *place = &machine->places[self->op->lane->rank];
-    bool on_gpu = self->op->memory == RS_DEVICE_MEMORY;
-    const rs_device *device = &node->devices[on_gpu ? rs_node_device(node, RS_GPU, place->gpu) : place->socket];
+    bool on_gpu = self->op->memory != RS_HOST_MEMORY;
+    int gpu = rs_machine_gpu(machine, self->op->lane->rank, self->op->memory);
+    const rs_device *device = &node->devices[on_gpu ? rs_node_device(node, RS_GPU, gpu) : place->socket];
     rs_share bus = {rs_platform_node_link(machine->platform, place->node, device->inside_link), TRAFFIC_OF_REDUCTION};
     rs_time start = self->op->path.end, ideal = rs_time_to_move((double)self->to_combine, node->reduce_rate);
     rs_time taken = rs_machine_work(machine, self->op->lane->rank, start, ideal) - start;
@@ -148,17 +152,21 @@ static void dispatch(letter *self, const rs_path *posted) {
         rs_message_send(&self->message);
 }
 
+/* Until the receiver has joined, its buffer is taken to be of the same kind as the sender's. */
 static rs_ends ends_of(const member *self, const rs_send *send) {
     const rs_op *op = self->op;
-    return (rs_ends){op->lane->rank, op->group->ranks[send->to], op->memory, op->memory};
+    const member *to = &self->execution->members[send->to];
+    rs_memory memory = to->execution ? to->memory : MIN(op->memory, RS_DEVICE_MEMORY);
+    if (op->group->memories) memory = op->group->memories[send->to];
+    return (rs_ends){op->lane->rank, op->group->ranks[send->to], op->memory, memory, op->api};
 }
 
 static void post_send(member *self, const rs_send *send, uint64_t bytes) {
     rs_machine *machine = self->execution->machine;
-    work(self, RS_CAUSE_LATENCY, machine->costs.overhead);
+    work(self, RS_CAUSE_LATENCY, self->execution->costs->overhead);
     letter *sent = g_new(letter, 1);
     *sent = (letter){
-        .message = {machine, self->op->lane, ends_of(self, send), bytes, self->op->path, letter_arrived, NULL, 0, 0},
+        .message = {machine, self->op->lane, ends_of(self, send), bytes, self->op->path, letter_arrived, NULL, 0, 0, 0},
         .from = self,
         .to = &self->execution->members[send->to],
         .stamp = self->at,
@@ -201,7 +209,7 @@ static void post_round(member *self) {
     rs_call call = call_of(self->op, self->execution->layout);
     self->outstanding = round->receives;
     if (round->receives > 0) {
-        rs_time overhead = self->execution->machine->costs.overhead;
+        rs_time overhead = self->execution->costs->overhead;
         work(self, RS_CAUSE_LATENCY, rs_time_ceil((double)overhead * round->receives));
         self->posted = self->op->path;
         self->receiving = true;
@@ -322,13 +330,15 @@ static void refuse_if_endless(execution *shared, const rs_call *call) {
 static execution *start_execution(rs_machine *machine, const rs_op *first) {
     execution *shared = g_malloc0(sizeof *shared + (size_t)first->group->size * sizeof(member));
     shared->machine = machine;
+    shared->costs = &machine->costs[first->api];
     shared->layout = rs_layout_of(machine, first->group);
     rs_call call = call_of(first, shared->layout);
-    const rs_algorithm *forced = machine->options.forced[call.kind];
+    const rs_algorithm *forced = machine->options.forced[first->api][call.kind];
     shared->algorithm =
-        forced && rs_algorithm_fits(forced, &call) ? forced : rs_library_choose(machine->options.library, &call);
+        forced && rs_algorithm_fits(forced, &call) ? forced : rs_library_choose(machine->libraries[first->api], &call);
     refuse_if_endless(shared, &call);
-    rs_machine_note_choice(machine, (rs_choice){.kind = call.kind, .algorithm = shared->algorithm->name});
+    rs_machine_note_choice(machine,
+                           (rs_choice){.kind = call.kind, .api = first->api, .algorithm = shared->algorithm->name});
     return shared;
 }
 
@@ -339,7 +349,8 @@ void rs_executor_join(rs_machine *machine, rs_op *op) {
     member *self = &shared->members[op->member];
     self->execution = shared;
     self->op = op;
+    self->memory = op->memory;
     self->at.phase = -1;
-    rs_path_spend(&op->path, RS_CAUSE_LATENCY, machine->costs.launch);
+    rs_path_spend(&op->path, RS_CAUSE_LATENCY, shared->costs->launch);
     go_on(self);
 }

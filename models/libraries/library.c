@@ -3,17 +3,23 @@
 #include "platforms/input.h"
 
 const rs_library *rs_library_find(const char *name, GError **error) {
-    static const rs_library *const libraries[] = {&rs_nccl, &rs_openmpi, &rs_mpich};
+    static const rs_library *const libraries[] = {&rs_nccl, &rs_openmpi, &rs_mpich, &rs_nvshmem};
     const char *names[G_N_ELEMENTS(libraries) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) names[i] = libraries[i]->name;
     int index = rs_choose_word(name, names, "library that ranksim models", error);
     return index < 0 ? NULL : libraries[index];
 }
 
+const rs_library *rs_library_for(rs_api api, const rs_library *chosen) {
+    static const rs_library *const usual[RS_APIS] = {&rs_mpich, &rs_mpich,   &rs_cuda,
+                                                     &rs_nccl,  &rs_nvshmem, &rs_nvshmem_ibgda};
+    return chosen->api == usual[api]->api ? chosen : usual[api];
+}
+
 GPtrArray *rs_library_algorithms(const rs_library *library, rs_collective_kind kind) {
     GPtrArray *found = g_ptr_array_new();
     for (const rs_algorithm *const *algorithm = library->algorithms; *algorithm; algorithm++)
-        if ((*algorithm)->kinds & RS_FOR(kind)) g_ptr_array_add(found, (void *)*algorithm);
+        if ((*algorithm)->kinds & ~library->lacks & RS_FOR(kind)) g_ptr_array_add(found, (void *)*algorithm);
     return found;
 }
 

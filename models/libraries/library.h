@@ -3,20 +3,23 @@
 
 #include "models/collectives/algorithms/algorithms.h"
 #include "platforms/document.h"
+#include "sim/origin.h"
 #include "sim/time.h"
 
 enum { RS_MOST_CHANNELS = 64 };
 
 typedef struct rs_costs {
     rs_time overhead; /* of starting one send or receive */
-    rs_time launch;   /* of starting a collective made of messages */
+    rs_time launch;   /* of starting a kernel, or a collective made of messages */
     uint64_t eager_limit, shared_memory_eager_limit;
     int rails;
     rs_time device_overhead, staging_overhead;
     uint64_t staging_chunk;
     uint64_t short_message;
     rs_time hop_overhead[2][2]; /* [longer than a short message][between nodes] */
+    rs_time proxy_time;         /* of the sender's core, for each remote access between nodes */
     bool keeps_to_rails;
+    bool has_credits; /* a sender knows when the receiver is ready, without asking */
 } rs_costs;
 
 /* What a rule's size limit applies to. */
@@ -41,15 +44,20 @@ typedef struct rs_rule {
 
 typedef struct rs_library {
     const char *name, *title;
+    rs_api api;
     bool on_gpus;                          /* its buffers are in GPU memory, and sizes are as nccl-tests gives them */
     const rs_algorithm *const *algorithms; /* ending with NULL */
     const rs_rule *rules;                  /* ending with one that has no algorithm */
     rs_costs (*costs)(const rs_document *document);
+    unsigned lacks; /* RS_FOR() each collective that it has no call for, though its algorithms would do it */
 } rs_library;
 
-extern const rs_library rs_mpich, rs_openmpi, rs_nccl;
+extern const rs_library rs_mpich, rs_openmpi, rs_cuda, rs_nccl, rs_nvshmem, rs_nvshmem_ibgda;
 
 const rs_library *rs_library_find(const char *name, GError **error);
+
+/** What stands behind @p api when the user has chosen @p chosen. OpenSHMEM runs on the MPI library's transport. */
+const rs_library *rs_library_for(rs_api api, const rs_library *chosen);
 
 /** The library's algorithms for @p kind. The array does not own them. */
 GPtrArray *rs_library_algorithms(const rs_library *library, rs_collective_kind kind);

@@ -38,4 +38,4 @@ static const rs_rule rules[] = {
     {0},
 };
 
-const rs_library rs_mpich = {"mpich", "MPICH", false, rs_mpi_algorithms, rules, rs_mpi_costs};
+const rs_library rs_mpich = {"mpich", "MPICH", RS_API_MPI, false, rs_mpi_algorithms, rules, rs_mpi_costs, 0};

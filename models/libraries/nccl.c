@@ -19,12 +19,15 @@ static const rs_rule rules[] = {
     {0},
 };
 
+/* What can be sent before the receiver is there: the Simple protocol's buffer (init.cc). */
+enum { CONNECTION_BUFFER = 4 << 20 };
+
 /* One kernel starts all of a group's messages. Short ones go by the LL protocol, the others by Simple. */
 static rs_costs costs(const rs_document *document) {
     return (rs_costs){
         .launch = rs_document_duration(document, "nccl.ll.launch"),
-        .eager_limit = UINT64_MAX,
-        .shared_memory_eager_limit = UINT64_MAX,
+        .eager_limit = CONNECTION_BUFFER,
+        .shared_memory_eager_limit = CONNECTION_BUFFER,
         .rails = 1,
         .short_message = 16 << 10,
         .hop_overhead = {{rs_document_duration(document, "nccl.ll.local_hop"),
@@ -32,7 +35,8 @@ static rs_costs costs(const rs_document *document) {
                          {rs_document_duration(document, "nccl.simple.local_hop"),
                           rs_document_duration(document, "nccl.simple.network_hop")}},
         .keeps_to_rails = true,
+        .has_credits = true,
     };
 }
 
-const rs_library rs_nccl = {"nccl", "NCCL", true, algorithms, rules, costs};
+const rs_library rs_nccl = {"nccl", "NCCL", RS_API_NCCL, true, algorithms, rules, costs, 0};

@@ -42,7 +42,8 @@ const GArray *rs_channel_hops(rs_channels *channels, int channel) {
 
 const rs_way *rs_hop_way(const rs_channels *channels, int channel, const rs_hop *hop) {
     const int *ranks = channels->group->ranks;
-    rs_ends ends = {ranks[hop->from], ranks[hop->to], RS_DEVICE_MEMORY, RS_DEVICE_MEMORY};
+    rs_ends ends = {ranks[hop->from], ranks[hop->to], rs_member_memory(channels, hop->from),
+                    rs_member_memory(channels, hop->to), RS_API_NCCL};
     return rs_way_find(channels->machine, ends, UINT64_MAX, channel);
 }
 

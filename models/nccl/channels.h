@@ -49,6 +49,10 @@ const rs_load *rs_channels_load(rs_channels *channels, int count);
 /** The result lasts until the machine's next way is found. */
 const rs_way *rs_hop_way(const rs_channels *channels, int channel, const rs_hop *hop);
 
+static inline rs_memory rs_member_memory(const rs_channels *channels, int member) {
+    return channels->group->memories ? channels->group->memories[member] : RS_DEVICE_MEMORY;
+}
+
 /* For the algorithms. */
 void rs_channel_add_hop(rs_channels *channels, int channel, int from, int to, int source, int sink);
 

@@ -45,7 +45,8 @@ static void find_rings(local_rings *rings, const rs_node *node) {
 
 static int gpu_at(const rs_channels *channels, int node, int seat) {
     const rs_layout *layout = channels->layout;
-    return channels->machine->places[channels->group->ranks[layout->members[layout->starts[node] + seat]]].gpu;
+    int member = layout->members[layout->starts[node] + seat];
+    return rs_machine_gpu(channels->machine, channels->group->ranks[member], rs_member_memory(channels, member));
 }
 
 /* @return the seats in the order of the ring, or NULL for their own order. */

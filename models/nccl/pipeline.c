@@ -7,8 +7,8 @@ typedef struct run {
     rs_op *members[];
 } run;
 
-bool rs_pipeline_takes(const rs_machine *machine, rs_collective_kind kind) {
-    for (const rs_algorithm *const *algorithm = machine->options.library->algorithms; *algorithm; algorithm++)
+bool rs_pipeline_takes(const rs_library *library, rs_collective_kind kind) {
+    for (const rs_algorithm *const *algorithm = library->algorithms; *algorithm; algorithm++)
         if ((*algorithm)->lay_channel && (*algorithm)->kinds & RS_FOR(kind)) return true;
     return false;
 }
@@ -69,8 +69,9 @@ void rs_pipeline_join(rs_machine *machine, rs_op *member) {
     const rs_pipeline *pipeline = &self->pipeline;
     self->machine = machine;
     self->pipeline = rs_pipeline_choose(machine, member);
+    if (!pipeline->channels) return;
     self->path = member->path;
-    rs_machine_note_choice(machine, (rs_choice){collective->kind, pipeline->channels->algorithm->name,
+    rs_machine_note_choice(machine, (rs_choice){collective->kind, member->api, pipeline->channels->algorithm->name,
                                                 pipeline->protocol, pipeline->channel_count, 0});
     rs_path_spend(&self->path, RS_CAUSE_LATENCY, pipeline->launch);
     rs_engine_schedule(member->lane, self->path.end, start, self);

@@ -23,13 +23,14 @@ static inline rs_time rs_pipeline_hop_latency(const rs_pipeline *pipeline, const
     return hop->latency + pipeline->hop_overhead[hop->between_nodes];
 }
 
-/** Whether the machine's library runs @p kind as a pipeline. */
-bool rs_pipeline_takes(const rs_machine *machine, rs_collective_kind kind);
+/** Whether @p library runs @p kind as a pipeline. */
+bool rs_pipeline_takes(const rs_library *library, rs_collective_kind kind);
 
 /** The collective starts when its last member has joined, and ends for all at once. */
 void rs_pipeline_join(rs_machine *machine, rs_op *member);
 
-/* tuning.c: the algorithm, protocol and number of channels that would be fastest on an idle machine. */
+/* tuning.c: the algorithm, protocol and number of channels that would be fastest on an idle machine. If the program
+ * allows none, the run has failed, and the result has no channels. */
 rs_pipeline rs_pipeline_choose(rs_machine *machine, const rs_op *member);
 
 /* timing.c */

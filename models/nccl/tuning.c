@@ -1,6 +1,7 @@
 /* NCCL's protocols, and the choice of algorithm, protocol, channels and slices. The figures are NCCL 2.27.7's
  * (include/device.h, init.cc, enqueue.cc). */
 #include "models/nccl/pipeline.h"
+#include "models/nccl/wishes.h"
 #include "platforms/input.h"
 
 enum { SLOTS = 8 };
@@ -25,7 +26,7 @@ static rs_time protocol_time(const rs_document *document, const protocol *self, 
     return rs_document_duration(document, rs_label_printf("nccl.%s.%s", self->key, key).text);
 }
 
-static bool is_allowed(const rs_platform *platform, const protocol *self) {
+static bool is_usual(const rs_platform *platform, const protocol *self) {
     const char *forced = rs_document_text(platform->document, "nccl.protocol");
     int found = rs_find_word(forced, (const char *[]){self->key, "auto", NULL});
     /* LL128 counts on NVLink to keep 128-byte stores whole. */
@@ -79,18 +80,60 @@ static rs_pipeline shape(rs_channels *channels, const protocol *self, double byt
     return pipeline;
 }
 
+/* @return the algorithms to try; none if the program's wishes cannot be met. */
+static GPtrArray *allowed_algorithms(const rs_machine *machine, const rs_op *member, GError **error) {
+    static const char *const names[] = {"Ring", "Tree",     "CollnetDirect", "CollnetChain",
+                                        "NVLS", "NVLSTree", "PAT",           NULL};
+    rs_collective_kind kind = member->collective_kind;
+    const rs_algorithm *forced = machine->options.forced[member->api][kind];
+    const char *wish = forced ? NULL : member->group->algorithms;
+    GPtrArray *algorithms = rs_library_algorithms(machine->libraries[member->api], kind);
+    unsigned allowed = 0;
+    if (!rs_nccl_allowed(wish, kind, names, &allowed, error)) allowed = 0;
+    /* The collectives that have no tree fall back on the ring, as they do in NCCL. */
+    if (algorithms->len == 1 && allowed) return algorithms;
+    for (guint i = algorithms->len; i-- > 0;) {
+        const rs_algorithm *each = algorithms->pdata[i];
+        if (forced ? each != forced : !(allowed >> rs_find_word(each->name, names) & 1))
+            g_ptr_array_remove_index(algorithms, i);
+    }
+    if (algorithms->len == 0 && !*error) rs_refuse(error, "ranksim models only Ring and Tree; allow one of those");
+    if (*error) g_prefix_error(error, "NCCL_ALGO is \"%s\": ", wish);
+    return algorithms;
+}
+
+/* A bit for each of protocols. */
+static unsigned allowed_protocols(const rs_machine *machine, const rs_op *member, GError **error) {
+    const char *names[G_N_ELEMENTS(protocols) + 1] = {NULL}, *wish = member->group->protocols;
+    unsigned usual = 0, allowed = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(protocols); i++) {
+        names[i] = protocols[i].name;
+        usual |= (unsigned)is_usual(machine->platform, &protocols[i]) << i;
+    }
+    if (!wish) return usual;
+    if (rs_nccl_allowed(wish, member->collective_kind, names, &allowed, error) &&
+        allowed % (1U << G_N_ELEMENTS(protocols)) == 0)
+        rs_refuse(error, "that leaves no protocol; allow LL, LL128 or Simple");
+    if (*error) g_prefix_error(error, "NCCL_PROTO is \"%s\": ", wish);
+    return (int)allowed < 0 && allowed & usual ? allowed & usual : allowed; /* an exclusion enables nothing */
+}
+
 rs_pipeline rs_pipeline_choose(rs_machine *machine, const rs_op *member) {
     rs_collective_kind kind = member->collective_kind;
-    const rs_algorithm *forced = machine->options.forced[kind];
     double bytes = (double)MAX(member->bytes, 1) * (rs_collective_has_blocks(kind) ? member->group->size : 1);
-    g_autoptr(GPtrArray) algorithms = rs_library_algorithms(machine->options.library, kind);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) algorithms = allowed_algorithms(machine, member, &error);
+    unsigned allowed = error ? 0 : allowed_protocols(machine, member, &error);
     rs_pipeline best = {0};
+    if (error) {
+        rs_engine_fail(machine->engine, RS_EXIT_BAD_INPUT, "%s: %s", member->label, error->message);
+        return best;
+    }
     rs_time least = RS_NEVER;
     for (guint i = 0; i < algorithms->len; i++) {
-        if (forced && algorithms->pdata[i] != forced) continue;
         rs_channels *channels = rs_channels_for(machine, member, algorithms->pdata[i]);
         for (const protocol *each = protocols; each < protocols + G_N_ELEMENTS(protocols); each++) {
-            if (!is_allowed(machine->platform, each)) continue;
+            if (!(allowed >> (each - protocols) & 1)) continue;
             rs_pipeline candidate = shape(channels, each, bytes);
             double slice_time = candidate.slice * (double)RS_SECOND / rs_pipeline_idle_rate(&candidate);
             rs_time time = candidate.launch + rs_pipeline_duration(&candidate, slice_time);

@@ -129,7 +129,7 @@ TEST(every_algorithm_and_rule_finishes_at_awkward_sizes) {
             rs_prediction large = predict(question);
             if (question.algorithm) assert_string_equal(large.choice.algorithm, question.algorithm);
             assert_non_null(rs_library_algorithm(question.library, question.kind, large.choice.algorithm));
-            assert_true(large.ranks == 1 || (small > 0 && large.path.end > small));
+            assert_true(large.ranks == 1 || (small > 0 && (large.path.end > small) == (question.kind != RS_BARRIER)));
         }
     }
 }

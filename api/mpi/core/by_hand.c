@@ -33,7 +33,7 @@ CALL(MPI_Aint, MPI_Aint_diff, MPI_Aint first, MPI_Aint second) {
 }
 
 CALL(int, MPIX_Query_cuda_support, void) {
-    return 0;
+    return rs_client_record() && rs_client_record()->gpus.count > 0;
 }
 
 CALL(int, MPIX_Query_hip_support, void) {
@@ -44,8 +44,8 @@ CALL(int, MPIX_Query_ze_support, void) {
     return 0;
 }
 
-CALL(int, MPIX_GPU_query_support, int kind RS_UNUSED, int *supported) {
-    *supported = 0;
+CALL(int, MPIX_GPU_query_support, int kind, int *supported) {
+    *supported = kind == MPIX_GPU_SUPPORT_CUDA && PMPIX_Query_cuda_support();
     return MPI_SUCCESS;
 }
 

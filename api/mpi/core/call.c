@@ -93,17 +93,12 @@ void rs_fail_in_status(void) {
     current->error = MPI_ERR_IN_STATUS;
 }
 
-static void *insist(void *memory) {
-    if (!memory) rs_client_abort(EXIT_FAILURE, "out of memory");
-    return memory;
-}
-
 void *rs_allocate(size_t count, size_t size) {
-    return insist(calloc(count ? count : 1, size));
+    return rs_insist(calloc(count ? count : 1, size));
 }
 
 void *rs_reallocate(void *memory, size_t count, size_t size) {
-    return insist(reallocarray(memory, count ? count : 1, size));
+    return rs_insist(reallocarray(memory, count ? count : 1, size));
 }
 
 void *rs_with_room(void *array, MPI_Count length, size_t size) {

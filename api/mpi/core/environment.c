@@ -31,7 +31,7 @@ void rs_mpi_init_thread(int *argc RS_UNUSED, char ***argv RS_UNUSED, int require
         rs_fail(MPI_ERR_OTHER, "MPI has been initialised already");
         return;
     }
-    rs_client_start();
+    rs_client_start(RS_API_MPI);
     state = RS_MPI_RUNNING;
     main_thread = gettid();
     *provided = thread_level = (int)rs_min(required, MPI_THREAD_SERIALIZED);

@@ -1,4 +1,5 @@
 #include "api/mpi/library.h"
+#include "api/rank/regions.h"
 
 #include <stdlib.h>
 
@@ -94,9 +95,21 @@ static void apply_user_op(void *self) {
                      result.address, (MPI_Count)result.bytes);
 }
 
+static rs_memory memory_of(rs_buffer buffer) {
+    return rs_bytes(buffer) > 0 ? rs_memory_at(rs_start_of(buffer)) : RS_HOST_MEMORY;
+}
+
+/* Until its receive is known, a message is taken to go to the same kind of memory. */
+static void locate(rs_step *step) {
+    rs_request *wire = &step->wire;
+    wire->memory = memory_of(step->input) != RS_HOST_MEMORY ? memory_of(step->input) : memory_of(step->output);
+    if (wire->kind == RS_REQUEST_SEND && wire->memory != RS_HOST_MEMORY) wire->peer_memory = RS_DEVICE_MEMORY;
+}
+
 /* The host sees only contiguous data. */
 static void stage(rs_step *step) {
     rs_request *wire = &step->wire;
+    locate(step);
     if (!rs_is_contiguous(step->input)) {
         step->packed_input = rs_reallocate(NULL, wire->input.bytes, 1);
         if (!wire->hollow) rs_pack(step->input, step->packed_input, (MPI_Count)wire->input.bytes);

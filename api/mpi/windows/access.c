@@ -55,6 +55,7 @@ static void add_access(rs_mpi_request *request, place target, rs_buffer input, r
 
     rs_access_request access = {.peer = rs_world_rank(target.win->comm->local, target.rank), .reduction = reduction};
     rs_step *step = rs_add_step(request, (rs_request){.kind = RS_REQUEST_ACCESS, .access = access}, input, output);
+    step->wire.peer_memory = target.win->targets[target.rank].exposure.memory;
     step->wire.output.bytes = fetches ? (uint64_t)bytes : 0;
     rs_step_may_be_hollow(step, (uint64_t)bytes);
     if (!step->wire.hollow) rs_walk_over(remote, (rs_walk){add_span, step, .bytes = bytes});

@@ -1,5 +1,6 @@
 /* Making and freeing windows. */
 #include "api/mpi/library.h"
+#include "api/rank/regions.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -34,7 +35,7 @@ static rs_win *new_window(int flavor, MPI_Aint size, MPI_Count unit, rs_info *in
     win->flavor = flavor;
     win->unit = (int)unit;
     win->targets = rs_allocate((size_t)own->local->size, sizeof *win->targets);
-    *own_exposure(win) = (rs_exposure){0, size, unit, rs_client_record()->node};
+    *own_exposure(win) = (rs_exposure){0, size, unit, rs_client_record()->node, RS_HOST_MEMORY};
     rs_set_hints(&win->object, info);
     return win;
 }
@@ -42,6 +43,7 @@ static rs_win *new_window(int flavor, MPI_Aint size, MPI_Count unit, rs_info *in
 static void open_window(rs_win *win, const void *base, MPI_Win *handle) {
     if (!win || rs_failed()) return;
     own_exposure(win)->base = (MPI_Aint)base;
+    own_exposure(win)->memory = rs_memory_at(base);
     rs_client_hold_back(1, win->flavor == MPI_WIN_FLAVOR_SHARED);
     exchange_exposures(win, *own_exposure(win));
     RS_GIVE(handle, win);

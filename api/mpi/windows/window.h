@@ -8,7 +8,8 @@
 typedef struct rs_exposure {
     MPI_Aint base, size; /* in that rank's addresses */
     MPI_Aint unit;
-    int64_t node;
+    int node;
+    rs_memory memory;
 } rs_exposure;
 
 typedef enum rs_access_right {

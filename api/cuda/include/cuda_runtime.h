@@ -1,0 +1,92 @@
+/* ranksim's CUDA runtime with its conveniences for C++, and in CUDA source the device's side too. */
+#ifndef RANKSIM_CUDA_RUNTIME_H
+#define RANKSIM_CUDA_RUNTIME_H
+
+#include "cuda_runtime_api.h"
+
+#ifdef __cplusplus
+
+#include "ranksim/launch.hpp"
+
+/* clang-format off */
+template <class T> cudaError_t cudaMalloc(T **pointer, size_t bytes) { return cudaMalloc((void **)pointer, bytes); }
+template <class T> cudaError_t cudaMallocAsync(T **pointer, size_t bytes, cudaStream_t stream) {
+    return cudaMallocAsync((void **)pointer, bytes, stream);
+}
+template <class T> cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
+    return cudaMallocPitch((void **)pointer, pitch, width, height);
+}
+template <class T> cudaError_t cudaMallocManaged(T **pointer, size_t bytes, unsigned flags = cudaMemAttachGlobal) {
+    return cudaMallocManaged((void **)pointer, bytes, flags);
+}
+template <class T> cudaError_t cudaHostAlloc(T **pointer, size_t bytes, unsigned flags) {
+    return cudaHostAlloc((void **)pointer, bytes, flags);
+}
+template <class T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned = 0) {
+    return cudaMallocHost((void **)pointer, bytes);
+}
+template <class T> cudaError_t cudaHostGetDevicePointer(T **pointer, void *host, unsigned flags) {
+    return cudaHostGetDevicePointer((void **)pointer, host, flags);
+}
+inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) { return cudaEventCreateWithFlags(event, flags); }
+
+template <class T> cudaError_t cudaGetSymbolAddress(void **pointer, const T &symbol) {
+    return cudaGetSymbolAddress(pointer, (const void *)&symbol);
+}
+template <class T> cudaError_t cudaGetSymbolSize(size_t *bytes, const T &symbol) { return *bytes = sizeof symbol, cudaSuccess; }
+template <class T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                                                  cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+    return cudaMemcpyToSymbol((const void *)&symbol, from, bytes, offset, kind);
+}
+template <class T> cudaError_t cudaMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                                                    cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+    return cudaMemcpyFromSymbol(to, (const void *)&symbol, bytes, offset, kind);
+}
+template <class T> cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                                                       cudaMemcpyKind kind = cudaMemcpyHostToDevice, cudaStream_t stream = 0) {
+    return cudaMemcpyToSymbolAsync((const void *)&symbol, from, bytes, offset, kind, stream);
+}
+template <class T> cudaError_t cudaMemcpyFromSymbolAsync(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                                                         cudaMemcpyKind kind = cudaMemcpyDeviceToHost, cudaStream_t stream = 0) {
+    return cudaMemcpyFromSymbolAsync(to, (const void *)&symbol, bytes, offset, kind, stream);
+}
+
+template <class... P> cudaError_t cudaLaunchKernel(void (*kernel)(P...), dim3 grid, dim3 block, void **arguments,
+                                                   size_t shared = 0, cudaStream_t stream = 0) {
+    return cudaLaunchKernel((const void *)ranksim::known(kernel), grid, block, arguments, shared, stream);
+}
+template <class... P> cudaError_t cudaLaunchCooperativeKernel(void (*kernel)(P...), dim3 grid, dim3 block, void **arguments,
+                                                              size_t shared = 0, cudaStream_t stream = 0) {
+    return cudaLaunchCooperativeKernel((const void *)ranksim::known(kernel), grid, block, arguments, shared, stream);
+}
+template <class K> cudaError_t cudaFuncSetCacheConfig(K *kernel, cudaFuncCache preference) {
+    return cudaFuncSetCacheConfig((const void *)kernel, preference);
+}
+template <class K> cudaError_t cudaFuncSetAttribute(K *kernel, cudaFuncAttribute attribute, int value) {
+    return cudaFuncSetAttribute((const void *)kernel, attribute, value);
+}
+template <class K> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, K kernel, int threads, size_t shared) {
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared);
+}
+/* clang-format on */
+
+template <class K>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, K kernel, size_t shared = 0, int limit = 0) {
+    int multiprocessors = 0;
+    *threads = limit > 0 && limit < 1024 ? limit : 1024;
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
+    cudaError_t status = cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, *threads, shared);
+    *blocks *= multiprocessors;
+    return status;
+}
+
+#endif
+
+#ifdef __CUDACC__
+#include "ranksim/atomics.hpp"
+#include "ranksim/device_math.hpp"
+#include "ranksim/ptx.hpp"
+#include "ranksim/warps.hpp"
+#endif
+
+#endif

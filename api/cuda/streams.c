@@ -1,0 +1,252 @@
+/* Streams. Each is a strand that works through a list of tasks, and rests when there are none. */
+#include "api/cuda/runtime.h"
+#include "api/rank/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GREATEST_PRIORITY = -5 };
+
+typedef struct task {
+    struct task *next;
+    const char *call;
+    void (*run)(void *arguments);
+    max_align_t arguments[];
+} task;
+
+typedef struct waiter {
+    rs_strand *strand;
+    uint64_t tasks;
+} waiter;
+
+/* It outlives its handle, since marks refer to it, and then serves for another. */
+struct CUstream_st {
+    rs_strand strand;
+    rs_stream *next;
+    bool in_use, is_legacy;
+    int device, priority;
+    unsigned flags;
+    uint64_t added, finished;
+    task *first, *last;
+    waiter *waiters;
+    size_t waiter_count;
+};
+
+static rs_stream *streams, *legacy_streams[RS_MOST_GPUS], *per_thread_streams[RS_MOST_GPUS];
+static bool default_is_per_thread;
+
+static void tell_waiters(rs_stream *self) {
+    for (size_t i = 0; i < self->waiter_count;) {
+        waiter next = self->waiters[i];
+        if (next.tasks > self->finished) {
+            i++;
+            continue;
+        }
+        self->waiters[i] = self->waiters[--self->waiter_count];
+        rs_strand_wake(next.strand);
+    }
+}
+
+static void work(void *stream) {
+    for (rs_stream *self = stream;;) {
+        while (!self->first) rs_strand_rest();
+        task *next = self->first;
+        rs_client_set_call(next->call);
+        next->run(next->arguments);
+        self->first = next->next;
+        self->finished++;
+        free(next);
+        tell_waiters(self);
+        rs_strands_stir();
+    }
+}
+
+static rs_stream *new_stream(int device, unsigned flags, int priority) {
+    rs_stream **place = &streams;
+    while (*place && ((*place)->in_use || (*place)->first)) place = &(*place)->next;
+    if (!*place) {
+        *place = rs_insist(malloc(sizeof **place));
+        **place = (rs_stream){.strand = {.run = work, .argument = *place}};
+    }
+    rs_stream *self = *place;
+    self->in_use = true;
+    self->device = device;
+    self->flags = flags;
+    self->priority = priority;
+    return self;
+}
+
+void ranksim_cuda_use_per_thread_stream(void) {
+    default_is_per_thread = true;
+}
+
+rs_stream *rs_stream_on(cudaStream_t handle, int device) {
+    if (!handle) handle = default_is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    if (handle == cudaStreamLegacy || handle == cudaStreamPerThread) {
+        rs_stream **usual = &(handle == cudaStreamLegacy ? legacy_streams : per_thread_streams)[device];
+        if (!*usual) *usual = new_stream(device, cudaStreamDefault, 0);
+        (*usual)->is_legacy = handle == cudaStreamLegacy;
+        return *usual;
+    }
+    for (rs_stream *each = streams; each; each = each->next)
+        if (each == handle && each->in_use) return each;
+    rs_cuda_refuse(cudaErrorInvalidResourceHandle, "the stream has been destroyed, or never been created");
+    return NULL;
+}
+
+int rs_stream_device(const rs_stream *stream) {
+    return stream->device;
+}
+
+bool rs_mark_is_reached(rs_mark mark) {
+    return !mark.stream || mark.stream->finished >= mark.tasks;
+}
+
+static void ask_to_be_told(rs_mark mark) {
+    rs_stream *stream = mark.stream;
+    waiter added = {rs_strand_current(), mark.tasks};
+    for (const waiter *each = stream->waiters; each < stream->waiters + stream->waiter_count; each++)
+        if (each->strand == added.strand && each->tasks == added.tasks) return;
+    stream->waiters = rs_insist(reallocarray(stream->waiters, stream->waiter_count + 1, sizeof added));
+    stream->waiters[stream->waiter_count++] = added;
+}
+
+void rs_mark_await(rs_mark mark) {
+    while (!rs_mark_is_reached(mark)) {
+        ask_to_be_told(mark);
+        rs_strand_watch((rs_watch_request){.reason = RS_FOR_STREAM});
+    }
+}
+
+cudaError_t rs_mark_query(rs_mark mark) {
+    if (rs_mark_is_reached(mark)) return cudaSuccess;
+    ask_to_be_told(mark);
+    rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .message.patient = true});
+    return rs_mark_is_reached(mark) ? cudaSuccess : cudaErrorNotReady;
+}
+
+void rs_device_await(int device) {
+    for (rs_stream *each = streams; each; each = each->next)
+        if (each->device == device) rs_mark_await((rs_mark){each, each->added});
+}
+
+void rs_begin_submitting(void) {
+    rs_clock_spend(rs_client_record()->gpus.call_cost);
+    rs_client_ask(&(rs_request){.kind = RS_REQUEST_TICK});
+}
+
+static rs_mark append(rs_stream *self, void (*run)(void *arguments), const void *arguments, size_t bytes) {
+    task *added = rs_insist(malloc(sizeof *added + bytes));
+    *added = (task){NULL, rs_client_call(), run};
+    memcpy(added->arguments, arguments, bytes);
+    bool was_idle = !self->first;
+    *(was_idle ? &self->first : &self->last->next) = added;
+    self->last = added;
+    rs_mark mark = {self, ++self->added};
+    if (was_idle) rs_strand_wake(&self->strand);
+    return mark;
+}
+
+static void await_mark(void *mark) {
+    rs_mark_await(*(rs_mark *)mark);
+}
+
+void rs_stream_wait_for(rs_stream *stream, rs_mark mark) {
+    if (mark.stream != stream && !rs_mark_is_reached(mark)) append(stream, await_mark, &mark, sizeof mark);
+}
+
+/* The legacy stream and the device's other blocking streams wait for each other. */
+static bool must_follow(const rs_stream *self, const rs_stream *other) {
+    return other->device == self->device && self->is_legacy != other->is_legacy &&
+           !((self->flags | other->flags) & cudaStreamNonBlocking);
+}
+
+rs_mark rs_stream_end(rs_stream *stream) {
+    for (rs_stream *other = streams; other; other = other->next)
+        if (must_follow(stream, other)) rs_stream_wait_for(stream, (rs_mark){other, other->added});
+    return (rs_mark){stream, stream->added};
+}
+
+rs_mark rs_stream_add(rs_stream *stream, void (*run)(void *arguments), const void *arguments, size_t bytes) {
+    rs_stream_end(stream);
+    return append(stream, run, arguments, bytes);
+}
+
+/* Waiting for the legacy stream includes the blocking streams. */
+static rs_mark first_unreached(rs_stream *self) {
+    for (rs_stream *other = streams; other; other = other->next)
+        if (other->first && (other == self || (self->is_legacy && must_follow(self, other))))
+            return (rs_mark){other, other->added};
+    return (rs_mark){0};
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
+    RS_CUDA_CALL();
+    if (!stream || flags > cudaStreamNonBlocking)
+        return rs_cuda_refuse(cudaErrorInvalidValue, "the place for the stream is NULL, or the flags are not valid");
+    *stream = new_stream(rs_current_device(), flags,
+                         priority > 0                   ? 0
+                         : priority < GREATEST_PRIORITY ? GREATEST_PRIORITY
+                                                        : priority);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags) {
+    return cudaStreamCreateWithPriority(stream, flags, 0);
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+    return cudaStreamCreateWithPriority(stream, cudaStreamDefault, 0);
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *least, int *greatest) {
+    RS_CUDA_CALL();
+    if (least) *least = 0;
+    if (greatest) *greatest = GREATEST_PRIORITY;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags) {
+    RS_CUDA_CALL();
+    const rs_stream *self = rs_stream_of(stream);
+    if (self) *flags = self->flags;
+    return self ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority) {
+    RS_CUDA_CALL();
+    const rs_stream *self = rs_stream_of(stream);
+    if (self) *priority = self->priority;
+    return self ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus *status) {
+    RS_CUDA_CALL();
+    *status = cudaStreamCaptureStatusNone;
+    return rs_stream_of(stream) ? cudaSuccess : cudaErrorInvalidResourceHandle;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    RS_CUDA_CALL();
+    rs_stream *self = rs_stream_of(stream);
+    if (!self) return cudaErrorInvalidResourceHandle;
+    if (self != stream) return rs_cuda_refuse(cudaErrorInvalidResourceHandle, "a default stream cannot be destroyed");
+    self->in_use = false;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+    RS_CUDA_CALL();
+    rs_stream *self = rs_stream_of(stream);
+    if (!self) return cudaErrorInvalidResourceHandle;
+    for (rs_mark mark; (mark = first_unreached(self)).stream;) rs_mark_await(mark);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+    RS_CUDA_CALL();
+    rs_stream *self = rs_stream_of(stream);
+    if (!self) return cudaErrorInvalidResourceHandle;
+    rs_mark_query(first_unreached(self));
+    return first_unreached(self).stream ? cudaErrorNotReady : cudaSuccess;
+}

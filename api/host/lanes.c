@@ -1,0 +1,70 @@
+/* A guest's lanes take turns in its one process: the host names the lane that is to run when it answers, and that one
+ * has the process until it parks. What it posts meanwhile may have to be read before the engine is ready for it. */
+#include "api/host/guest.h"
+
+static void free_posting(void *posting) {
+    g_free(((rs_posting *)posting)->payload);
+    g_free(posting);
+}
+
+static void free_lane(void *data) {
+    rs_guest_lane *lane = data;
+    g_queue_clear_full(&lane->backlog, free_posting);
+    g_free(lane->current.payload);
+    g_free(lane);
+}
+
+rs_guest_lane *rs_guest_add_lane(rs_guest *guest) {
+    if (!guest->lanes) guest->lanes = g_ptr_array_new_with_free_func(free_lane);
+    rs_guest_lane *lane = g_new(rs_guest_lane, 1);
+    *lane = (rs_guest_lane){.guest = guest, .index = (int)guest->lanes->len};
+    g_ptr_array_add(guest->lanes, lane);
+    if (!guest->running) guest->running = lane;
+    return lane;
+}
+
+static void open_posting(rs_guest_lane *lane, const rs_posting *posting) {
+    g_free(lane->current.payload);
+    lane->current = *posting;
+    lane->is_open = true;
+}
+
+static bool read_posting(rs_guest *guest) {
+    if (guest->state == RS_GUEST_GONE || !rs_guest_next_request(guest)) {
+        rs_guest_judge_ending(guest);
+        return false;
+    }
+    rs_guest_lane *lane = guest->running;
+    if (lane->is_open || lane->backlog.length > 0)
+        g_queue_push_tail(&lane->backlog, g_memdup2(&guest->latest, sizeof guest->latest));
+    else
+        open_posting(lane, &guest->latest);
+    guest->latest.payload = NULL;
+    return true;
+}
+
+bool rs_guest_fetch(rs_guest_lane *lane) {
+    if (lane->is_open) return true;
+    g_autofree rs_posting *waiting = g_queue_pop_head(&lane->backlog);
+    if (waiting) open_posting(lane, waiting);
+    return waiting || read_posting(lane->guest);
+}
+
+bool rs_guest_halt(rs_guest *guest) {
+    while (!guest->parked && !rs_engine_failed(guest->host->engine) && read_posting(guest)) continue;
+    return guest->parked;
+}
+
+void rs_guest_resume(rs_guest_lane *lane, rs_answer answer) {
+    rs_guest *guest = lane->guest;
+    if (!rs_guest_halt(guest)) return;
+    bool alone = lane->current.request.alone;
+    lane->awaits_answer = lane->has_news = false;
+    guest->running = lane;
+    answer.lane = lane->index;
+    rs_guest_answer(guest, answer);
+    if (guest->host->entangled)
+        rs_guest_halt(guest);
+    else if (alone)
+        rs_guest_fetch(lane);
+}

@@ -1,0 +1,80 @@
+/* Lanes that sleep until something happens: another lane wakes them, a write lands, or an operation finishes. */
+#include "api/host/front_end.h"
+
+static const char *const reasons[] = {
+    [RS_FOR_STREAM] = "work on a GPU stream",
+    [RS_FOR_WRITE] = "a write to its memory",
+    [RS_FOR_OPERATION] = "an operation of one of its threads",
+};
+
+static void rouse(rs_guest_lane *lane, const rs_path *cause) {
+    rs_op *watch = g_steal_pointer(&lane->watch);
+    if (watch) rs_op_wake(watch, cause);
+    lane->has_news = true;
+}
+
+rs_op *rs_host_watch(rs_guest_lane *lane) {
+    const rs_watch_request *request = &lane->current.request.watch;
+    /* What the lane saw may be out of date already. */
+    if (lane->has_news) return NULL;
+    /* A store through a mapping tells nobody, so there is nothing for it but to look. */
+    if (lane->guest->host->entangled && request->memory.bytes > 0) return rs_host_poll(lane);
+    rs_op *op = lane->watch = rs_host_new_op(lane, RS_OP_WATCH);
+    op->reason = reasons[MIN(request->reason, RS_FOR_OPERATION)];
+    return op;
+}
+
+void rs_host_rest(rs_guest_lane *lane) {
+    lane->resting = !lane->has_news;
+}
+
+void rs_host_wake(const rs_guest_lane *waker) {
+    rs_guest *guest = waker->guest;
+    guint index = (guint)waker->current.request.lane;
+    const rs_path *cause = &waker->lane->path;
+    if (index == guest->lanes->len) {
+        rs_guest_lane *added = rs_guest_add_lane(guest);
+        added->lane = rs_engine_add_lane(guest->host->engine, guest->rank);
+        added->lane->path = *cause;
+        added->awaits_answer = true;
+    }
+    if (index >= guest->lanes->len || (index == 0 && guest->state != RS_GUEST_STARTED)) return;
+    rs_guest_lane *lane = guest->lanes->pdata[index];
+    if (lane->resting) rs_lane_wake(lane->lane, cause);
+    lane->resting = false;
+    rouse(lane, cause);
+    if (lane->lane->blocked_on && lane->lane->blocked_on->kind == RS_OP_POLL)
+        rs_poll_interrupt(guest->host->engine, guest->rank);
+}
+
+static bool overlaps(rs_span a, rs_span b) {
+    return (uintptr_t)a.address < (uintptr_t)b.address + b.bytes &&
+           (uintptr_t)b.address < (uintptr_t)a.address + a.bytes;
+}
+
+void rs_host_note_write(const rs_guest *guest, const rs_span *spans, size_t count, const rs_path *cause) {
+    for (guint i = 0; i < guest->lanes->len; i++) {
+        rs_guest_lane *lane = guest->lanes->pdata[i];
+        bool concerned = !lane->watch;
+        for (size_t span = 0; span < count && !concerned; span++)
+            concerned = overlaps(spans[span], lane->current.request.watch.memory);
+        if (concerned) rouse(lane, cause);
+    }
+}
+
+void rs_host_note_completion(const rs_guest *guest, const rs_path *cause) {
+    for (guint i = 1; i < guest->lanes->len; i++) {
+        rs_guest_lane *lane = guest->lanes->pdata[i];
+        if (!lane->resting && (!lane->watch || lane->current.request.watch.operations)) rouse(lane, cause);
+    }
+}
+
+void rs_host_entangle(const rs_guest_lane *lane) {
+    rs_host *host = lane->guest->host;
+    if (host->entangled) return;
+    host->entangled = host->findings->shares_memory = true;
+    for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
+        if (guest->state == RS_GUEST_STARTED) rs_guest_halt(guest);
+        rs_host_note_write(guest, &(rs_span){NULL, UINT64_MAX}, 1, &lane->lane->path);
+    }
+}

@@ -1,0 +1,80 @@
+/* Groups. When one ends, each of its streams gets one task, with all the operations that are to run there together. */
+#include "api/nccl/library.h"
+
+#include <stdlib.h>
+
+typedef struct batch {
+    rs_nccl_operation *operations;
+    size_t count;
+} batch;
+
+static int depth;
+static batch collected;
+
+static void add_to(batch *self, const rs_nccl_operation *operation) {
+    if ((self->count & (self->count - 1)) == 0)
+        self->operations = rs_insist(reallocarray(self->operations, 2 * self->count + 1, sizeof *operation));
+    self->operations[self->count] = *operation;
+    self->operations[self->count].serial = self->count;
+    self->count++;
+}
+
+static void run_batch(void *arguments) {
+    batch *self = arguments;
+    rs_execute(self->operations, self->count);
+    free(self->operations);
+}
+
+/* A communicator's operations all run on the first stream that it was given. Its other streams join in. */
+static void launch_on(rs_stream *stream) {
+    batch task = {0};
+    for (const rs_nccl_operation *each = collected.operations; each < collected.operations + collected.count; each++) {
+        if (each->comm->group_stream != stream) continue;
+        if (task.count == 0 || each->comm != task.operations[task.count - 1].comm)
+            rs_stream_wait_for(stream, each->comm->last);
+        if (each->stream != stream) rs_stream_wait_for(stream, rs_stream_end(each->stream));
+        add_to(&task, each);
+    }
+    rs_client_set_call(task.operations->call);
+    rs_mark end = rs_stream_add(stream, run_batch, &task, sizeof task);
+    for (const rs_nccl_operation *each = collected.operations; each < collected.operations + collected.count; each++) {
+        if (each->comm->group_stream != stream) continue;
+        each->comm->last = end;
+        rs_stream_wait_for(each->stream, end);
+    }
+    for (const rs_nccl_operation *each = collected.operations; each < collected.operations + collected.count; each++)
+        if (each->comm->group_stream == stream) each->comm->group_stream = NULL;
+}
+
+ncclResult_t rs_end_own_group(void) {
+    if (depth > 0) return ncclSuccess;
+    ncclResult_t result = rs_finish_joining();
+    for (size_t i = 0; i < collected.count; i++) {
+        rs_stream *stream = collected.operations[i].comm->group_stream;
+        if (!stream) continue;
+        rs_begin_submitting();
+        launch_on(stream);
+    }
+    free(collected.operations);
+    collected = (batch){0};
+    return result;
+}
+
+ncclResult_t rs_submit_operation(const rs_nccl_operation *operation) {
+    if (!operation->comm->group_stream) operation->comm->group_stream = operation->stream;
+    add_to(&collected, operation);
+    return rs_end_own_group();
+}
+
+ncclResult_t ncclGroupStart(void) {
+    RS_NCCL_CALL();
+    depth++;
+    return ncclSuccess;
+}
+
+ncclResult_t ncclGroupEnd(void) {
+    RS_NCCL_CALL();
+    if (depth == 0) return rs_nccl_refuse(ncclInvalidUsage, "no group has been started");
+    depth--;
+    return rs_end_own_group();
+}

@@ -1,0 +1,123 @@
+/* The collectives, sends and receives, as far as their arguments go. */
+#include "api/nccl/library.h"
+
+typedef struct arguments {
+    rs_request_kind kind;
+    rs_collective_kind collective;
+    const void *input;
+    void *output;
+    size_t count;
+    ncclDataType_t type;
+    ncclRedOp_t op;
+    int peer;
+    ncclComm_t comm;
+    cudaStream_t stream;
+} arguments;
+
+static ncclResult_t check_buffer(rs_nccl_operation *operation, const char *name, rs_span buffer) {
+    const rs_region *region = rs_region_at(buffer.address);
+    rs_span room = region ? (rs_span){region->start, region->bytes} : rs_variable_at(buffer.address);
+    if (buffer.bytes == 0) return ncclSuccess;
+    if (room.bytes == 0)
+        return rs_nccl_refuse(ncclInvalidArgument, "%s is not memory that a GPU can reach; use cudaMalloc", name);
+    uint64_t left = room.bytes - (uint64_t)((char *)buffer.address - (char *)room.address);
+    if (buffer.bytes > left)
+        return rs_nccl_refuse(ncclInvalidArgument, "the count makes %llu B of %s, but its allocation has %llu B left",
+                              (unsigned long long)buffer.bytes, name, (unsigned long long)left);
+    operation->hollow |= buffer.bytes > rs_client_record()->largest_moved || (region && rs_is_hollow(region));
+    return ncclSuccess;
+}
+
+static void set_buffers(rs_nccl_operation *operation, const arguments *given) {
+    bool is_collective = given->kind == RS_REQUEST_COLLECTIVE, is_root = given->peer == given->comm->rank;
+    uint64_t all = operation->bytes * (uint64_t)given->comm->size;
+    operation->input = (rs_span){(void *)given->input, given->collective == RS_REDUCE_SCATTER ? all : operation->bytes};
+    operation->output = (rs_span){given->output, given->collective == RS_ALLGATHER ? all : operation->bytes};
+    if (is_collective ? given->collective == RS_BCAST && !is_root : given->kind == RS_REQUEST_RECEIVE)
+        operation->input.bytes = 0;
+    if (is_collective ? given->collective == RS_REDUCE && !is_root : given->kind == RS_REQUEST_SEND)
+        operation->output.bytes = 0;
+}
+
+static ncclResult_t submit(arguments given) {
+    static const size_t largest_count = (size_t)1 << 40;
+    if (rs_check_comm(given.comm)) return ncclInvalidArgument;
+    if ((unsigned)given.type >= ncclNumTypes)
+        return rs_nccl_refuse(ncclInvalidArgument, "the datatype is %d", (int)given.type);
+    if (given.count > largest_count)
+        return rs_nccl_refuse(ncclInvalidArgument, "the count is %zu; is it negative?", given.count);
+    if (given.peer < 0 || given.peer >= given.comm->size)
+        return rs_nccl_refuse(ncclInvalidArgument, "the %s is %d, but the communicator has ranks 0 to %d",
+                              given.kind == RS_REQUEST_COLLECTIVE ? "root" : "peer", given.peer, given.comm->size - 1);
+    rs_nccl_operation operation = {.call = rs_client_call(),
+                                   .kind = given.kind,
+                                   .collective = given.collective,
+                                   .comm = given.comm,
+                                   .stream = rs_stream_on(given.stream, given.comm->device),
+                                   .bytes = given.count * rs_type_size(given.type),
+                                   .type = given.type,
+                                   .peer = given.peer};
+    if (!operation.stream) return ncclUnhandledCudaError;
+    if (rs_stream_device(operation.stream) != given.comm->device)
+        return rs_nccl_refuse(ncclInvalidArgument, "the stream is of device %d, but the communicator of device %d",
+                              rs_stream_device(operation.stream), given.comm->device);
+    set_buffers(&operation, &given);
+    if (check_buffer(&operation, "sendbuff", operation.input) ||
+        check_buffer(&operation, "recvbuff", operation.output) || rs_set_reduction(&operation, given.op))
+        return ncclInvalidArgument;
+    return operation.bytes > 0 ? rs_submit_operation(&operation) : ncclSuccess;
+}
+
+ncclResult_t ncclAllReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op,
+                           ncclComm_t comm, cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit(
+        (arguments){RS_REQUEST_COLLECTIVE, RS_ALLREDUCE, sendbuff, recvbuff, count, datatype, op, 0, comm, stream});
+}
+
+ncclResult_t ncclReduce(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, ncclRedOp_t op,
+                        int root, ncclComm_t comm, cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit(
+        (arguments){RS_REQUEST_COLLECTIVE, RS_REDUCE, sendbuff, recvbuff, count, datatype, op, root, comm, stream});
+}
+
+ncclResult_t ncclReduceScatter(const void *sendbuff, void *recvbuff, size_t recvcount, ncclDataType_t datatype,
+                               ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit((arguments){RS_REQUEST_COLLECTIVE, RS_REDUCE_SCATTER, sendbuff, recvbuff, recvcount, datatype, op, 0,
+                              comm, stream});
+}
+
+ncclResult_t ncclAllGather(const void *sendbuff, void *recvbuff, size_t sendcount, ncclDataType_t datatype,
+                           ncclComm_t comm, cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit((arguments){RS_REQUEST_COLLECTIVE, RS_ALLGATHER, sendbuff, recvbuff, sendcount, datatype, ncclSum, 0,
+                              comm, stream});
+}
+
+ncclResult_t ncclBroadcast(const void *sendbuff, void *recvbuff, size_t count, ncclDataType_t datatype, int root,
+                           ncclComm_t comm, cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit(
+        (arguments){RS_REQUEST_COLLECTIVE, RS_BCAST, sendbuff, recvbuff, count, datatype, ncclSum, root, comm, stream});
+}
+
+ncclResult_t ncclBcast(void *buff, size_t count, ncclDataType_t datatype, int root, ncclComm_t comm,
+                       cudaStream_t stream) {
+    return ncclBroadcast(buff, buff, count, datatype, root, comm, stream);
+}
+
+ncclResult_t ncclSend(const void *sendbuff, size_t count, ncclDataType_t datatype, int peer, ncclComm_t comm,
+                      cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit(
+        (arguments){RS_REQUEST_SEND, RS_SENDRECV, sendbuff, NULL, count, datatype, ncclSum, peer, comm, stream});
+}
+
+ncclResult_t ncclRecv(void *recvbuff, size_t count, ncclDataType_t datatype, int peer, ncclComm_t comm,
+                      cudaStream_t stream) {
+    RS_NCCL_CALL();
+    return submit(
+        (arguments){RS_REQUEST_RECEIVE, RS_SENDRECV, NULL, recvbuff, count, datatype, ncclSum, peer, comm, stream});
+}

@@ -1,0 +1,124 @@
+/* Teams, memory and collective launches. */
+#include "api/nvshmem/library.h"
+
+int nvshmem_my_pe(void) {
+    return rs_team_my_pe(__func__, NVSHMEM_TEAM_WORLD);
+}
+
+int nvshmem_n_pes(void) {
+    return rs_team_n_pes(__func__, NVSHMEM_TEAM_WORLD);
+}
+
+int nvshmem_team_my_pe(nvshmem_team_t team) {
+    return rs_team_my_pe(__func__, team);
+}
+
+int nvshmem_team_n_pes(nvshmem_team_t team) {
+    return rs_team_n_pes(__func__, team);
+}
+
+int nvshmem_team_translate_pe(nvshmem_team_t src_team, int src_pe, nvshmem_team_t dest_team) {
+    return rs_team_translate(__func__, src_team, src_pe, dest_team);
+}
+
+static int contexts_in(const nvshmem_team_config_t *config, long mask) {
+    return config && mask & NVSHMEM_TEAM_NUM_CONTEXTS ? config->num_contexts : 0;
+}
+
+int nvshmem_team_split_strided(nvshmem_team_t parent_team, int start, int stride, int size,
+                               const nvshmem_team_config_t *config, long config_mask, nvshmem_team_t *new_team) {
+    return rs_team_split(__func__, parent_team, start, stride, size, contexts_in(config, config_mask), new_team);
+}
+
+int nvshmem_team_split_2d(nvshmem_team_t parent_team, int xrange, const nvshmem_team_config_t *xaxis_config,
+                          long xaxis_mask, nvshmem_team_t *xaxis_team, const nvshmem_team_config_t *yaxis_config,
+                          long yaxis_mask, nvshmem_team_t *yaxis_team) {
+    int made[2], contexts[] = {contexts_in(xaxis_config, xaxis_mask), contexts_in(yaxis_config, yaxis_mask)};
+    int result = rs_team_split_2d(__func__, parent_team, xrange, contexts, made);
+    *xaxis_team = made[0];
+    *yaxis_team = made[1];
+    return result;
+}
+
+void nvshmem_team_get_config(nvshmem_team_t team, nvshmem_team_config_t *config) {
+    config->num_contexts = rs_team_contexts(__func__, team);
+}
+
+/* Work on the streams may still be using the team, or the memory. */
+static void await_streams(const char *call) {
+    rs_job_enter(call);
+    if (rs_strand_current()->lane > 0) rs_client_fail("only the host can make this call");
+    rs_device_await(rs_current_device());
+    rs_client_leave(NULL);
+}
+
+void nvshmem_team_destroy(nvshmem_team_t team) {
+    await_streams(__func__);
+    rs_team_destroy(__func__, team);
+}
+
+static void *allocate(const char *call, size_t alignment, size_t count, size_t size) {
+    await_streams(call);
+    rs_job_enter(call);
+    if (!rs_the_job.has_settled) rs_job_settle(rs_device_memory(rs_current_device()));
+    rs_client_leave(NULL);
+    return rs_heap_allocate(call, alignment, count, size);
+}
+
+void *nvshmem_malloc(size_t size) {
+    return allocate(__func__, 0, 1, size);
+}
+
+void *nvshmem_calloc(size_t count, size_t size) {
+    return allocate(__func__, 0, count, size);
+}
+
+void *nvshmem_align(size_t alignment, size_t size) {
+    return allocate(__func__, alignment, 1, size);
+}
+
+void nvshmem_free(void *pointer) {
+    await_streams(__func__);
+    rs_heap_free(__func__, pointer);
+}
+
+void rs_job_note_block(rs_span block, bool gained) {
+    if (gained)
+        rs_adopt_region(
+            (rs_region){block.address, block.bytes, RS_REGION_SYMMETRIC, rs_the_job.pes[rs_the_job.me].member.memory});
+    else
+        rs_forget_region(rs_region_at(block.address));
+}
+
+void *nvshmem_ptr(const void *dest, int pe) {
+    return rs_direct_address(__func__, pe, dest);
+}
+
+void *nvshmemx_mc_ptr(nvshmem_team_t team RS_UNUSED, const void *pointer RS_UNUSED) {
+    return NULL;
+}
+
+/* Any memory can be the local side of an access here. */
+int nvshmemx_buffer_register(void *pointer, size_t bytes) {
+    return pointer && bytes > 0 ? 0 : -1;
+}
+
+int nvshmemx_buffer_unregister(void *pointer) {
+    return pointer ? 0 : -1;
+}
+
+int nvshmemx_collective_launch_query_gridsize(const void *kernel RS_UNUSED, dim3 block, void **arguments RS_UNUSED,
+                                              size_t shared, int *gridsize) {
+    RS_CUDA_CALL();
+    *gridsize = (int)rs_most_resident_blocks(&(rs_launch_shape){.block = block, .shared = shared});
+    return 0;
+}
+
+/* A grid of no blocks asks for the largest. */
+int nvshmemx_collective_launch(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared,
+                               cudaStream_t stream) {
+    RS_CUDA_CALL();
+    if (grid.x == 0)
+        grid = (dim3){(unsigned)rs_most_resident_blocks(&(rs_launch_shape){.block = block, .shared = shared}), 1, 1};
+    return (int)rs_launch_by_address(kernel, grid, block, arguments, shared, stream, true);
+}

@@ -1,0 +1,2 @@
+/* The extensions are declared along with the other calls. */
+#include "nvshmem.h"

@@ -1,0 +1,143 @@
+/* Starting and ending: over all the ranks, over an MPI communicator, or by a unique id. */
+#include "api/nvshmem/library.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A program that has no MPI need not link it. */
+#pragma weak PMPI_Comm_rank
+#pragma weak PMPI_Comm_size
+#pragma weak PMPI_Bcast
+
+static int starts, thread_level = NVSHMEM_THREAD_SERIALIZED;
+
+static rs_api transport(void) {
+    const char *wish = getenv("NVSHMEM_IB_ENABLE_IBGDA");
+    return wish && *wish && !strchr("0fFnN", *wish) ? RS_API_NVSHMEM_IBGDA : RS_API_NVSHMEM;
+}
+
+/* A program may choose its GPU afterwards; until it first allocates, a PE is taken to have the usual one. The heap is
+ * the whole GPU, since NVSHMEM grows its own as needed. */
+static void start(const char *call, rs_meeting_request job) {
+    if (starts++ > 0) return;
+    if (rs_cuda_enter(call)) rs_client_fail("there is no GPU; choose a platform that has some, such as dgx-h100");
+    const rs_rank_record *record = rs_client_record();
+    rs_the_job = (rs_job){.prefix = "nvshmem",
+                          .api = transport(),
+                          .key = job.key,
+                          .me = job.member,
+                          .size = job.size,
+                          .heap.bytes = record->gpus.memory};
+    rs_client_start(rs_the_job.api);
+    rs_job_start(rs_has_chosen_device() ? rs_device_memory(rs_current_device())
+                                        : (rs_memory)(RS_GPU_MEMORY + record->local_rank % record->gpus.count));
+    rs_at_end_of_kernel = rs_complete_near_accesses;
+    rs_job_end_at_exit(nvshmem_finalize);
+    rs_client_leave(NULL);
+}
+
+static const rs_rank_record *attach(const char *call) {
+    rs_cuda_enter(call);
+    rs_client_leave(NULL);
+    return rs_client_record();
+}
+
+static void start_on_all_ranks(const char *call) {
+    static uint64_t jobs;
+    const rs_rank_record *record = attach(call);
+    start(call, (rs_meeting_request){rs_group_key_derived((rs_group_key){RS_API_NVSHMEM, 0}, jobs++), record->rank,
+                                     record->ranks});
+}
+
+static void start_on_communicator(const char *call, const MPI_Comm *comm) {
+    attach(call);
+    if (!comm || !PMPI_Bcast) rs_client_fail("NVSHMEMX_INIT_WITH_MPI_COMM needs mpi_comm to point to a communicator");
+    rs_meeting_request job = {.key = rs_group_key_new()};
+    PMPI_Comm_rank(*comm, &job.member);
+    PMPI_Comm_size(*comm, &job.size);
+    PMPI_Bcast(&job.key, sizeof job.key, MPI_BYTE, 0, *comm);
+    start(call, job);
+}
+
+static void start_by_id(const char *call, const nvshmemx_init_attr_t *attributes) {
+    const rs_rank_record *record = attach(call);
+    if (!attributes || !attributes->id || !attributes->id->internal[0] || attributes->myrank < 0 ||
+        attributes->myrank >= attributes->nranks || attributes->nranks > record->ranks)
+        rs_client_fail("give nvshmemx_set_attr_uniqueid_args a rank, the number of ranks, and one rank's id from "
+                       "nvshmemx_get_uniqueid");
+    start(call, (rs_meeting_request){{attributes->id->internal[0], 0}, attributes->myrank, attributes->nranks});
+}
+
+void nvshmem_init(void) {
+    start_on_all_ranks(__func__);
+}
+
+int nvshmem_init_thread(int requested, int *provided) {
+    start_on_all_ranks(__func__);
+    if (requested < thread_level) thread_level = requested;
+    *provided = thread_level;
+    return 0;
+}
+
+void nvshmem_query_thread(int *provided) {
+    *provided = thread_level;
+}
+
+int nvshmemx_init_attr(unsigned flags, nvshmemx_init_attr_t *attributes) {
+    if (flags & NVSHMEMX_INIT_WITH_MPI_COMM)
+        start_on_communicator(__func__, attributes ? attributes->mpi_comm : NULL);
+    else if (flags & NVSHMEMX_INIT_WITH_UNIQUEID)
+        start_by_id(__func__, attributes);
+    else
+        start_on_all_ranks(__func__);
+    return 0;
+}
+
+int nvshmemx_init_status(void) {
+    return starts > 0 ? NVSHMEM_STATUS_IS_INITIALIZED : NVSHMEM_STATUS_NOT_INITIALIZED;
+}
+
+int nvshmemx_get_uniqueid(nvshmemx_uniqueid_t *id) {
+    attach(__func__);
+    *id = (nvshmemx_uniqueid_t){{rs_group_key_new().context}};
+    return 0;
+}
+
+int nvshmemx_set_attr_uniqueid_args(int myrank, int nranks, const nvshmemx_uniqueid_t *id,
+                                    nvshmemx_init_attr_t *attributes) {
+    *attributes = (nvshmemx_init_attr_t){NULL, id, myrank, nranks};
+    return 0;
+}
+
+int nvshmemx_set_attr_mpi_comm_args(void *mpi_comm, nvshmemx_init_attr_t *attributes) {
+    *attributes = (nvshmemx_init_attr_t){.mpi_comm = mpi_comm};
+    return 0;
+}
+
+void nvshmem_finalize(void) {
+    if (starts == 0 || --starts > 0) return;
+    rs_job_enter(__func__);
+    rs_device_await(rs_device_of(rs_the_job.pes[rs_the_job.me].member.memory));
+    rs_job_end();
+    rs_client_leave(NULL);
+}
+
+void nvshmem_global_exit(int status) {
+    rs_job_exit(__func__, status);
+}
+
+void nvshmem_info_get_version(int *major, int *minor) {
+    *major = NVSHMEM_MAJOR_VERSION;
+    *minor = NVSHMEM_MINOR_VERSION;
+}
+
+void nvshmem_info_get_name(char *name) {
+    memcpy(name, NVSHMEM_VENDOR_STRING, sizeof NVSHMEM_VENDOR_STRING);
+}
+
+void nvshmemx_vendor_get_version_info(int *major, int *minor, int *patch) {
+    *major = NVSHMEM_VENDOR_MAJOR_VERSION;
+    *minor = NVSHMEM_VENDOR_MINOR_VERSION;
+    *patch = NVSHMEM_VENDOR_PATCH_VERSION;
+}

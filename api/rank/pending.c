@@ -1,0 +1,109 @@
+#include "api/rank/pending.h"
+
+#include "api/rank/client.h"
+#include "api/rank/strand.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { TICKETS_AT_ONCE = 256 };
+
+/* A set's tickets are a list, oldest first, and so are the unused ones. Links are tickets plus one. */
+typedef struct ticket {
+    rs_pending *set;
+    uint64_t serial;
+    int older, newer;
+} ticket;
+
+static ticket *tickets;
+static int ticket_count, first_unused;
+
+static int take_ticket(void) {
+    if (!first_unused) {
+        if ((ticket_count & (ticket_count - 1)) == 0)
+            tickets = rs_insist(reallocarray(tickets, 2 * (size_t)ticket_count + 1, sizeof *tickets));
+        return ticket_count++;
+    }
+    int taken = first_unused - 1;
+    first_unused = tickets[taken].newer;
+    return taken;
+}
+
+static void upload(rs_request *request, const void *table, bool must_copy) {
+    rs_client_attach(request, must_copy);
+    if (table) rs_client_upload(table, request->table_bytes);
+}
+
+void rs_pending_start(rs_pending *set, rs_request *request, const void *table, bool must_copy, rs_time cost) {
+    const rs_strand_threads *threads = rs_strand_current()->threads;
+    if (threads) threads->catch_up(threads->self);
+    int number = request->ticket = take_ticket();
+    tickets[number] = (ticket){set, set->started++, set->newest, 0};
+    *(set->newest ? &tickets[set->newest - 1].newer : &set->oldest) = number + 1;
+    set->newest = number + 1;
+    set->api = request->api;
+    request->background = true;
+    upload(request, table, must_copy);
+    rs_client_queue(request, cost);
+}
+
+void rs_pending_complete(const rs_completion *completion) {
+    ticket *ended = &tickets[completion->ticket];
+    rs_pending *set = ended->set;
+    *(ended->older ? &tickets[ended->older - 1].newer : &set->oldest) = ended->newer;
+    *(ended->newer ? &tickets[ended->newer - 1].older : &set->newest) = ended->older;
+    set->cancelled = completion->cancelled;
+    ended->newer = first_unused;
+    first_unused = completion->ticket + 1;
+}
+
+bool rs_pending_has_passed(const rs_pending *set, uint64_t count) {
+    return !set->oldest || tickets[set->oldest - 1].serial >= count;
+}
+
+static void wait_for_tickets(const rs_pending *set, uint64_t count) {
+    int awaited[TICKETS_AT_ONCE], needed = 0;
+    for (int link = set->oldest; link && tickets[link - 1].serial < count; link = tickets[link - 1].newer) {
+        awaited[needed++ % TICKETS_AT_ONCE] = link - 1;
+        if (needed % TICKETS_AT_ONCE == 0) rs_client_upload(awaited, sizeof awaited);
+    }
+    rs_client_upload(awaited, (size_t)(needed % TICKETS_AT_ONCE) * sizeof *awaited);
+    rs_client_ask(&(rs_request){.kind = RS_REQUEST_WAIT, .api = set->api, .needed = needed});
+}
+
+/* Another strand may have posted some that the host has not come to yet, so one wait need not be enough. */
+void rs_pending_await(rs_pending *set) {
+    const rs_strand_threads *threads = rs_strand_current()->threads;
+    uint64_t count = set->started;
+    for (int turn = 0; !rs_pending_has_passed(set, count); turn++) {
+        if (threads) {
+            threads->block(threads->self, (rs_need){.pending = set, .operations = count});
+            continue;
+        }
+        if (turn > 0) rs_await_change((rs_span){0});
+        wait_for_tickets(set, count);
+    }
+}
+
+/* A thread's stack is somewhere else while the thread waits, so nothing that the host touches may be on it. */
+static void run_in_thread(rs_request *request, const void *table) {
+    rs_span output = request->output;
+    bool redirected = !request->hollow && output.bytes > 0;
+    rs_pending *set = rs_insist(malloc(sizeof *set + (redirected ? output.bytes : 0)));
+    *set = (rs_pending){0};
+    if (redirected) request->output.address = set + 1;
+    rs_pending_start(set, request, table, true, 0);
+    rs_pending_await(set);
+    if (redirected) memcpy(output.address, set + 1, output.bytes);
+    free(set);
+}
+
+void rs_run_request(rs_request *request, const void *table) {
+    if (rs_strand_current()->threads) {
+        run_in_thread(request, table);
+        return;
+    }
+    request->ticket = RS_NO_TICKET;
+    upload(request, table, false);
+    rs_client_ask(request);
+}

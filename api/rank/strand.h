@@ -1,0 +1,60 @@
+/* Strands are the rank's side of its lanes: the program's own thread, and a fiber for each GPU stream. One runs at a
+ * time. Whenever it parks, the host's answer says which goes on; so every strand can make requests and wait for them
+ * as if it were alone. */
+#pragma once
+
+#include "api/channel/protocol.h"
+#include "api/rank/fiber.h"
+
+/* Why one of a strand's threads cannot go on. With none of these, it is spinning on something unknown. */
+typedef struct rs_need {
+    const struct rs_pending *pending; /* of which the first `operations` must end */
+    uint64_t operations;
+    rs_span memory; /* where a write may help */
+} rs_need;
+
+/* A strand that is running a kernel does not wait when one of the threads does. */
+typedef struct rs_strand_threads {
+    void *self;
+    /** The running thread is about to make a request. */
+    void (*catch_up)(void *self);
+    /** Run the others until the need is met, or may be. */
+    void (*block)(void *self, rs_need need);
+    /** Before and after other strands run. */
+    void (*lend)(void *self);
+    void (*take_back)(void *self);
+} rs_strand_threads;
+
+typedef struct rs_strand {
+    void (*run)(void *argument); /* never returns */
+    void *argument;
+    const rs_strand_threads *threads; /* NULL unless one of a kernel's threads is running */
+
+    int lane;
+    bool watches_memory;
+    rs_fiber fiber;
+} rs_strand;
+
+#pragma GCC visibility push(default)
+
+rs_strand *rs_strand_current(void);
+
+/** Have a strand look again at whatever it is waiting for. The first time, that starts it; it must then last. */
+void rs_strand_wake(rs_strand *strand);
+
+/** Wake the other strands that wait for memory to change, since this one may have changed it. */
+void rs_strands_stir(void);
+
+/* Each of these may also return for no reason. */
+
+/** Until woken, with nothing to do. Unlike a strand that waits, one that rests for ever is not a deadlock. */
+void rs_strand_rest(void);
+/** Until woken, or until something happens that @p watch asks for. */
+void rs_strand_watch(rs_watch_request watch);
+/** Until @p memory may have changed; without any, just for a moment. In a kernel, only the running thread waits. */
+void rs_await_change(rs_span memory);
+
+#pragma GCC visibility pop
+
+/** Go on with the strand that @p answer is for. @return the answer for this one, when that has come. */
+rs_answer rs_strand_hand_over(rs_answer answer);

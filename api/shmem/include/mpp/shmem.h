@@ -1,0 +1,2 @@
+/* The header's name before OpenSHMEM 1.1. */
+#include "../shmem.h"

@@ -1,0 +1,2 @@
+/* The profiling interface is declared along with the calls. */
+#include "shmem.h"

@@ -1,0 +1,84 @@
+/* Starting and ending, and how OpenSHMEM runs the calls that it shares with NVSHMEM. */
+#include "api/shmem/library.h"
+
+#include <link.h>
+#include <stdlib.h>
+
+/* Only what is used of it takes real memory. */
+static const uint64_t usual_heap = UINT64_C(4) << 30;
+
+static int provided, starts;
+
+__attribute__((constructor)) static void outlive_mpi(void) {
+    rs_client_stay();
+}
+
+/* The first module is the executable, whose variables are the symmetric ones. */
+static int find_globals(struct dl_phdr_info *module, size_t size __attribute__((unused)), void *span) {
+    uintptr_t low = UINTPTR_MAX, high = 0;
+    for (const ElfW(Phdr) *part = module->dlpi_phdr; part < module->dlpi_phdr + module->dlpi_phnum; part++) {
+        if (part->p_type != PT_LOAD) continue;
+        if (part->p_vaddr < low) low = part->p_vaddr;
+        high = part->p_vaddr + part->p_memsz;
+    }
+    *(rs_span *)span = (rs_span){(void *)(module->dlpi_addr + low), high - low};
+    return 1;
+}
+
+static void finalize_at_exit(void) {
+    rs_shmem_finalize("exit");
+}
+
+int rs_shmem_init(const char *call, int thread_level) {
+    static uint64_t jobs;
+    if (starts++ > 0) return provided;
+    rs_client_enter(call);
+    rs_client_start(RS_API_SHMEM);
+    const rs_rank_record *record = rs_client_record();
+    rs_the_job = (rs_job){.prefix = "shmem",
+                          .api = RS_API_SHMEM,
+                          .key = rs_group_key_derived((rs_group_key){RS_API_SHMEM, 0}, jobs++),
+                          .me = record->rank,
+                          .size = record->ranks,
+                          .heap.bytes = rs_size_from_environment(
+                              "SHMEM_SYMMETRIC_SIZE", rs_size_from_environment("SMA_SYMMETRIC_SIZE", usual_heap)),
+                          .call_cost = record->call_cost};
+    dl_iterate_phdr(find_globals, &rs_the_job.globals);
+    rs_job_start(RS_HOST_MEMORY);
+    rs_job_end_at_exit(finalize_at_exit);
+    rs_client_leave(NULL);
+    return provided = thread_level < SHMEM_THREAD_SERIALIZED ? thread_level : SHMEM_THREAD_SERIALIZED;
+}
+
+int rs_shmem_thread_level(void) {
+    return provided;
+}
+
+void rs_shmem_finalize(const char *call) {
+    if (starts == 0 || --starts > 0) return;
+    rs_job_enter(call);
+    rs_shmem_destroy_contexts(RANKSIM_NO_TEAM);
+    rs_job_end();
+    rs_client_leave(NULL);
+}
+
+void rs_job_dispatch(ranksim_site at, void (*run)(void *arguments), void *arguments, size_t bytes) {
+    (void)bytes;
+    rs_job_enter(at.call);
+    run(arguments);
+    rs_client_leave(NULL);
+}
+
+ranksim_site rs_job_site_for_value(ranksim_site at) {
+    return at;
+}
+
+bool rs_job_combine_put(int pe, rs_span remote, const void *value) {
+    (void)pe, (void)remote, (void)value;
+    return false;
+}
+
+/* It is ordinary memory, like that from malloc(). */
+void rs_job_note_block(rs_span block, bool gained) {
+    (void)block, (void)gained;
+}

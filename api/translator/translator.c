@@ -1,0 +1,116 @@
+#include "api/translator/translator.h"
+
+#include "api/host/processes.h"
+
+static gboolean refuse(const rs_tokens *tokens, const rs_token *token, const char *what, GError **error) {
+    g_autofree char *place = rs_token_place(tokens, token);
+    rs_cannot_start(error, "%s: %s", place, what);
+    return FALSE;
+}
+
+static gboolean is_named_in(GHashTable *names, const rs_token *token) {
+    g_autofree char *name = g_strndup(token->start, (gsize)token->length);
+    return g_hash_table_contains(names, name);
+}
+
+/* Code from before warps could diverge has a warp's lanes take each step together, through volatile arrays. So after
+ * each statement that begins with one, the other threads catch up. */
+static void keep_in_step(rs_token *first, const rs_token *last) {
+    g_autoptr(GHashTable) arrays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (rs_token *token = first; token < last; token++) {
+        if (rs_token_is(token, "volatile")) {
+            const rs_token *name = rs_token_find(token, ", ) = [ ; (") - 1;
+            g_hash_table_add(arrays, g_strndup(name->start, (gsize)name->length));
+        } else if (rs_tokens_are(token, "for (")) {
+            token = rs_token_closing(token + 1);
+        } else if (g_hash_table_size(arrays) > 0 && token->is_word && rs_token_is(token + 1, "[") &&
+                   rs_token_is(token - 1, "; { } ) else") && is_named_in(arrays, token)) {
+            rs_token *end = rs_token_find(token, "; ) ] } ,");
+            if (rs_token_is(end, ";") && rs_token_find(token, "= ;") < end)
+                rs_token_surround(token = end, ", ranksim_cuda_step()", "");
+        }
+    }
+}
+
+/* @return the opening brace of the body, or NULL for a declaration. */
+static rs_token *translate_device_function(rs_token *keyword) {
+    rs_token *opening = rs_token_find(keyword, "{ ; )");
+    rs_token_replace(keyword, "");
+    if (!rs_token_is(opening, "{")) return NULL;
+    rs_token *closing = rs_token_closing(opening);
+    keep_in_step(keyword, closing);
+    gboolean only_on_device = !rs_token_is(keyword - 1, "__host__") && !rs_token_is(keyword + 1, "__host__");
+    for (rs_token *token = opening; token < closing && only_on_device; token++)
+        if (rs_tokens_are(token, "clock ( )") && !rs_token_is(token - 1, ". > :")) rs_token_replace(token, "clock64");
+    return opening;
+}
+
+static void translate_kernel(rs_token *keyword, GHashTable *kernels) {
+    rs_token *opening = translate_device_function(keyword);
+    for (rs_token *token = keyword; !rs_token_is(token, "{ ;") && token->length > 0; token += token->length > 0) {
+        if (token->is_word && rs_token_is(token + 1, "( <"))
+            g_hash_table_add(kernels, g_strndup(token->start, (gsize)token->length));
+        if (rs_token_is(token, "(")) token = rs_token_closing(token);
+    }
+    if (!opening) return;
+    rs_token_surround(opening, "{ ::ranksim::kernel(__func__, [=]() mutable ", "");
+    rs_token_surround(rs_token_closing(opening), "", "); }");
+}
+
+static gboolean translate_launch(const rs_tokens *tokens, rs_token *opening, GError **error) {
+    rs_token *closing = rs_token_find(opening + 3, "> ;");
+    while (rs_token_is(closing, ">") && !rs_tokens_are(closing, "> > > (")) closing = rs_token_find(closing + 1, "> ;");
+    if (!rs_token_is(closing, ">"))
+        return refuse(tokens, opening, "a launch must read kernel<<<blocks, threads>>>(arguments)", error);
+    g_autofree char *shape = rs_tokens_text(opening + 3, closing - 1),
+                    *launch = g_strdup_printf(", ::ranksim::launch(%s)", shape);
+    rs_tokens_erase(opening, closing + 2);
+    rs_token_surround(rs_token_closing(closing + 3), "", launch);
+    return TRUE;
+}
+
+/* @p star is that of a cast to void *. What is cast is a kernel if it has the name of one, or is about to be launched.
+ */
+static void introduce_kernel(rs_token *star, GHashTable *kernels) {
+    rs_token *first = star + 2, *before = star - 1;
+    while (rs_token_is(first, "( &")) first++;
+    rs_token *last = first;
+    while (last->is_word && rs_tokens_are(last + 1, ": :") && last[3].is_word) last += 3;
+    while (rs_token_is(before, "void const ( < reinterpret_cast")) before--;
+    gboolean is_launched =
+        rs_token_is(before, "cudaLaunchKernel cudaLaunchCooperativeKernel nvshmemx_collective_launch");
+    if (!last->is_word || !(is_launched || is_named_in(kernels, last))) return;
+    if (rs_token_is(last + 1, "<")) last = rs_token_closing(last + 1);
+    if (!rs_token_is(last + 1, ", ) ; }")) return;
+    rs_token_surround(rs_token_is(first - 1, "&") ? first - 1 : first, "::ranksim::known(", "");
+    rs_token_surround(last, "", ")");
+}
+
+static void translate_word(const rs_tokens *tokens, rs_token *token, GHashTable *kernels, GString *warnings) {
+    if (rs_token_is(token, "__global__"))
+        translate_kernel(token, kernels);
+    else if (rs_token_is(token, "__shared__ __device__ __constant__ __managed__") && !rs_translate_variable(token))
+        translate_device_function(token);
+    else if (rs_token_is(token, "__host__"))
+        rs_token_replace(token, "");
+    else if (rs_token_is(token, "__noinline__") && !rs_token_is(token - 1, "( ,"))
+        rs_token_replace(token, "__attribute__((noinline))");
+    else if (rs_token_is(token, "asm __asm__ __asm"))
+        rs_translate_ptx(tokens, token, warnings);
+}
+
+char *rs_translate_cuda(const char *preprocessed, GString *warnings, GError **error) {
+    g_auto(rs_tokens) tokens = rs_tokens_read(preprocessed);
+    g_autoptr(GHashTable) kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (rs_token *token = tokens.at; token < tokens.at + tokens.count; token++) {
+        if (token->instead && !*token->instead) continue;
+        if (token->is_word && (*token->start == '_' || *token->start == 'a'))
+            translate_word(&tokens, token, kernels, warnings);
+        if (rs_tokens_are(token, "void * )") || rs_tokens_are(token, "void * > ("))
+            introduce_kernel(token + 1, kernels);
+        if (rs_tokens_are(token, "< < <") && !rs_token_is(token - 1, "operator") &&
+            !translate_launch(&tokens, token, error))
+            return NULL;
+    }
+    return rs_tokens_write(&tokens);
+}

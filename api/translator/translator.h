@@ -1,0 +1,22 @@
+/* Turns preprocessed CUDA into C++ that runs on the processor. It knows tokens, not types, and leaves the rest to the
+ * compiler and to ranksim/launch.hpp:
+ *
+ *     __global__ void f(int n) { BODY }    void f(int n) { ranksim::kernel(__func__, [=]() mutable { BODY }); }
+ *     f<<<grid, block>>>(n)                f(n), ranksim::launch(grid, block)
+ *     __shared__ float a[8];               static float a[8]; and its announcement to the library
+ *     extern __shared__ float a[];         float (*const a) = ranksim::dynamic_shared();
+ *
+ * So a launch's arguments are converted, and its overloads and templates resolved, exactly as in a call. */
+#pragma once
+
+#include "api/translator/tokens.h"
+
+/** Warnings, and errors in the program's use of CUDA's syntax, are written as a compiler would. */
+char *rs_translate_cuda(const char *preprocessed, GString *warnings, GError **error);
+
+/* variables.c: @p keyword is __shared__, __device__, __constant__ or __managed__.
+ * @return FALSE, having done nothing, if it marks a function. */
+gboolean rs_translate_variable(rs_token *keyword);
+
+/* ptx.c: @p keyword begins some inline assembly, which is left alone unless it is PTX. */
+void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, GString *warnings);

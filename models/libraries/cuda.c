@@ -1,0 +1,11 @@
+/* The CUDA runtime, whose messages are copies between the memories of one node. */
+#include "models/libraries/library.h"
+
+static rs_costs costs(const rs_document *document) {
+    return (rs_costs){.overhead = rs_document_duration(document, "cuda.copy_latency"),
+                      .launch = rs_document_duration(document, "cuda.launch_latency"),
+                      .rails = 1,
+                      .staging_chunk = rs_document_size(document, "mpi.staging_chunk")};
+}
+
+const rs_library rs_cuda = {"cuda", "CUDA", RS_API_CUDA, true, (const rs_algorithm *const[]){NULL}, NULL, costs, 0};

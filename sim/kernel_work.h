@@ -1,0 +1,16 @@
+/* What a GPU kernel does between two of its communications. This header stands alone so that code loaded into a rank
+ * can use it. */
+#pragma once
+
+#include "sim/time.h"
+
+#include <stdbool.h>
+
+typedef struct rs_kernel_work {
+    bool launches; /* this is the start of the kernel */
+    uint32_t block_threads;
+    uint64_t blocks; /* of the whole grid */
+    double share;    /* of the grid's threads: those that end here */
+    double instructions, bytes;
+    rs_time least; /* threads that sleep or watch the clock take this long in any case */
+} rs_kernel_work;
