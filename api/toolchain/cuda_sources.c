@@ -157,7 +157,7 @@ static int translate(build *self, const char *source, GStrvBuilder *command, GEr
     g_autofree char *translated = rs_translate_cuda(text, warnings, error);
     fputs(warnings->str, stderr);
     g_strv_builder_add(command, path);
-    return translated && g_file_set_contents_full(path, translated, -1, G_FILE_SET_CONTENTS_NONE, 0600, error) ? 0 : 1;
+    return translated && g_file_set_contents(path, translated, -1, error) ? 0 : 1;
 }
 
 /* There is no device code to link, but a makefile will want the file. */
