@@ -1,4 +1,4 @@
-/* A remote access is two messages, there and back. */
+/* A remote access is two messages, there and back; or one copy, if it is to the rank itself. */
 #include "models/access.h"
 
 #include "models/connection.h"
@@ -15,15 +15,20 @@ static void arrive(rs_message *message) {
     (self->returning ? rs_op_finish : rs_access_land)(self->op);
 }
 
+static bool stays_home(const rs_op *access) {
+    return access->envelope.peer == access->lane->rank;
+}
+
 static void set_off(rs_machine *machine, rs_op *op, bool returning) {
     rs_ends there = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory, op->api};
     journey *self = op->model_data;
+    uint64_t bytes = stays_home(op) ? MAX(op->bytes, op->returned_bytes) : returning ? op->returned_bytes : op->bytes;
     *self = (journey){.queued.message = {.machine = machine,
                                          .lane = op->lane,
                                          .ends = returning ? (rs_ends){there.to, there.from, there.to_memory,
                                                                        there.from_memory, op->api}
                                                            : there,
-                                         .bytes = returning ? op->returned_bytes : op->bytes,
+                                         .bytes = bytes,
                                          .path = op->path,
                                          .arrived = arrive,
                                          .accesses = returning ? 0 : MAX(op->pieces, 1)},
@@ -38,5 +43,8 @@ void rs_model_access(void *machine, rs_op *access) {
 }
 
 void rs_model_reply(void *machine, rs_op *access) {
-    set_off(machine, access, true);
+    if (stays_home(access))
+        rs_op_finish_on_time(access);
+    else
+        set_off(machine, access, true);
 }

@@ -38,16 +38,35 @@ static char *list_libraries(const rs_run_result *result) {
     return g_string_free(list, FALSE);
 }
 
+static bool read_alike(const rs_choice *a, const rs_choice *b) {
+    return a->kind == b->kind && a->api == b->api && a->algorithm == b->algorithm && a->protocol == b->protocol;
+}
+
+/* The calls of all that differ from this choice only in their channels; 0 if it is not the first of them. */
+static uint64_t calls_like(const GArray *choices, guint index) {
+    uint64_t calls = 0;
+    for (guint i = 0; i < choices->len; i++) {
+        const rs_choice *other = &g_array_index(choices, rs_choice, i);
+        if (!read_alike(other, &g_array_index(choices, rs_choice, index))) continue;
+        if (i < index) return 0;
+        calls += other->calls;
+    }
+    return calls;
+}
+
 /* Whose it was goes without saying, unless several libraries have collectives. */
 static void append_choices(GString *text, const rs_run_result *result) {
     const rs_choice *choices = (const rs_choice *)result->choices->data;
     bool mixed = false;
     for (guint i = 0; i < result->choices->len; i++) mixed |= choices[i].api != choices[0].api;
-    for (guint i = 0; i < result->choices->len; i++)
+    for (guint i = 0; i < result->choices->len; i++) {
+        uint64_t calls = calls_like(result->choices, i);
+        if (calls == 0) continue;
         g_string_append_printf(text, "%s%" G_GUINT64_FORMAT " %s%s%s by %s",
-                               i ? ", " : "\nranksim: collectives: ", choices[i].calls,
+                               i ? ", " : "\nranksim: collectives: ", calls,
                                mixed ? result->titles[choices[i].api] : "", mixed ? " " : "",
                                rs_collective_names[choices[i].kind], rs_choice_label(&choices[i]).text);
+    }
 }
 
 char *rs_run_text(const rs_run_result *result) {

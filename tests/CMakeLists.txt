@@ -12,9 +12,10 @@ foreach(source IN LISTS units)
 endforeach()
 
 # The command-line tests compile these themselves, as a user would. This target gives them to the linters.
-file(GLOB programs CONFIGURE_DEPENDS mpi/*.c programs/*.c ../examples/*.c ../validation/bench/*.c)
+file(GLOB programs CONFIGURE_DEPENDS mpi/*.c shmem/*.c programs/*.c ../examples/*.c ../validation/bench/*.c)
 add_library(test_programs OBJECT ${programs})
-target_include_directories(test_programs PRIVATE "${PROJECT_BINARY_DIR}/include/ranksim/mpich")
+target_include_directories(test_programs PRIVATE "${PROJECT_BINARY_DIR}/include/ranksim/mpich"
+  "${PROJECT_BINARY_DIR}/include/ranksim/shmem")
 add_dependencies(test_programs mpi_mpich)
 
 find_package(Python3 COMPONENTS Interpreter)

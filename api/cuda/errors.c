@@ -40,6 +40,9 @@ cudaError_t rs_cuda_note(cudaError_t error) {
 }
 
 cudaError_t rs_cuda_refuse(cudaError_t error, const char *format, ...) {
+    static const char *last_format; /* a loop that repeats its mistake is told once */
+    if (format == last_format) return rs_cuda_note(error);
+    last_format = format;
     char reason[256];
     va_list arguments;
     va_start(arguments, format);

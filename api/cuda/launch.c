@@ -40,11 +40,13 @@ void ranksim_cuda_introduce(const void *kernel, void (*call)(const void *kernel,
 static cudaError_t check_shape(const rs_launch_shape *shape) {
     dim3 grid = shape->grid, block = shape->block;
     uint64_t threads = (uint64_t)block.x * block.y * block.z, blocks = (uint64_t)grid.x * grid.y * grid.z;
+    /* Programs launch empty grids for empty arrays, and ignore the error. */
+    if (blocks == 0) return rs_cuda_note(cudaErrorInvalidConfiguration);
     if (threads == 0 || threads > RS_MOST_BLOCK_THREADS || block.x > threads || block.y > threads || block.z > 64)
         return rs_cuda_refuse(cudaErrorInvalidConfiguration,
                               "a block has %u x %u x %u threads, but must have from 1 to %d, and a depth of at most 64",
                               block.x, block.y, block.z, RS_MOST_BLOCK_THREADS);
-    if (blocks == 0 || grid.x > INT_MAX || grid.y > USHRT_MAX || grid.z > USHRT_MAX)
+    if (grid.x > INT_MAX || grid.y > USHRT_MAX || grid.z > USHRT_MAX)
         return rs_cuda_refuse(cudaErrorInvalidConfiguration,
                               "the grid has %u x %u x %u blocks, but must have from 1 to %d x %d x %d", grid.x, grid.y,
                               grid.z, INT_MAX, USHRT_MAX, USHRT_MAX);

@@ -19,7 +19,12 @@ rs_span rs_heap_block_at(const void *address) {
     return (uintptr_t)address - (uintptr_t)last.address < last.bytes ? last : (rs_span){0};
 }
 
-/* Free memory is kept as zeros, which costs no real memory. */
+/* Its real memory is given back, and it reads as zeros. */
+static void wipe(rs_span block) {
+    uint64_t offset = (uint64_t)((char *)block.address - (char *)rs_the_job.heap.address);
+    rs_client_unshare(rs_the_job.pes[rs_the_job.me].heap_offset + offset, block.bytes);
+}
+
 static void *take(size_t alignment, size_t bytes) {
     const rs_span heap = rs_the_job.heap;
     uintptr_t free_from = (uintptr_t)heap.address;
@@ -30,6 +35,7 @@ static void *take(size_t alignment, size_t bytes) {
             blocks = rs_insist(reallocarray(blocks, block_count + 1, sizeof *blocks));
             memmove(blocks + i + 1, blocks + i, (block_count++ - i) * sizeof *blocks);
             blocks[i] = (rs_span){(void *)start, bytes};
+            wipe(blocks[i]);
             rs_job_note_block(blocks[i], true);
             return (void *)start;
         }
@@ -39,10 +45,8 @@ static void *take(size_t alignment, size_t bytes) {
 }
 
 static void give_back(size_t index) {
-    rs_span block = blocks[index];
-    rs_job_note_block(block, false);
-    uint64_t offset = (uint64_t)((char *)block.address - (char *)rs_the_job.heap.address);
-    rs_client_unshare(rs_the_job.pes[rs_the_job.me].heap_offset + offset, block.bytes);
+    rs_job_note_block(blocks[index], false);
+    wipe(blocks[index]);
     memmove(blocks + index, blocks + index + 1, (--block_count - index) * sizeof *blocks);
 }
 

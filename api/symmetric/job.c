@@ -107,16 +107,28 @@ bool rs_is_symmetric(const void *address, uint64_t bytes) {
     return holds(job->globals, address, bytes) || holds(rs_heap_block_at(address), address, bytes);
 }
 
+/* Real libraries let an access run on into the rest of the heap, and there are programs that count on it. */
+static void report_overrun(const char *name, rs_span access, rs_span block) {
+    static bool has_warned;
+    char fault[160];
+    snprintf(fault, sizeof fault, "%s runs %llu B past the end of %s %llu B; check the count", name,
+             (unsigned long long)((uintptr_t)access.address + access.bytes - (uintptr_t)block.address - block.bytes),
+             block.address == job->globals.address ? "the global variables, which have" : "its symmetric block of",
+             (unsigned long long)block.bytes);
+    if (!holds(job->heap, access.address, access.bytes)) rs_client_fail("%s", fault);
+    if (!has_warned)
+        fprintf(stderr, "ranksim: warning: rank %d: %s: %s\n", rs_client_record()->rank, rs_client_call(), fault);
+    has_warned = true;
+}
+
 /* Addresses are left out, since they differ from run to run. */
 void rs_check_symmetric(const char *name, const void *address, uint64_t bytes) {
     if (bytes == 0 || rs_is_symmetric(address, bytes)) return;
     rs_span block = holds(job->globals, address, 0) ? job->globals : rs_heap_block_at(address);
-    if (block.bytes > 0)
-        rs_client_fail("%s runs %llu B past the end of %s %llu B; check the count", name,
-                       (unsigned long long)((uintptr_t)address + bytes - (uintptr_t)block.address - block.bytes),
-                       block.address == job->globals.address ? "the global variables, which have"
-                                                             : "its symmetric block of",
-                       (unsigned long long)block.bytes);
+    if (block.bytes > 0) {
+        report_overrun(name, (rs_span){(void *)address, bytes}, block);
+        return;
+    }
     rs_client_fail("%s is %s; it must be %sfrom %s_malloc", name,
                    !address                       ? "NULL"
                    : holds(job->heap, address, 0) ? "in the symmetric heap, but freed or not allocated"

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <time.h>
 #include <type_traits>
+#include <utility>
 
 namespace ranksim {
 

@@ -61,4 +61,13 @@ RANKSIM_PTX_ATOMIC(exch, atomicExch) RANKSIM_PTX_ATOMIC(inc, atomicInc) RANKSIM_
 } // namespace ptx
 } // namespace ranksim
 
+/* There is one address space. */
+inline size_t __cvta_generic_to_global(const void *pointer) {
+    return (size_t)pointer;
+}
+
+inline void *__cvta_global_to_generic(size_t address) {
+    return (void *)address;
+}
+
 #endif

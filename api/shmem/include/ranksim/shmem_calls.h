@@ -62,7 +62,8 @@
     F(void, name, (int PE_start, int logPE_stride, int PE_size, long *pSync), \
       rs_shmem_barrier(at, kind, rs_team_of_active_set(at.call, PE_start, logPE_stride, PE_size)))
 
-#define RANKSIM_SHMEM_OLD_ARITHMETIC(F, name, T, type) \
+#define RANKSIM_SHMEM_OLD_ATOMICS(F, name, T, type) \
+    RANKSIM_SHMEM_OLD_EXTENDED(F, name, T, type) \
     RANKSIM_UPDATE(F, name##add, T, type, RANKSIM_SUM, (T value,), value) \
     RANKSIM_UPDATE(F, name##inc, T, type, RANKSIM_SUM, (), 1) \
     RANKSIM_EXCHANGE(F, name##fadd, T, type, RANKSIM_SUM, (T value,), value) \
@@ -79,8 +80,8 @@
 #define RANKSIM_SHMEM_DEPRECATED(F) \
     RANKSIM_SHMEM_SET_MOVEMENTS(F, 32) RANKSIM_SHMEM_SET_MOVEMENTS(F, 64) \
     RANKSIM_SHMEM_SET_BARRIER(F, barrier, RANKSIM_BARRIER) RANKSIM_SHMEM_SET_BARRIER(F, sync, RANKSIM_SYNC) \
-    RANKSIM_INTS(RANKSIM_SHMEM_OLD_ARITHMETIC, F) \
-    RANKSIM_INTS(RANKSIM_SHMEM_OLD_EXTENDED, F) RANKSIM_FLOATS(RANKSIM_SHMEM_OLD_EXTENDED, F) \
+    RANKSIM_AMO_TYPES(RANKSIM_SHMEM_OLD_ATOMICS, F) RANKSIM_WIDE_ALIASES(RANKSIM_SHMEM_OLD_ATOMICS, F) \
+    RANKSIM_FLOATS(RANKSIM_SHMEM_OLD_EXTENDED, F) \
     RANKSIM_SHORT(RANKSIM_SHMEM_OLD_WAIT, F) RANKSIM_INTS(RANKSIM_SHMEM_OLD_WAIT, F) \
     RANKSIM_INTEGER(RANKSIM_SHMEM_OLD_SWAP, F, , long) RANKSIM_INTEGER(RANKSIM_SHMEM_OLD_WAIT, F, , long) \
     F(void, wait_until, (volatile long *ivar, int cmp, long cmp_value), \

@@ -1,0 +1,115 @@
+/* NCCL, with a GPU for each rank; and on a single rank, with all of its GPUs. */
+#include "check.cuh"
+
+#include <mpi.h>
+#include <nccl.h>
+
+static int rank, size;
+static ncclComm_t world;
+
+template <class T> static void reduce(ncclDataType_t type) {
+    const struct {
+        ncclRedOp_t op;
+        int result;
+    } cases[] = {{ncclSum, 2 * size + 2}, {ncclProd, 2 << size}, {ncclMax, 4}, {ncclMin, size > 1 ? 2 : 4}};
+    T *own = on_device(std::vector<T>(3, T(rank == 0 ? 4.0F : 2.0F))), *result = on_device(std::vector<T>(3));
+    for (auto test : cases) {
+        SUCCEEDS(ncclAllReduce(own, result, 3, type, test.op, world, 0));
+        CHECK((float)on_host(result, 3)[2] == (float)test.result);
+    }
+}
+
+static void reductions() {
+    reduce<int8_t>(ncclInt8);
+    reduce<uint8_t>(ncclUint8);
+    reduce<int>(ncclInt32);
+    reduce<unsigned>(ncclUint32);
+    reduce<int64_t>(ncclInt64);
+    reduce<uint64_t>(ncclUint64);
+    reduce<__half>(ncclFloat16);
+    reduce<__nv_bfloat16>(ncclBfloat16);
+    reduce<float>(ncclFloat32);
+    reduce<double>(ncclFloat64);
+    double *value = on_device(std::vector<double>{(double)rank * size}), weight = rank == 0 ? 3 : 0;
+    SUCCEEDS(ncclAllReduce(value, value, 1, ncclDouble, ncclAvg, world, 0));
+    CHECK(all_are(value, 1, size * (size - 1) / 2.0));
+    ncclRedOp_t weighted;
+    SUCCEEDS(ncclRedOpCreatePreMulSum(&weighted, &weight, ncclDouble, ncclScalarHostImmediate, world));
+    SUCCEEDS(ncclAllReduce(value, value, 1, ncclDouble, weighted, world, 0));
+    CHECK(all_are(value, 1, 3 * size * (size - 1) / 2.0));
+}
+
+static void movement() {
+    std::vector<int> own(size), expected(size);
+    for (int i = 0; i < size; i++) own[i] = 100 * rank + i;
+    int *source = on_device(own), *dest = on_device(expected), hundreds = 50 * size * (size - 1);
+    SUCCEEDS(ncclBroadcast(source, dest, 1, ncclInt, size - 1, world, 0));
+    CHECK(all_are(dest, 1, 100 * (size - 1)));
+    SUCCEEDS(ncclReduce(source, dest, 1, ncclInt, ncclSum, 0, world, 0));
+    CHECK(all_are(dest, 1, rank == 0 ? hundreds : 100 * (size - 1)));
+    SUCCEEDS(ncclReduceScatter(source, dest, 1, ncclInt, ncclSum, world, 0));
+    CHECK(all_are(dest, 1, hundreds + size * rank));
+    SUCCEEDS(ncclAllGather(source, dest, 1, ncclInt, world, 0));
+    for (int i = 0; i < size; i++) expected[i] = 100 * i;
+    CHECK(on_host(dest, size) == expected);
+    SUCCEEDS(ncclGroupStart());
+    for (int peer = 0; peer < size; peer++) {
+        SUCCEEDS(ncclSend(source + peer, 1, ncclInt, peer, world, 0));
+        SUCCEEDS(ncclRecv(dest + peer, 1, ncclInt, peer, world, 0));
+        expected[peer] += rank;
+    }
+    SUCCEEDS(ncclGroupEnd());
+    CHECK(on_host(dest, size) == expected);
+}
+
+__global__ void add_late(int *value, int amount) {
+    __nanosleep(100000);
+    *value += amount;
+}
+
+static void split_in_stream_order() {
+    ncclComm_t half;
+    cudaStream_t stream;
+    int count, place, *value = on_device(std::vector<int>(1));
+    SUCCEEDS(ncclCommSplit(world, rank % 2, -rank, &half, nullptr));
+    SUCCEEDS(ncclCommCount(half, &count) || ncclCommUserRank(half, &place));
+    CHECK(count == (size + 1 - rank % 2) / 2 && place == count - 1 - rank / 2);
+    SUCCEEDS(cudaStreamCreate(&stream));
+    add_late<<<1, 1, 0, stream>>>(value, 1);
+    SUCCEEDS(ncclAllReduce(value, value, 1, ncclInt, ncclSum, half, stream));
+    add_late<<<1, 1, 0, stream>>>(value, 1000);
+    CHECK(all_are(value, 1, 1000 + count));
+    SUCCEEDS(ncclCommDestroy(half));
+}
+
+static void all_gpus_of_one_rank(int gpus) {
+    std::vector<ncclComm_t> comms(gpus);
+    std::vector<int *> values;
+    SUCCEEDS(ncclCommInitAll(comms.data(), gpus, nullptr));
+    for (int gpu = 0; gpu < gpus && !cudaSetDevice(gpu); gpu++) values.push_back(on_device(std::vector<int>{1 << gpu}));
+    SUCCEEDS(ncclGroupStart());
+    for (int gpu = 0; gpu < gpus; gpu++)
+        SUCCEEDS(ncclAllReduce(values[gpu], values[gpu], 1, ncclInt, ncclSum, comms[gpu], 0));
+    SUCCEEDS(ncclGroupEnd());
+    for (int gpu = 0; gpu < gpus; gpu++) CHECK(!cudaSetDevice(gpu) && all_are(values[gpu], 1, (1 << gpus) - 1));
+}
+
+int main(int argc, char **argv) {
+    int gpus;
+    ncclUniqueId id;
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    SUCCEEDS(cudaGetDeviceCount(&gpus) || cudaSetDevice(rank % gpus));
+    if (rank == 0) SUCCEEDS(ncclGetUniqueId(&id));
+    MPI_Bcast(&id, sizeof id, MPI_BYTE, 0, MPI_COMM_WORLD);
+    SUCCEEDS(ncclCommInitRank(&world, size, id, rank));
+    reductions();
+    movement();
+    split_in_stream_order();
+    CHECK(ncclBroadcast(&id, &id, 1, ncclInt, size, world, 0) == ncclInvalidArgument);
+    SUCCEEDS(ncclCommDestroy(world));
+    if (size == 1) all_gpus_of_one_rank(gpus);
+    if (rank == 0) puts("ok");
+    return MPI_Finalize();
+}
