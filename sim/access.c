@@ -38,7 +38,7 @@ void rs_access_land(rs_op *access) {
     rs_rank *owner = &engine->ranks[access->envelope.peer];
     if (access->lock == RS_NO_LOCK) {
         RS_PUBLISH(engine, landed, access);
-        rs_poll_interrupt(engine, access->envelope.peer);
+        rs_poll_interrupt(engine, access->envelope.peer, &access->path);
         reply(access);
         return;
     }

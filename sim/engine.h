@@ -76,7 +76,7 @@ rs_lane *rs_engine_add_lane(rs_engine *engine, int rank);
 void rs_lane_wake(rs_lane *lane, const rs_path *cause);
 
 /** Something has happened that @p rank could be polling for. */
-void rs_poll_interrupt(rs_engine *engine, int rank);
+void rs_poll_interrupt(rs_engine *engine, int rank, const rs_path *news);
 
 void rs_engine_subscribe(rs_engine *engine, rs_subscriber subscriber);
 

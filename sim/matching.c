@@ -68,7 +68,7 @@ static void envelope_arrives(void *argument) {
         answer_probe(op, send);
     }
     append(&receiver->unexpected, send);
-    rs_poll_interrupt(engine, send->envelope.peer);
+    rs_poll_interrupt(engine, send->envelope.peer, &send->path);
 }
 
 void rs_match_send(rs_op *send) {

@@ -3,7 +3,7 @@
 #include "sim/engine_private.h"
 
 /* A sleep lasts this fraction of the time already spent polling. */
-enum { BACK_OFF = 256, PATIENT_BACK_OFF = 4 };
+enum { BACK_OFF = 256, PATIENT_BACK_OFF = 1 };
 
 /* When only pollers are left, these bounds make it a deadlock. */
 enum { MOST_IDLE_POLLS = 1000000 };
@@ -51,12 +51,13 @@ void rs_poll_start(rs_op *poll) {
     wake_at(poll, rs_time_add(now, sleep));
 }
 
-void rs_poll_interrupt(rs_engine *engine, int rank) {
+void rs_poll_interrupt(rs_engine *engine, int rank, const rs_path *news) {
     rs_rank *state = &engine->ranks[rank];
     engine->idle_polls = 0;
     state->polling_since = RS_NEVER;
     for (const GSList *item = state->polls; item; item = item->next) {
         rs_op *poll = item->data;
+        if (news->end <= engine->queue.now) rs_path_join(&poll->path, news);
         wake_at(poll, rs_time_max(engine->queue.now, rs_time_add(poll->start, poll->duration)));
     }
     g_clear_slist(&state->polls, NULL);

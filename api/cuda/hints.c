@@ -32,6 +32,11 @@ cudaError_t cudaMemAdvise(const void *pointer, size_t bytes RS_UNUSED, enum cuda
     return rs_cuda_refuse(cudaErrorInvalidValue, "the pointer is not from cudaMallocManaged");
 }
 
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream RS_UNUSED, void *pointer, size_t bytes,
+                                     unsigned flags RS_UNUSED) {
+    return cudaMemAdvise(pointer, bytes, cudaMemAdviseSetAccessedBy, rs_current_device());
+}
+
 cudaError_t cudaProfilerStart(void) {
     return cudaSuccess;
 }

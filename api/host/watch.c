@@ -79,11 +79,25 @@ static void look_for_spin(const rs_guest *guest, uint64_t *busy_since) {
         guest->running->current.request.call);
 }
 
+/* A stream runs only while its rank is in a call, so a thread that waits for it in some other way waits for ever. */
+static void look_for_stranded_stream(const rs_guest *guest, gint64 silence) {
+    enum { SECONDS = 10 };
+    if (guest->running->index > 0 || silence < SECONDS * G_TIME_SPAN_SECOND || guest->host->warned_of_spin) return;
+    for (guint i = 1; i < guest->lanes->len && !guest->host->warned_of_spin; i++)
+        guest->host->warned_of_spin = !((const rs_guest_lane *)guest->lanes->pdata[i])->resting;
+    if (guest->host->warned_of_spin)
+        fprintf(
+            stderr,
+            "ranksim: warning: rank %d has made no call for %d s, and its streams cannot go on until it does. If it is "
+            "waiting for a callback, call cudaStreamSynchronize first\n",
+            guest->rank, SECONDS);
+}
+
 rs_news rs_guest_watch(rs_guest *guest) {
     rs_signal *posted = &guest->channel->posted;
     if (has_posted(guest) || (guest->channel->record.spin && rs_signal_watch(posted, guest->consumed)))
         return RS_POSTED;
-    gint64 look_around_at = 0;
+    gint64 look_around_at = 0, silent_since = 0;
     uint64_t busy_since = 0;
     /* Outside MPI_Init and MPI_Finalize, it is as likely that the process has ended, which raises no signal. */
     int nap = guest->state == RS_GUEST_STARTED;
@@ -100,6 +114,8 @@ rs_news rs_guest_watch(rs_guest *guest) {
         if (nap == LONGEST_NAP_MS) look_for_spin(guest, &busy_since);
 
         gint64 now = g_get_monotonic_time();
+        if (!silent_since) silent_since = now;
+        if (busy_since) look_for_stranded_stream(guest, now - silent_since);
         if (now > guest->host->real_deadline) {
             rs_guest_time_out(guest);
             return RS_NO_NEWS;

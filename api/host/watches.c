@@ -44,7 +44,7 @@ void rs_host_wake(const rs_guest_lane *waker) {
     lane->resting = false;
     rouse(lane, cause);
     if (lane->lane->blocked_on && lane->lane->blocked_on->kind == RS_OP_POLL)
-        rs_poll_interrupt(guest->host->engine, guest->rank);
+        rs_poll_interrupt(guest->host->engine, guest->rank, cause);
 }
 
 static bool overlaps(rs_span a, rs_span b) {

@@ -110,6 +110,8 @@ cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference);
 cudaError_t cudaFuncSetCacheConfig(const void *kernel, enum cudaFuncCache preference);
 cudaError_t cudaFuncSetAttribute(const void *kernel, enum cudaFuncAttribute attribute, int value);
 cudaError_t cudaMemAdvise(const void *pointer, size_t bytes, enum cudaMemoryAdvise advice, int device);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes RANKSIM_OR(0),
+                                     unsigned flags RANKSIM_OR(cudaMemAttachSingle));
 cudaError_t cudaProfilerStart(void);
 cudaError_t cudaProfilerStop(void);
 

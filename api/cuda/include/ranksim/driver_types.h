@@ -11,6 +11,11 @@
 #define CUDART_CB
 #define CUDARTAPI
 
+/* The helpers of NVIDIA's samples, which many programs borrow, look for these. */
+#define __DRIVER_TYPES_H__
+#define __CUDA_RUNTIME_API_H__
+#define __CUDA_RUNTIME_H__
+
 /* clang-format off */
 #define RANKSIM_CUDA_ERRORS(X) \
     X(cudaSuccess, 0, "no error") \
@@ -59,7 +64,8 @@
     X(ComputeCapabilityMinor, 76, minor) X(StreamPrioritiesSupported, 78, streamPrioritiesSupported) \
     X(MaxSharedMemoryPerMultiprocessor, 81, sharedMemPerMultiprocessor) \
     X(MaxRegistersPerMultiprocessor, 82, regsPerMultiprocessor) X(ManagedMemory, 83, managedMemory) \
-    X(IsMultiGpuBoard, 84, isMultiGpuBoard) X(PageableMemoryAccess, 88, pageableMemoryAccess) \
+    X(IsMultiGpuBoard, 84, isMultiGpuBoard) X(HostNativeAtomicSupported, 86, hostNativeAtomicSupported) \
+    X(ComputePreemptionSupported, 90, computePreemptionSupported) X(PageableMemoryAccess, 88, pageableMemoryAccess) \
     X(ConcurrentManagedAccess, 89, concurrentManagedAccess) X(CooperativeLaunch, 95, cooperativeLaunch) \
     X(CooperativeMultiDeviceLaunch, 96, cooperativeMultiDeviceLaunch) \
     X(MaxSharedMemoryPerBlockOptin, 97, sharedMemPerBlockOptin) X(MaxBlocksPerMultiprocessor, 106, maxBlocksPerMultiProcessor) \
@@ -78,7 +84,7 @@ typedef struct CUuuid_st {
 struct cudaDeviceProp {
     char name[256];
     cudaUUID_t uuid;
-    size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment;
+    size_t totalGlobalMem, totalConstMem, memPitch, textureAlignment, surfaceAlignment;
     size_t sharedMemPerBlock, sharedMemPerBlockOptin, sharedMemPerMultiprocessor;
     int major, minor, multiProcessorCount, warpSize, regsPerBlock, regsPerMultiprocessor;
     int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], maxThreadsPerMultiProcessor, maxBlocksPerMultiProcessor;
@@ -87,7 +93,8 @@ struct cudaDeviceProp {
     int deviceOverlap, asyncEngineCount, concurrentKernels, streamPrioritiesSupported, cooperativeLaunch;
     int unifiedAddressing, canMapHostMemory, managedMemory, concurrentManagedAccess, memoryPoolsSupported, ECCEnabled;
     int pageableMemoryAccess, cooperativeMultiDeviceLaunch, kernelExecTimeoutEnabled, integrated, computeMode;
-    int isMultiGpuBoard, tccDriver;
+    int isMultiGpuBoard, tccDriver, hostNativeAtomicSupported, computePreemptionSupported;
+    int maxTexture1D, maxTexture2D[2], maxTexture3D[3], maxTexture1DLayered[2], maxTexture2DLayered[3]; /* all 0 */
 };
 
 enum cudaComputeMode {
@@ -175,6 +182,7 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaDeviceScheduleSpin 1
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
+#define cudaDeviceBlockingSync cudaDeviceScheduleBlockingSync
 #define cudaDeviceMapHost 8
 #define cudaIpcMemLazyEnablePeerAccess 1
 #define cudaGraphInstantiateFlagUseNodePriority 8
