@@ -35,6 +35,7 @@ static void launch_on(rs_stream *stream) {
         if (each->stream != stream) rs_stream_wait_for(stream, rs_stream_end(each->stream));
         add_to(&task, each);
     }
+    if (task.count == 0) return;
     rs_client_set_call(task.operations->call);
     rs_mark end = rs_stream_add(stream, run_batch, &task, sizeof task);
     for (const rs_nccl_operation *each = collected.operations; each < collected.operations + collected.count; each++) {

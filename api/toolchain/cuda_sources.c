@@ -42,7 +42,7 @@ static void read_command(build *self, char *const *words, int compiler_words) {
                     .count = (int)g_strv_length((char **)words),
                     .temporaries = g_ptr_array_new_with_free_func(g_free)};
     self->roles = g_new0(role, self->count + 1);
-    for (int i = compiler_words; i < self->count; i++) {
+    for (int i = compiler_words; words[i]; i++) {
         const char *word = words[i], *value = word + MIN(strlen(word), 2);
         gboolean is_object = g_regex_match_simple("\\.(o|a|so)$", word, G_REGEX_RAW, 0);
         role found = self->roles[i] = role_of(word, is_object ? NULL : language);

@@ -158,7 +158,10 @@ def test_a_bad_launch_is_an_error_that_is_explained_once(modes):
 
 
 def test_a_platform_without_gpus_says_so(build):
-    assert "no GPUs; try --platform" in ranksim("run -np 1 --platform cpu-hdr", build("tests/cuda/runtime.cu"), status=None).stderr
+    assert (
+        "no GPUs; try --platform"
+        in ranksim("run -np 1 --platform cpu-hdr", build("tests/cuda/runtime.cu"), status=None).stderr
+    )
 
 
 def test_nvcc_takes_its_usual_flags_and_compiles_separately(tmp_path):

@@ -55,7 +55,9 @@ def test_a_spin_on_bare_memory_ends_when_the_write_arrives(run):
 def test_an_overrun_inside_the_heap_is_a_warning(run):
     result = run("overrun")
     assert result.stdout == ""
-    assert "warning: rank 1: shmem_putmem: dest runs 900 B past the end of its symmetric block of 100 B" in result.stderr
+    assert (
+        "warning: rank 1: shmem_putmem: dest runs 900 B past the end of its symmetric block of 100 B" in result.stderr
+    )
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,11 @@
 #define CUDARTAPI
 
 /* The helpers of NVIDIA's samples, which many programs borrow, look for these. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 #define __DRIVER_TYPES_H__
 #define __CUDA_RUNTIME_API_H__
 #define __CUDA_RUNTIME_H__
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* clang-format off */
 #define RANKSIM_CUDA_ERRORS(X) \
