@@ -10,6 +10,11 @@
 enum { SPIN_BACK_OFF = 1 << 20 };
 static const rs_time dearest_look = 10 * RS_MICROSECOND;
 
+/* Measured work is noisy, so there a loop counts as idle while most of its looks come soon after the one before. The
+ * cost of a look doubles with every so many of those, and a later one takes a few off the count. */
+enum { LOOKS_TO_DOUBLE = 4096, MOST_DOUBLINGS = 10, LOOKS_TAKEN_OFF = 8 };
+static const rs_time soon = RS_MICROSECOND;
+
 /* The host is told the time after this many idle gaps' worth of work. */
 enum { GAPS_BETWEEN_TICKS = 5 };
 
@@ -17,8 +22,9 @@ static _Atomic rs_time now, asleep;
 
 static RS_PER_THREAD struct {
     bool known, keeps_time, paused, in_region;
-    rs_time seen;   /* by a thread that does not keep time */
-    rs_time spun;   /* in a loop that only reads the clock */
+    rs_time seen; /* by a thread that does not keep time */
+    rs_time spun; /* in a loop that only reads the clock */
+    int idle_looks;
     rs_time untold; /* work since the host last heard of it */
 } thread;
 
@@ -60,7 +66,7 @@ void rs_clock_pause(void) {
     rs_clock_spend(rs_work_take());
     rs_clock_reach(thread.seen);
     thread.keeps_time = thread.paused = true;
-    thread.spun = thread.untold = 0;
+    thread.spun = thread.untold = thread.idle_looks = 0;
 }
 
 void rs_clock_resume(void) {
@@ -92,13 +98,24 @@ static void tell_host(const rs_rank_record *record, rs_time elapsed) {
     set_gauge();
 }
 
+static rs_time cost_of_look(const rs_rank_record *record, rs_time work_since_last) {
+    if (record->compute != RS_COMPUTE_MEASURED) {
+        if (work_since_last > record->idle_gap) thread.spun = 0;
+        return rs_time_max(record->clock_cost, thread.spun / SPIN_BACK_OFF);
+    }
+    if (work_since_last > soon)
+        thread.idle_looks = thread.idle_looks > LOOKS_TAKEN_OFF ? thread.idle_looks - LOOKS_TAKEN_OFF : 0;
+    else if (thread.idle_looks < MOST_DOUBLINGS * LOOKS_TO_DOUBLE)
+        thread.idle_looks++;
+    return work_since_last > soon ? record->clock_cost : record->clock_cost << thread.idle_looks / LOOKS_TO_DOUBLE;
+}
+
 rs_time rs_clock_read(void) {
     const rs_rank_record *record = rs_client_record();
     if (!record) return rs_real_nanoseconds(CLOCK_MONOTONIC) % (RS_TIME_LIMIT / RS_NANOSECOND) * RS_NANOSECOND;
     bool keeper = keeps_time();
     rs_time work = thread.paused ? 0 : rs_work_take();
-    if (work > record->idle_gap) thread.spun = 0;
-    rs_time cost = rs_time_max(record->clock_cost, thread.spun / SPIN_BACK_OFF);
+    rs_time cost = cost_of_look(record, work);
     if (cost > dearest_look) cost = dearest_look;
     thread.spun = rs_time_add(thread.spun, cost);
 
@@ -116,7 +133,7 @@ bool rs_clock_sleep(int64_t nanoseconds) {
     if (!record) return false;
     rs_time duration = nanoseconds < RS_TIME_LIMIT / RS_NANOSECOND ? nanoseconds * RS_NANOSECOND : RS_TIME_LIMIT;
     duration = rs_time_max(duration, record->clock_cost);
-    thread.spun = 0;
+    thread.spun = thread.idle_looks = 0;
     if (!keeps_time()) {
         thread.seen = rs_time_add(thread.in_region ? thread.seen : rs_time_max(thread.seen, rs_clock_now()), duration);
         return false;
