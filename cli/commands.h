@@ -7,7 +7,8 @@
 typedef int rs_command_fn(char **argv, GError **error);
 
 rs_command_fn rs_command_predict, rs_command_run, rs_command_cc, rs_command_cxx, rs_command_mpicc, rs_command_mpicxx,
-    rs_command_oshcc, rs_command_oshcxx, rs_command_nvcc, rs_command_fc, rs_command_env, rs_command_platform;
+    rs_command_oshcc, rs_command_oshcxx, rs_command_nvcc, rs_command_fc, rs_command_env, rs_command_platform,
+    rs_command_calibrate, rs_command_validate;
 
 /* These are reached only by the name that the program is started under. */
 rs_command_fn rs_command_mpirun, rs_command_as;

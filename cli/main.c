@@ -15,6 +15,8 @@ static const struct {
     {"c++", "The same for C++", rs_command_cxx},
     {"fc", "The same for Fortran", rs_command_fc},
     {"env", "Put ranksim's mpicc, mpirun, oshcc and nvcc first on the PATH", rs_command_env},
+    {"calibrate", "Fit a platform to measurements, or to this machine", rs_command_calibrate},
+    {"validate", "Score a platform against measurements", rs_command_validate},
     {"platform", "List, show and check platforms", rs_command_platform},
 };
 

@@ -119,6 +119,6 @@ int rs_command_predict(char **argv, GError **error) {
 
     g_autofree char *text = rs_predictions_text(&predictions);
     g_autoptr(cJSON) json = rs_predictions_json(&predictions);
-    g_array_unref(predictions.rows);
+    rs_predictions_clear(&predictions);
     return rs_write_results(text, json, shared.json, error) ? 0 : RS_EXIT_BAD_INPUT;
 }

@@ -2,10 +2,9 @@
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "cli/output.h"
-#include "cli/shared_options.h"
+#include "cli/run_calibration.h"
 #include "platforms/input.h"
 #include "report/report.h"
-#include "scenario/live.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -24,7 +23,8 @@ static const char help[] =
 typedef struct own_options {
     const char *ranks, *host_file, *map_by, *bind_to;
     GPtrArray *hosts;
-    gboolean accepted;
+    gboolean accepted, calibrate;
+    rs_probing probing;
 } own_options;
 
 static void clear_own_options(own_options *own) {
@@ -35,6 +35,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(own_options, clear_own_options)
 
 static gboolean read_wish(const own_options *own, const char *nodes, GArray *hosts, rs_placement_wish *wish,
                           GError **error) {
+    if (!own->calibrate && (own->probing.gpu_launcher || own->probing.source || own->probing.launcher))
+        return rs_refuse(error,
+                         "--launcher, --gpu-launcher and --source go with --calibrate; add that, or leave them out");
     if (own->hosts && own->host_file) return rs_refuse(error, "give either --host or --hostfile, not both");
     for (const char *const *list = rs_option_values(own->hosts); list && *list; list++)
         if (!rs_hosts_parse(hosts, *list, error)) return rs_option_failed("--host", error);
@@ -90,9 +93,11 @@ static gboolean needs_gpus(const char *program) {
 }
 
 /* On stdout, the JSON is one line, so that it is easy to tell from the program's output before it. */
-static gboolean report(const rs_run_result *result, const char *json_path, gboolean quiet, GError **error) {
+static gboolean report(const rs_run_result *result, cJSON *calibration, const char *json_path, gboolean quiet,
+                       GError **error) {
     g_autofree char *text = rs_run_text(result);
     g_autoptr(cJSON) json = rs_run_json(result);
+    if (calibration) cJSON_AddItemReferenceToObject(json, "calibration", calibration);
     gboolean to_stdout = g_strcmp0(json_path, "-") == 0;
     if (!quiet && !to_stdout) fputs(text, stderr);
     if (!json_path) return TRUE;
@@ -111,6 +116,14 @@ int rs_command_run(char **argv, GError **error) {
         {"--hostfile, -machinefile, -f", "FILE", "The same from a file, as Open MPI, MPICH or Slurm write it.",
          .text = &own.host_file},
         {"--map-by", "UNIT|ppr:N:UNIT", "hwthread, core, slot, numa, socket, board or node.", .text = &own.map_by},
+        {"--calibrate", NULL, "First time what the program uses on the attached hardware. It runs twice.",
+         .flag = &own.calibrate},
+        {"--launcher", "COMMAND", "With that: what starts the real MPI; `mpirun -np 2` by default.",
+         .text = &own.probing.launcher},
+        {"--gpu-launcher", "COMMAND", "With that: what starts one process beside the real GPUs.",
+         .text = &own.probing.gpu_launcher},
+        {"--source", "FILE.cu", "With that: the source, for timing its kernels; PROGRAM.cu by default.",
+         .text = &own.probing.source},
         {"--allow-run-as-root, --oversubscribe", NULL, "Accepted; both are always allowed.", .flag = &own.accepted},
         {"--bind-to", "UNIT", "Accepted; a simulated rank never moves.", .text = &own.bind_to},
         {0},
@@ -127,12 +140,15 @@ int rs_command_run(char **argv, GError **error) {
         return RS_EXIT_BAD_INPUT;
     rs_placement_wish wish = {.ranks_per_node = setup.ranks_per_node};
     if (!read_wish(&own, shared.nodes, hosts, &wish, error) ||
-        !read_applications((char **)program->pdata, &wish, &launch, &setup, error) ||
-        !rs_run_live(&setup, wish, &launch, &result, error))
+        !read_applications((char **)program->pdata, &wish, &launch, &setup, error))
+        return RS_EXIT_BAD_INPUT;
+    g_autoptr(cJSON) calibration =
+        own.calibrate ? rs_calibrate_for_run(&shared, &setup, wish, &launch, own.probing, error) : NULL;
+    if ((own.calibrate && !calibration) || !rs_run_live(&setup, wish, &launch, &result, error))
         return RS_EXIT_BAD_INPUT;
     if (result.failure)
         fprintf(stderr, "ranksim: %s\n", result.failure);
     else
-        report(&result, shared.json, options.quiet, error);
+        report(&result, calibration, shared.json, options.quiet, error);
     return result.status;
 }

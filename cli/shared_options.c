@@ -15,7 +15,8 @@ const rs_option *rs_shared_options_table(rs_shared_options *shared) {
         {"--nodes", "N", "The number of nodes. Presets grow to any count.", .text = &shared->nodes},
         {"--ranks-per-node, -ppn, -npernode, -N", "N", "By default one for each GPU, or else for each core.",
          .text = &shared->ranks_per_node},
-        {"--library", "nccl|openmpi|mpich|nvshmem", "Whose algorithms and overheads.", .text = &shared->library},
+        {"--library", "nccl|openmpi|mpich|nvshmem", "Whose algorithms and overheads; also cray-mpich and intel-mpi.",
+         .text = &shared->library},
         {"--algorithm", "[COLLECTIVE=]NAME", "Force an algorithm. May be repeated.", .list = &shared->algorithms},
         {"--seed", "N", "Varies hashed routes and noise; 0 by default.", .text = &shared->seed},
         {"--plain", NULL, "Simulate every message of pipelines and repeated rounds. Slow; for checking.",
@@ -43,6 +44,7 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
         !rs_check_writable(shared->json, error))
         return FALSE;
     setup->document = shared->document = rs_document_load(setup->platform, rs_option_values(shared->settings), error);
+    if (setup->document && setup->library) setup->library = rs_library_as_installed(setup->library, setup->document);
     return setup->document != NULL;
 }
 

@@ -20,13 +20,14 @@ static bool stays_home(const rs_op *access) {
 }
 
 static void set_off(rs_machine *machine, rs_op *op, bool returning) {
-    rs_ends there = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory, op->api};
+    rs_ends there = {op->lane->rank,  op->envelope.peer, op->memory,
+                     op->peer_memory, op->api,           2 * MAX(op->bytes, op->returned_bytes)};
     journey *self = op->model_data;
     uint64_t bytes = stays_home(op) ? MAX(op->bytes, op->returned_bytes) : returning ? op->returned_bytes : op->bytes;
     *self = (journey){.queued.message = {.machine = machine,
                                          .lane = op->lane,
                                          .ends = returning ? (rs_ends){there.to, there.from, there.to_memory,
-                                                                       there.from_memory, op->api}
+                                                                       there.from_memory, op->api, there.working_set}
                                                            : there,
                                          .bytes = bytes,
                                          .path = op->path,
@@ -34,6 +35,11 @@ static void set_off(rs_machine *machine, rs_op *op, bool returning) {
                                          .accesses = returning ? 0 : MAX(op->pieces, 1)},
                       .op = op,
                       .returning = returning};
+    const rs_costs *costs = &machine->costs[op->api];
+    if (!returning && op->is_block && !stays_home(op))
+        rs_path_spend(
+            &self->queued.message.path, RS_CAUSE_LATENCY,
+            (op->returned_bytes ? costs->get_overhead : costs->put_overhead)[rs_is_between_nodes(machine, there)]);
     rs_message_send_in_turn(&self->queued);
 }
 

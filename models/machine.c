@@ -1,10 +1,9 @@
 #include "models/machine.h"
 
 #include "models/access.h"
-#include "models/collectives/executor.h"
+#include "models/collectives/carrier.h"
 #include "models/connection.h"
 #include "models/kernel.h"
-#include "models/nccl/pipeline.h"
 #include "models/point_to_point.h"
 #include "models/storage.h"
 #include "models/way.h"
@@ -59,13 +58,16 @@ rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, 
                             .options = options,
                             .uneven_cores = rs_has_uneven_cores(&platform->flaws),
                             .connections = rs_connections_new(),
+                            .socket_ranks = g_new0(int, (size_t)platform->nodes *(size_t)node->count[RS_SOCKET]),
                             .gpu_nic = g_new(int, node->count[RS_GPU]),
                             .choices = g_array_new(FALSE, FALSE, sizeof(rs_choice)),
                             .way = g_new0(rs_way, 1)};
     for (rs_api api = 0; api < RS_APIS; api++) {
-        machine->libraries[api] = rs_library_for(api, options.library);
+        machine->libraries[api] = rs_library_for(api, options.library, platform->document);
         machine->costs[api] = machine->libraries[api]->costs(platform->document);
     }
+    for (const rs_place *place = places; place < places + ranks; place++)
+        machine->socket_ranks[place->node * node->count[RS_SOCKET] + place->socket]++;
     for (int gpu = 0; gpu < node->count[RS_GPU]; gpu++)
         machine->gpu_nic[gpu] = rs_node_nearest_nic(node, rs_node_device(node, RS_GPU, gpu), gpu);
     uint32_t links = rs_machine_arithmetic_link(machine, platform->nodes, 0);
@@ -77,6 +79,7 @@ void rs_machine_free(rs_machine *machine) {
     machine->options.network->destroy(machine->network);
     g_array_unref(machine->choices);
     g_hash_table_unref(machine->connections);
+    g_free(machine->socket_ranks);
     g_free(machine->gpu_nic);
     g_free(machine->way->shares);
     g_free(machine->way);
@@ -100,6 +103,8 @@ void rs_machine_note_choice(rs_machine *machine, rs_choice choice) {
         if (known->kind == choice.kind && known->api == choice.api && known->algorithm == choice.algorithm &&
             known->protocol == choice.protocol && known->channels == choice.channels) {
             known->calls++;
+            known->least_bytes = MIN(known->least_bytes, choice.least_bytes);
+            known->most_bytes = MAX(known->most_bytes, choice.most_bytes);
             return;
         }
     }
@@ -119,14 +124,6 @@ static rs_time call_cost(void *self, const rs_op *op) {
     return rs_machine_work(machine, op->lane->rank, start, costs->overhead) - start;
 }
 
-static void join_collective(void *self, rs_op *member) {
-    rs_machine *machine = self;
-    if (rs_pipeline_takes(machine->libraries[member->api], member->collective_kind))
-        rs_pipeline_join(machine, member);
-    else
-        rs_executor_join(machine, member);
-}
-
 static rs_time next_finish(void *self) {
     const rs_machine *machine = self;
     return machine->options.network->next_finish(machine->network, rs_engine_now(machine->engine));
@@ -143,6 +140,6 @@ const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_fron
     g_array_set_size(machine->choices, 0);
     return rs_engine_run(engine, front_end,
                          (rs_model){machine, call_cost, rs_model_send, rs_model_matched, rs_model_put, rs_model_access,
-                                    rs_model_reply, rs_model_store, rs_model_kernel, join_collective, next_finish,
-                                    advance});
+                                    rs_model_reply, rs_model_store, rs_model_kernel, rs_model_join_collective,
+                                    next_finish, advance});
 }

@@ -44,7 +44,8 @@ typedef struct rs_machine {
     const rs_library *libraries[RS_APIS];
     rs_costs costs[RS_APIS];
     bool uneven_cores;
-    int *gpu_nic; /* the NIC that each GPU of a node uses */
+    int *socket_ranks; /* how many each socket of each node has */
+    int *gpu_nic;      /* the NIC that each GPU of a node uses */
 
     rs_engine *engine;
     void *network;
@@ -93,6 +94,24 @@ static inline rs_time rs_machine_work(const rs_machine *machine, int rank, rs_ti
     if (!machine->uneven_cores) return rs_time_add(start, work);
     rs_pace pace = rs_machine_pace(machine, rank);
     return rs_pace_finish(&pace, start, work);
+}
+
+/** The share of @p working_set bytes that @p rank finds in its caches: all while they fill a quarter, and none once
+ *  they overflow by a quarter, as a sweep evicts what it is about to need. */
+static inline double rs_machine_cached_share(const rs_machine *machine, int rank, uint64_t working_set) {
+    const rs_node *node = &machine->platform->node;
+    const rs_place *place = &machine->places[rank];
+    int sharers = machine->socket_ranks[place->node * node->count[RS_SOCKET] + place->socket];
+    double filled = (double)working_set / MAX(1, (double)node->cache + (double)node->shared_cache / sharers);
+    return CLAMP(1.25 - filled, 0, 1);
+}
+
+/* The bytes read and written for each that is handled. */
+enum { RS_TRAFFIC_OF_COPY = 2, RS_TRAFFIC_OF_REDUCTION = 3 };
+
+/** How much longer a core takes than at @p cached_rate, if only the share @p hits is cached. */
+static inline double rs_core_slowdown(const rs_node *node, double hits, double cached_rate, int traffic) {
+    return 1 + (1 - hits) * MAX(0, cached_rate * traffic / node->stream_rate - 1);
 }
 
 double rs_machine_bandwidth(const rs_machine *machine, uint32_t link);

@@ -41,13 +41,11 @@ static void depart(void *argument) {
     double bytes = (double)MAX(message->bytes, 1); /* even an empty message has a header to move */
     uint64_t each = message->accesses > 1 ? message->bytes / message->accesses : message->bytes;
     const rs_way *way = rs_way_find(machine, message->ends, each, 0);
-    message->latency = way->latency + way->direct_ends * costs->device_overhead +
-                       way->staged_ends * costs->staging_overhead +
-                       costs->hop_overhead[message->bytes > costs->short_message][way->between_nodes];
+    message->latency = rs_way_delay(way, costs, each);
     message->staging = way->staged_ends ? staging_time(machine, way, (double)MIN(each, costs->staging_chunk)) : 0;
     if (way->between_nodes && costs->proxy_time > 0 && message->accesses > 0)
         rs_way_add_core(machine, message->ends.from, (double)costs->proxy_time * message->accesses / bytes);
-    rs_machine_start_flow(machine, &(rs_flow){way->shares, way->count, bytes, INFINITY, flow_done, message});
+    rs_machine_start_flow(machine, &(rs_flow){way->shares, way->count, bytes, way->cap, flow_done, message});
 }
 
 void rs_message_count(rs_machine *machine) {
@@ -68,15 +66,20 @@ void rs_message_send(rs_message *message) {
         rs_engine_schedule(message->lane, message->path.end, depart, message);
 }
 
-rs_time rs_message_notice_time(const rs_message *message) {
-    if (message->machine->costs[message->ends.api].has_credits) return 0;
-    rs_ends hosts = {message->ends.from, message->ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY, message->ends.api};
-    return rs_way_find(message->machine, hosts, 0, 0)->latency;
+rs_time rs_notice_time(rs_machine *machine, rs_ends ends) {
+    if (machine->costs[ends.api].has_credits) return 0;
+    return rs_way_find(machine, (rs_ends){ends.from, ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY, ends.api, 0}, 0, 0)
+        ->latency;
+}
+
+rs_time rs_fetching_time(rs_machine *machine, rs_ends ends) {
+    return rs_notice_time(machine, ends) +
+           machine->costs[ends.api].rendezvous_overhead[rs_is_between_nodes(machine, ends)];
 }
 
 void rs_message_fetch(rs_message *message, const rs_path *posted) {
     rs_path_join(&message->path, posted);
     rs_path_reach(&message->path, RS_CAUSE_LATENCY, rs_engine_now(message->machine->engine));
-    rs_path_spend(&message->path, RS_CAUSE_LATENCY, rs_message_notice_time(message));
+    rs_path_spend(&message->path, RS_CAUSE_LATENCY, rs_fetching_time(message->machine, message->ends));
     rs_message_send(message);
 }

@@ -44,13 +44,14 @@ static void message_arrived(rs_message *message) {
 
 static transfer *new_transfer(rs_machine *machine, rs_op *op) {
     transfer *self = op->model_data = g_new(transfer, 1);
-    *self = (transfer){.message = {.machine = machine,
-                                   .lane = op->lane,
-                                   .ends = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory, op->api},
-                                   .bytes = op->bytes,
-                                   .path = op->path,
-                                   .arrived = message_arrived},
-                       .op = op};
+    *self = (transfer){
+        .message = {.machine = machine,
+                    .lane = op->lane,
+                    .ends = {op->lane->rank, op->envelope.peer, op->memory, op->peer_memory, op->api, 2 * op->bytes},
+                    .bytes = op->bytes,
+                    .path = op->path,
+                    .arrived = message_arrived},
+        .op = op};
     self->message.path.last_op = rs_op_name(op);
     return self;
 }
@@ -58,7 +59,7 @@ static transfer *new_transfer(rs_machine *machine, rs_op *op) {
 rs_time rs_model_send(void *machine, rs_op *send) {
     transfer *self = new_transfer(machine, send);
     self->rendezvous = rs_needs_rendezvous(machine, self->message.ends, send->bytes);
-    self->notice_time = rs_message_notice_time(&self->message);
+    self->notice_time = rs_notice_time(machine, self->message.ends);
     if (self->rendezvous) {
         rs_path_spend(&self->message.path, RS_CAUSE_LATENCY, self->notice_time);
     } else {

@@ -8,6 +8,7 @@ typedef struct rs_ends {
     int from, to; /* ranks */
     rs_memory from_memory, to_memory;
     rs_api api;
+    uint64_t working_set; /* the bytes that compete for the cache at each end; 0 if none are cached */
 } rs_ends;
 
 typedef struct rs_way {
@@ -15,6 +16,7 @@ typedef struct rs_way {
     int count, capacity;
     rs_time latency;
     bool between_nodes;
+    double cap;                    /* on the rate, because of traffic that is not simulated */
     int direct_ends, staged_ends;  /* of those in GPU memory */
     int stage_count, stage_end[3]; /* a staged message is copied more than once; where each copy's shares end */
 } rs_way;
@@ -22,6 +24,12 @@ typedef struct rs_way {
 /** @p bytes decide the number of rails, and whether a NIC's message rate counts. Connections with different numbers
  *  hash to different routes. The machine owns the result, which lasts until the next call. */
 const rs_way *rs_way_find(rs_machine *machine, rs_ends ends, uint64_t bytes, int connection);
+
+/** For a flow that stands for all the traffic of its ports: turn the cap of the way just found into load on them. */
+void rs_way_spread_cap(rs_machine *machine);
+
+/** Keep only the part of the way just found that leads to the first switch, or away from the last. */
+void rs_way_halve(rs_machine *machine, bool first_half);
 
 /** Have each byte on the way that has just been found take @p picoseconds of the core of @p rank. */
 void rs_way_add_core(rs_machine *machine, int rank, double picoseconds);
@@ -34,3 +42,10 @@ bool rs_gpus_reach_each_other(const rs_node *node, int from, int to);
 
 /** Whether a message waits for its receive to be posted before it moves. */
 bool rs_needs_rendezvous(const rs_machine *machine, rs_ends ends, uint64_t bytes);
+
+/** What a message takes after its flow has ended. */
+rs_time rs_way_delay(const rs_way *way, const rs_costs *costs, uint64_t bytes);
+
+static inline bool rs_is_between_nodes(const rs_machine *machine, rs_ends ends) {
+    return machine->places[ends.from].node != machine->places[ends.to].node;
+}

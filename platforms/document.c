@@ -69,6 +69,8 @@ static char *read_layer(layer *self, const char *name, const layer *parent, GErr
     }
     self->identity = realpath(self->origin, NULL);
     if (self->identity || strpbrk(name, "./")) return rs_read_text(self->origin, error);
+    for (guint i = presets->len - 1; i-- > 0;)
+        if (g_str_has_suffix(presets->pdata[i], RS_DATA_SHEET)) g_ptr_array_remove_index(presets, i);
     g_autofree char *advice = rs_suggest(name, (const char *const *)presets->pdata);
     rs_refuse(error, "\"%s\" is neither a preset nor a file; %s", name, advice);
     return NULL;
@@ -193,6 +195,35 @@ gboolean rs_document_user_gave(const rs_document *document, const char *path) {
     return rs_json_find(document->merged, path) && !layer_of(document, path)->preset;
 }
 
+const char *rs_document_preset(const rs_document *document) {
+    for (guint i = 0; i < document->layers->len; i++) {
+        const layer *self = document->layers->pdata[i];
+        if (self->preset) return self->origin;
+    }
+    return NULL;
+}
+
+static void add_paths(const cJSON *object, const char *prefix, GPtrArray *paths) {
+    static const char *const not_values[] = {"$schema", "format", "extends", "description", "nodes", "sources", NULL};
+    for (const cJSON *item = object->child; item; item = item->next) {
+        g_autofree char *path = g_strconcat(prefix, *prefix ? "." : "", item->string, NULL);
+        if (g_strv_contains(not_values, path) || g_ptr_array_find_with_equal_func(paths, path, g_str_equal, NULL))
+            continue;
+        if (cJSON_IsObject(item))
+            add_paths(item, path, paths);
+        else
+            g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+}
+
+GPtrArray *rs_document_changes_after(const rs_document *document, const char *path) {
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    const layer *giver = layer_of(document, path);
+    for (guint i = 0; document->layers->pdata[i] != giver; i++)
+        add_paths(((const layer *)document->layers->pdata[i])->json, "", paths);
+    return paths;
+}
+
 double rs_document_number(const rs_document *document, const char *path) {
     const cJSON *value = rs_document_value(document, path);
     return cJSON_IsNumber(value) ? value->valuedouble : 0;
@@ -200,6 +231,14 @@ double rs_document_number(const rs_document *document, const char *path) {
 
 int rs_document_int(const rs_document *document, const char *path) {
     return (int)rs_document_number(document, path);
+}
+
+gboolean rs_document_flag(const rs_document *document, const char *path) {
+    return cJSON_IsTrue(rs_document_value(document, path));
+}
+
+gboolean rs_document_is(const rs_document *document, const char *path, const char *word) {
+    return rs_find_word(rs_document_text(document, path), (const char *const[]){word, NULL}) == 0;
 }
 
 const char *rs_document_text(const rs_document *document, const char *path) {

@@ -23,13 +23,23 @@ GPtrArray *rs_preset_names(void);
 /** Whether the user's own files or settings give @p path, rather than a preset or a default. */
 gboolean rs_document_user_gave(const rs_document *document, const char *path);
 
+/** The first preset in the chain of what the platform extends, as it is spelt there; NULL if there is none. */
+const char *rs_document_preset(const rs_document *document);
+
+/** The paths of the hardware and library values that are given on top of the file that gives @p path. */
+GPtrArray *rs_document_changes_after(const rs_document *document, const char *path);
+
 /* These give 0 or NULL for a key without a value. */
 double rs_document_number(const rs_document *document, const char *path);
 int rs_document_int(const rs_document *document, const char *path);
+gboolean rs_document_flag(const rs_document *document, const char *path);
 const char *rs_document_text(const rs_document *document, const char *path);
 double rs_document_rate(const rs_document *document, const char *path);
 int64_t rs_document_duration(const rs_document *document, const char *path);
 uint64_t rs_document_size(const rs_document *document, const char *path);
+
+/** Whether the choice at @p path is @p word. */
+gboolean rs_document_is(const rs_document *document, const char *path, const char *word);
 
 /** Read a value that has passed the schema, or give @p fallback if it is NULL. */
 double rs_quantity_or(const cJSON *value, rs_quantity quantity, double fallback);

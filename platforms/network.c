@@ -1,6 +1,8 @@
 #include "platforms/input.h"
 #include "platforms/topologies/topology.h"
 
+#include <math.h>
+
 static const rs_topology *const topologies[] = {
     &rs_topology_switch, &rs_topology_fat_tree, &rs_topology_dragonfly, &rs_topology_torus, &rs_topology_explicit,
 };
@@ -9,25 +11,22 @@ static const rs_topology *const topologies[] = {
 
 /* docs/platforms.md gives the source of each figure. */
 static const rs_technology technologies[] = {
-    {"edr", "InfiniBand EDR", 100 * GBIT, 12.16 / 12.5, 90000, true},
-    {"hdr100", "InfiniBand HDR100", 100 * GBIT, 12.32 / 12.5, 90000, true},
-    {"hdr", "InfiniBand HDR", 200 * GBIT, 24.67 / 25, 90000, true},
-    {"ndr", "InfiniBand NDR", 400 * GBIT, 48.6 / 50, 90000, true},
-    {"xdr", "InfiniBand XDR", 800 * GBIT, 48.6 / 50, 90000, true},
-    {"roce", "RoCE", 100 * GBIT, 4096.0 / 4178, 600000, true},
-    {"ethernet", "Ethernet with TCP", 1 * GBIT, 1448.0 / 1538, 3000000, false},
+    {"edr", "InfiniBand EDR", 100 * GBIT, 12.16 / 12.5, 90000, true, true},
+    {"hdr100", "InfiniBand HDR100", 100 * GBIT, 12.32 / 12.5, 90000, true, true},
+    {"hdr", "InfiniBand HDR", 200 * GBIT, 24.67 / 25, 90000, true, true},
+    {"ndr", "InfiniBand NDR", 400 * GBIT, 48.6 / 50, 90000, true, true},
+    {"xdr", "InfiniBand XDR", 800 * GBIT, 48.6 / 50, 90000, true, true},
+    {"slingshot", "Slingshot", 200 * GBIT, 4096.0 / 4178, 350000, true, false},
+    {"roce", "RoCE", 100 * GBIT, 4096.0 / 4178, 600000, true, false},
+    {"ethernet", "Ethernet with TCP", 1 * GBIT, 1448.0 / 1538, 3000000, false, false},
 };
 
 static const char *const routing_names[] = {"static", "hashed", "adaptive", NULL};
 static const char *const rail_design_names[] = {"shared", "optimised", "only", "optimized", NULL};
 
-static bool is_chosen(const rs_document *document, const char *path, const char *name) {
-    return rs_find_word(rs_document_text(document, path), (const char *const[]){name, NULL}) == 0;
-}
-
 static rs_technology read_technology(const rs_document *document) {
     const rs_technology *known = technologies;
-    while (!is_chosen(document, "network.technology", known->name)) known++;
+    while (!rs_document_is(document, "network.technology", known->name)) known++;
     rs_technology chosen = *known;
     chosen.line_rate = rs_quantity_or(rs_document_value(document, "network.bandwidth"), RS_RATE, known->line_rate);
     if (rs_document_value(document, "network.efficiency"))
@@ -39,7 +38,7 @@ static rs_technology read_technology(const rs_document *document) {
 
 gboolean rs_network_build(rs_network *network, const rs_document *document, int nodes, int rails, GError **error) {
     const rs_topology *const *topology = topologies;
-    while (!is_chosen(document, "network.topology", (*topology)->name)) topology++;
+    while (!rs_document_is(document, "network.topology", (*topology)->name)) topology++;
     int design = rs_find_word(rs_document_text(document, "network.rails"), rail_design_names);
     *network = (rs_network){
         .topology = *topology,
@@ -50,6 +49,8 @@ gboolean rs_network_build(rs_network *network, const rs_document *document, int 
         .rails = rails,
         .ports = nodes * rails,
         .radix = rs_document_int(document, "network.radix"),
+        .background_share = rs_document_number(document, "network.background.share"),
+        .background_severity = rs_document_number(document, "network.background.severity"),
         .cable_latency = rs_document_duration(document, "network.latency"),
     };
     if (network->topology != &rs_topology_fat_tree) {
@@ -76,4 +77,17 @@ void rs_network_route(const rs_network *network, const rs_trip *trip, rs_route *
     int before = route->count;
     network->topology->route(network, trip, route);
     route->latency += (route->count - before - 1) * network->technology.switch_latency;
+}
+
+/* A pair's draw comes from a sequence that is spread more evenly than random numbers are, so that the worst pair among
+ * many is a typical one. From one pair of neighbours to the next it steps by the golden ratio. */
+double rs_network_slowdown(const rs_network *network, int from, int to, uint64_t seed) {
+    if (network->background_share == 0) return 1;
+    static const uint64_t golden = 0x9e3779b97f4a7c15, root_two = 0x6a09e667f3bcc909, root_three = 0xbb67ae8584caa73b;
+    uint64_t draw = ((uint64_t)from + 1) * golden + (uint64_t)(to - from - 1) * root_two + seed * root_three;
+    double place = (double)((draw >> 32) + 1) / 4294967296.0 / network->background_share;
+    if (place >= 1) return 1;
+    int exponent = 0;
+    double fraction = frexp(place, &exponent); /* a logarithm in straight pieces, which every libm agrees on */
+    return 1 + network->background_severity * (2 * (1 - fraction) - exponent);
 }

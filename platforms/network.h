@@ -42,7 +42,8 @@ typedef struct rs_technology {
     double line_rate;  /* bytes a second */
     double efficiency; /* the share of it that is payload */
     int64_t switch_latency;
-    bool rdma; /* without it, a core copies every byte at each end */
+    bool rdma;    /* without it, a core copies every byte at each end */
+    bool can_sum; /* its switches can have SHARP */
 } rs_technology;
 
 struct rs_network {
@@ -51,6 +52,7 @@ struct rs_network {
     rs_routing routing;
     rs_rail_design rail_design;
     int nodes, rails, ports, radix;
+    double background_share, background_severity;
     int64_t cable_latency;
     int64_t link_count;
     void *layout;
@@ -62,3 +64,6 @@ void rs_network_clear(rs_network *network);
 
 /** Append the way from port to port. The ports must be on different nodes, and with RS_RAILS_ONLY on one rail. */
 void rs_network_route(const rs_network *network, const rs_trip *trip, rs_route *route);
+
+/** By how much traffic that is not simulated slows the route between two nodes; at least 1. */
+double rs_network_slowdown(const rs_network *network, int from, int to, uint64_t seed);

@@ -149,6 +149,11 @@ gboolean rs_node_build(rs_node *node, const rs_document *document, GError **erro
     node->copy_rate = rs_document_rate(document, "node.cpu.copy_rate");
     node->reduce_rate = rs_document_rate(document, "node.cpu.reduce_rate");
     node->cache = rs_document_size(document, "node.cpu.cache");
+    node->shared_cache = rs_document_size(document, "node.cpu.shared_cache");
+    node->stream_rate = rs_document_rate(document, "node.cpu.stream_rate");
+    node->fault_rate = rs_document_rate(document, "node.memory.fault_rate");
+    node->cached_load = MIN(1, rs_document_rate(document, "node.memory.bandwidth") /
+                                   rs_document_rate(document, "node.cpu.cache_bandwidth"));
     node->memory_latency = rs_document_duration(document, "node.memory.latency");
     node->nic_latency = rs_document_duration(document, "node.nic.latency");
     node->peer_access = rs_find_word(rs_document_text(document, "node.gpu.peer_access"), reach_names);

@@ -39,13 +39,15 @@ typedef struct rs_node {
     GArray *links;      /* of rs_link */
     rs_node_route *routes;
 
-    int cores, threads, numa_domains;         /* cores and NUMA domains a socket; threads a core */
-    double frequency, copy_rate, reduce_rate; /* of one core */
-    uint64_t cache;                           /* of one core */
+    int cores, threads, numa_domains; /* cores and NUMA domains a socket; threads a core */
+    double frequency, copy_rate, reduce_rate, stream_rate, fault_rate; /* of one core */
+    uint64_t cache, shared_cache;                                      /* of one core, and of one socket */
+    double cached_load; /* what a cached byte puts on the memory bus, if another puts 1 */
     int64_t memory_latency, nic_latency;
     rs_reach peer_access, gpudirect;
 
     int nvswitches, nvlinks_per_gpu;
+    bool nvswitches_reduce;
     int64_t nvlink_latency;
     int *nvlink_width; /* [from * gpus + to]: NVLinks in the mesh between two GPUs */
     int *nvlink;       /* [from * gpus + to]: their link; behind NVSwitches, [gpu] is the link up, and down is next */

@@ -24,6 +24,7 @@ static gboolean add_switches(rs_node *node, double bandwidth, const rs_document 
     if (cJSON_GetArraySize(rs_document_value(document, "node.nvlink.mesh")) > 0)
         return rs_document_refuse(document, "node.nvlink.mesh", error,
                                   "cannot be combined with NVSwitches; set node.nvlink.switches to 0, or this to []");
+    node->nvswitches_reduce = rs_document_flag(document, "node.nvlink.reduces");
     node->nvlinks_per_gpu = rs_document_int(document, "node.nvlink.links_per_gpu");
     for (int gpu = 0; gpu < node->count[RS_GPU]; gpu++) {
         node->nvlink[gpu] = rs_node_add_link(node, RS_LINK_NVLINK, node->nvlinks_per_gpu * bandwidth);

@@ -24,6 +24,36 @@ static void append_heading(GString *text, const rs_predictions *all) {
                            "algorithm", "limited by");
 }
 
+static void append_known_error(GString *text, const rs_predictions *all) {
+    const rs_known_error *known = &all->known_error;
+    if (known->points == 0) {
+        g_string_append_printf(text, "\nerror unknown: the platform was not fitted to %s with %s buffers\n",
+                               all->conditions.library_title, all->device_buffers ? "device" : "host");
+        return;
+    }
+    g_string_append_printf(text,
+                           "\nknown error: median %.0f%%, 90th percentile %.0f%%, in the %d measurements on up to %s "
+                           "that it was fitted to\n",
+                           100 * known->median, 100 * known->p90, known->points,
+                           rs_format_count(known->most_nodes, "node").text);
+    for (guint i = 0; i < known->beyond->len; i++)
+        g_string_append_printf(text, "%s%s%s", i ? "" : "beyond what was validated: ", (char *)known->beyond->pdata[i],
+                               i + 1 < known->beyond->len ? "; " : "\n");
+}
+
+static cJSON *known_error_json(const rs_known_error *known) {
+    if (known->points == 0) return cJSON_CreateNull();
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "median", known->median);
+    cJSON_AddNumberToObject(json, "p90", known->p90);
+    cJSON_AddNumberToObject(json, "points", known->points);
+    cJSON_AddNumberToObject(json, "most_nodes", known->most_nodes);
+    cJSON *beyond = cJSON_AddArrayToObject(json, "beyond");
+    for (guint i = 0; i < known->beyond->len; i++)
+        cJSON_AddItemToArray(beyond, cJSON_CreateString(known->beyond->pdata[i]));
+    return json;
+}
+
 char *rs_predictions_text(const rs_predictions *predictions) {
     GString *text = g_string_new(NULL);
     append_heading(text, predictions);
@@ -37,6 +67,7 @@ char *rs_predictions_text(const rs_predictions *predictions) {
         rs_append_causes(text, &row->path, &predictions->conditions, 2);
         g_string_append_c(text, '\n');
     }
+    append_known_error(text, predictions);
     return g_string_free(text, FALSE);
 }
 
@@ -45,6 +76,7 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
     cJSON_AddStringToObject(json, "collective", rs_collective_names[predictions->kind]);
     cJSON_AddStringToObject(json, "buffers", predictions->device_buffers ? "device" : "host");
     cJSON_AddStringToObject(json, "size_means", predictions->size_means);
+    cJSON_AddItemToObject(json, "known_error", known_error_json(&predictions->known_error));
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     for (guint i = 0; i < predictions->rows->len; i++) {
         const rs_prediction *row = &g_array_index(predictions->rows, rs_prediction, i);

@@ -13,3 +13,12 @@ cJSON *rs_run_json(const rs_run_result *result);
 
 char *rs_platform_text(const rs_platform *platform, const char *name);
 cJSON *rs_platform_json(const rs_platform *platform, const char *name);
+
+/* Of the JSON that `ranksim validate` and `ranksim calibrate` write. */
+char *rs_scores_text(const cJSON *scores);
+char *rs_scores_svg(const cJSON *scores);
+char *rs_scores_html(const cJSON *scores);
+char *rs_calibration_text(const cJSON *account);
+
+/** What a calibration for a run measured, and which of the @p rehearsal's collectives it did not. */
+char *rs_measured_text(const cJSON *account, const rs_run_result *rehearsal);

@@ -36,10 +36,11 @@ static double measure_own_frequency(void) {
 }
 
 /* Picoseconds on the platform for a count, or for a nanosecond here. */
-static double work_time(const rs_launch *launch, const rs_node *node) {
-    double cycles = launch->compute == RS_COMPUTE_MEASURED ? measure_own_frequency() * RS_NANOSECOND / RS_SECOND
-                                                           : 1.0 / RS_COUNTS_PER_CYCLE;
-    return launch->compute_scale * cycles * RS_SECOND / node->frequency;
+static double work_time(const rs_launch *launch, const rs_platform *platform) {
+    double cycles = launch->compute == RS_COMPUTE_MEASURED
+                        ? measure_own_frequency() * RS_NANOSECOND / RS_SECOND
+                        : rs_document_number(platform->document, "node.cpu.work_factor") / RS_COUNTS_PER_CYCLE;
+    return launch->compute_scale * cycles * RS_SECOND / platform->node.frequency;
 }
 
 static rs_gpu_record describe_gpus(const rs_platform *platform) {
@@ -67,7 +68,7 @@ static void describe_rank(const void *data, int rank, rs_rank_record *record) {
     g_strlcpy(record->node_name, names ? names[record->node] : rs_label_printf("node%d", record->node).text,
               sizeof record->node_name);
     record->call_cost = costs->overhead;
-    record->eager_limit = MIN(costs->eager_limit, costs->shared_memory_eager_limit);
+    record->eager_limit = MIN(costs->eager_limit[0], costs->eager_limit[1]);
     record->work_time = self->work_time;
     record->cores = self->placement->cores_per_rank;
     record->copy_rate = self->placement->platform->node.copy_rate;
@@ -94,7 +95,7 @@ static gboolean check_ranks(const rs_launch *launch, int ranks, GError **error) 
 
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
                      GError **error) {
-    const rs_library *library = setup->library ? setup->library : &rs_mpich;
+    const rs_library *library = setup->library ? setup->library : rs_usual_mpi(setup->document);
     rs_machine_options options;
     if (!rs_setup_options(setup, library, RS_COLLECTIVE_KINDS, &options, error)) return FALSE;
     wish.cores_per_rank = launch->cpus_per_rank;
@@ -109,9 +110,12 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     g_autoptr(rs_engine) engine = rs_engine_new(placement->ranks);
     rs_findings findings = {0};
     rs_program program = {
-        launch,    placement->ranks,
-        &findings, describe_rank,
-        simulate,  &(stage){placement, machine, work_time(launch, node), describe_gpus(placement->platform)}};
+        launch,
+        placement->ranks,
+        &findings,
+        describe_rank,
+        simulate,
+        &(stage){placement, machine, work_time(launch, placement->platform), describe_gpus(placement->platform)}};
     const rs_outcome *outcome = rs_host_run(&program, engine, error);
     if (!outcome) return FALSE;
 

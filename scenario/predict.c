@@ -1,5 +1,6 @@
 #include "scenario/predict.h"
 
+#include "models/nccl/pipeline.h"
 #include "platforms/input.h"
 #include "scenario/placement.h"
 #include "sim/group.h"
@@ -99,6 +100,8 @@ static gboolean rank_algorithms(rs_machine *machine, experiment *self, uint64_t 
     g_autoptr(GPtrArray) algorithms = rs_library_algorithms(machine->options.library, self->kind);
     g_autoptr(GArray) ranking = g_array_new(FALSE, FALSE, sizeof(rs_prediction));
     for (guint i = 0; i < algorithms->len; i++) {
+        rs_op example = {.collective_kind = self->kind, .group = self->groups->pdata[0]};
+        if (rs_nccl_obstacle(machine, &example, algorithms->pdata[i])) continue;
         machine->options.forced[self->api][self->kind] = algorithms->pdata[i];
         if (!simulate(machine, self, size, ranking, error)) return FALSE;
     }
@@ -139,12 +142,12 @@ static bool has_collective(const rs_library *library, rs_collective_kind kind) {
 /* NCCL where there are GPUs, unless the question is one that only MPI can answer. */
 static const rs_library *choose_library(const rs_setup *setup, const rs_question *question, bool has_gpus) {
     if (setup->library) return setup->library;
-    if (!has_gpus || question->buffers == RS_BUFFERS_HOST || !has_collective(&rs_nccl, question->kind))
-        return &rs_mpich;
+    const rs_library *mpi = rs_usual_mpi(setup->document);
+    if (!has_gpus || question->buffers == RS_BUFFERS_HOST || !has_collective(&rs_nccl, question->kind)) return mpi;
     rs_machine_options unused;
     bool mpi_only = !rs_setup_options(setup, &rs_nccl, question->kind, &unused, NULL) &&
-                    rs_setup_options(setup, &rs_mpich, question->kind, &unused, NULL);
-    return mpi_only ? &rs_mpich : &rs_nccl;
+                    rs_setup_options(setup, mpi, question->kind, &unused, NULL);
+    return mpi_only ? mpi : &rs_nccl;
 }
 
 static gboolean check_question(const rs_setup *setup, const rs_question *question, const rs_library *library,
@@ -179,5 +182,11 @@ gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predi
         if (!predict_on(setup, question, options, (int)g_array_index(question->nodes, uint64_t, i), result, error))
             return FALSE;
     g_array_ref(rows);
+    result->known_error = rs_known_error_of(setup->document, result);
     return TRUE;
+}
+
+void rs_predictions_clear(rs_predictions *predictions) {
+    g_array_unref(predictions->rows);
+    g_ptr_array_unref(predictions->known_error.beyond);
 }

@@ -14,5 +14,9 @@ typedef struct rs_question {
     int group_size, group_stride; /* 0 if not given */
 } rs_question;
 
-/** On success the caller owns result->rows. */
+/** On success the result needs rs_predictions_clear(). */
 gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predictions *result, GError **error);
+void rs_predictions_clear(rs_predictions *predictions);
+
+/* known_error.c: from the platform's "accuracy". */
+rs_known_error rs_known_error_of(const rs_document *document, const rs_predictions *predictions);

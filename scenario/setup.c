@@ -35,10 +35,12 @@ static gboolean refuse_algorithm(const rs_library *library, rs_collective_kind k
 }
 
 /* @return whether the library behind @p api has such an algorithm. */
-static gboolean force_on(rs_api api, const char *name, rs_collective_kind only, rs_machine_options *options) {
+static gboolean force_on(const rs_document *document, rs_api api, const char *name, rs_collective_kind only,
+                         rs_machine_options *options) {
     gboolean found = FALSE;
     for (rs_collective_kind kind = 0; kind < RS_COLLECTIVE_KINDS; kind++) {
-        const rs_algorithm *algorithm = rs_library_algorithm(rs_library_for(api, options->library), kind, name);
+        const rs_algorithm *algorithm =
+            rs_library_algorithm(rs_library_for(api, options->library, document), kind, name);
         if (!algorithm || (only != RS_COLLECTIVE_KINDS && kind != only)) continue;
         options->forced[api][kind] = algorithm;
         found = TRUE;
@@ -47,7 +49,8 @@ static gboolean force_on(rs_api api, const char *name, rs_collective_kind only, 
 }
 
 /* A name without a collective applies to all that have such an algorithm, and so it is with the other libraries. */
-static gboolean force(const char *choice, rs_collective_kind only, rs_machine_options *options, GError **error) {
+static gboolean force(const rs_document *document, const char *choice, rs_collective_kind only,
+                      rs_machine_options *options, GError **error) {
     const char *equals = strchr(choice, '='), *name = equals ? equals + 1 : choice;
     g_autofree char *collective = equals ? g_strndup(choice, (gsize)(equals - choice)) : NULL;
     if (collective && !rs_parse_collective(collective, &only, error)) {
@@ -55,7 +58,7 @@ static gboolean force(const char *choice, rs_collective_kind only, rs_machine_op
         return FALSE;
     }
     for (rs_api api = 0; api < RS_APIS; api++)
-        if (!force_on(api, name, only, options) && api == options->library->api)
+        if (!force_on(document, api, name, only, options) && api == options->library->api)
             return refuse_algorithm(options->library, only, name, error);
     return TRUE;
 }
@@ -65,7 +68,7 @@ gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_c
     *options =
         (rs_machine_options){.library = library, .network = &rs_fair_share, .seed = setup->seed, .plain = setup->plain};
     for (const char *const *choice = setup->algorithms; choice && *choice; choice++)
-        if (!force(*choice, only, options, error)) return FALSE;
+        if (!force(setup->document, *choice, only, options, error)) return FALSE;
     return TRUE;
 }
 

@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
-build_packages=(gcc g++ libc6-dev make cmake pkg-config libglib2.0-dev libcjson-dev)
+build_packages=(gcc g++ libc6-dev make cmake pkg-config libglib2.0-dev libcjson-dev libcminpack-dev)
 
 # Install those of the named Debian packages that are missing.
 install_missing() {

@@ -60,6 +60,8 @@ typedef struct rs_op {
             bool synchronous;        /* a send that cannot end before its receive has started */
             bool claimed, cancelled; /* once a message is claimed, it is too late to cancel either end */
             rs_lock_action lock;
+            bool
+                is_block; /* an access that is not an atomic or a scalar, for which some libraries have a quicker way */
             uint32_t pieces;         /* of an access that stands for several small ones, how many */
             uint64_t returned_bytes; /* of an access */
             struct rs_op *match; /* set by the engine: the send that a receive or probe found, or a send's receive */

@@ -15,6 +15,7 @@ typedef struct rs_choice {
     const char *protocol; /* with channels, only for NCCL's pipelines */
     int channels;
     uint64_t calls;
+    uint64_t least_bytes, most_bytes; /* of the vector, or of one block */
 } rs_choice;
 
 /* What a result was obtained on. */
@@ -33,6 +34,13 @@ typedef struct rs_prediction {
     rs_path path;
 } rs_prediction;
 
+/* How far a platform's predictions for one library have been checked. */
+typedef struct rs_known_error {
+    int points, most_nodes; /* of the measurements; 0 if there were none */
+    double median, p90;
+    GPtrArray *beyond; /* of text: the ways in which the question goes beyond them */
+} rs_known_error;
+
 typedef struct rs_predictions {
     rs_conditions conditions;
     rs_collective_kind kind;
@@ -40,6 +48,7 @@ typedef struct rs_predictions {
     const char *size_means;
     int group_stride; /* 0 if there is just one group, of all ranks */
     GArray *rows;     /* of rs_prediction */
+    rs_known_error known_error;
 } rs_predictions;
 
 /* What a live program turned out to do, that its time must be read with. */

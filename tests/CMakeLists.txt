@@ -12,7 +12,8 @@ foreach(source IN LISTS units)
 endforeach()
 
 # The command-line tests compile these themselves, as a user would. This target gives them to the linters.
-file(GLOB programs CONFIGURE_DEPENDS mpi/*.c shmem/*.c programs/*.c ../examples/*.c ../validation/bench/*.c)
+file(GLOB programs CONFIGURE_DEPENDS mpi/*.c shmem/*.c programs/*.c ../examples/*.c ../validation/bench/*.c
+  ../validation/probes/*.c)
 add_library(test_programs OBJECT ${programs})
 target_include_directories(test_programs PRIVATE "${PROJECT_BINARY_DIR}/include/ranksim/mpich"
   "${PROJECT_BINARY_DIR}/include/ranksim/shmem")

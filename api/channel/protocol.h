@@ -104,6 +104,7 @@ typedef struct rs_access_request {
     rs_lock_action lock;
     uint64_t context;
     rs_reduction reduction;
+    bool is_block;
     uint32_t pieces; /* how many small accesses it stands for, if several */
 } rs_access_request;
 

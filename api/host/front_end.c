@@ -39,6 +39,7 @@ static rs_op *access_op(rs_guest_lane *lane) {
     op->envelope = (rs_envelope){.peer = request->access.peer, .context = request->access.context};
     op->peer_memory = request->peer_memory;
     op->lock = request->access.lock;
+    op->is_block = request->access.is_block;
     op->pieces = request->access.pieces;
     op->returned_bytes = request->output.bytes;
     return op;

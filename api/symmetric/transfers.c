@@ -109,6 +109,7 @@ static void send_request(const transfer *self, rs_context *context, int pe, rs_r
         spans[i] =
             (rs_span){remote + (ptrdiff_t)(i * self->size) * self->remote_stride, self->count / count * self->size};
     request->table_bytes = count * sizeof one;
+    request->access.is_block = !(self->flags & RANKSIM_SCALAR);
     request->access.pieces = (uint32_t)count;
     bool is_short = request->input.bytes > 0 && request->input.bytes <= rs_client_record()->eager_limit;
     if (self->flags & RANKSIM_NBI || is_short)

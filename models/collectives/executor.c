@@ -1,5 +1,6 @@
-#include "models/collectives/executor.h"
-
+/* Carries out a schedule message by message. */
+#include "models/collectives/carrier.h"
+#include "models/collectives/chores.h"
 #include "models/collectives/steady.h"
 #include "models/message.h"
 #include "sim/group.h"
@@ -31,13 +32,15 @@ struct member {
     int rounds;
     int outstanding; /* receives, and sends that it must wait for */
     rs_memory memory;
-    bool receiving; /* it has posted the receives of the round that it is at */
-    uint64_t to_combine;
+    bool receiving;   /* it has posted the receives of the round that it is at */
+    rs_chores chores; /* for the end of the round */
+    uint64_t working_set;
     rs_path posted;                   /* up to the posting of those receives */
     letter *first_early, *last_early; /* what came for later rounds, in their order */
 };
 
 struct execution {
+    rs_carrier carrier;
     rs_machine *machine;
     const rs_algorithm *algorithm;
     const rs_costs *costs;
@@ -45,6 +48,7 @@ struct execution {
     rs_round round; /* reused */
     rs_steady *steady[RS_MOST_PHASES];
     uint64_t messages, messages_in_flight;
+    rs_time first_join, last_join;
     member members[];
 };
 
@@ -54,58 +58,39 @@ static int compare(stamp a, stamp b) {
     return a.phase != b.phase ? a.phase - b.phase : a.round - b.round;
 }
 
-static rs_call call_of(const rs_op *op, const rs_layout *layout) {
-    return (rs_call){
-        op->collective_kind, op->group->size, op->member, op->root, op->collective_kind == RS_BARRIER ? 0 : op->bytes,
-        op->uneven,          op->offsets,     layout};
-}
-
 static void work(member *self, int cause, rs_time duration) {
     rs_path *path = &self->op->path;
     rs_path_reach(path, cause, rs_machine_work(self->execution->machine, self->op->lane->rank, path->end, duration));
 }
 
-static void reduction_done(void *owner, uint32_t limit) {
+static void chores_done(void *owner, uint32_t limit) {
     member *self = owner;
-    rs_machine_blame(self->execution->machine, &self->op->path, limit, RS_CAUSE_REDUCTION);
+    rs_machine_blame(self->execution->machine, &self->op->path, limit, rs_chores_cause(&self->chores));
     go_on(self);
 }
 
-/* Two operands are read and one is written. */
-enum { TRAFFIC_OF_REDUCTION = 3 };
-
-static void start_large_reduction(void *argument) {
+static void start_chores(void *argument) {
     member *self = argument;
-    rs_machine *machine = self->execution->machine;
-    const rs_node *node = &machine->platform->node;
-    const rs_place *place = &machine->places[self->op->lane->rank];
-    bool on_gpu = self->op->memory != RS_HOST_MEMORY;
-    int gpu = rs_machine_gpu(machine, self->op->lane->rank, self->op->memory);
-    const rs_device *device = &node->devices[on_gpu ? rs_node_device(node, RS_GPU, gpu) : place->socket];
-    rs_share bus = {rs_platform_node_link(machine->platform, place->node, device->inside_link), TRAFFIC_OF_REDUCTION};
-    rs_time start = self->op->path.end, ideal = rs_time_to_move((double)self->to_combine, node->reduce_rate);
-    rs_time taken = rs_machine_work(machine, self->op->lane->rank, start, ideal) - start;
-    double cap = on_gpu ? INFINITY : node->reduce_rate * ((double)ideal / (double)rs_time_max(taken, 1));
-    rs_machine_start_flow(machine, &(rs_flow){&bus, 1, (double)self->to_combine, cap, reduction_done, self});
+    rs_chores_start(self->execution->machine, self->op, &self->chores, self->working_set, chores_done, self);
 }
 
-/* @return false if the member must wait for its reduction. */
+/* @return false if the member must wait for them. */
+static bool do_chores(member *self) {
+    if (rs_chores_do_at_once(self->execution->machine, self->op, &self->chores, self->working_set)) return true;
+    rs_engine_schedule(self->op->lane, self->op->path.end, start_chores, self);
+    return false;
+}
+
+/* @return false if the member must wait. */
 static bool end_round(member *self) {
-    const rs_node *node = &self->execution->machine->platform->node;
     self->receiving = false;
     self->at.round++;
-    if (self->to_combine == 0) return true;
-    if (self->op->memory == RS_HOST_MEMORY && self->to_combine <= node->cache) {
-        work(self, RS_CAUSE_REDUCTION, rs_time_to_move((double)self->to_combine, node->reduce_rate));
-        return true;
-    }
-    rs_engine_schedule(self->op->lane, self->op->path.end, start_large_reduction, self);
-    return false;
+    return do_chores(self);
 }
 
 static void take(member *self, const letter *arrived) {
     rs_path_join(&self->op->path, &arrived->message.path);
-    if (self == arrived->to && arrived->action == RS_COMBINE) self->to_combine += arrived->message.bytes;
+    if (self == arrived->to && arrived->action == RS_COMBINE) self->chores.combined += arrived->message.bytes;
     self->outstanding--;
 }
 
@@ -158,12 +143,14 @@ static rs_ends ends_of(const member *self, const rs_send *send) {
     const member *to = &self->execution->members[send->to];
     rs_memory memory = to->execution ? to->memory : MIN(op->memory, RS_DEVICE_MEMORY);
     if (op->group->memories) memory = op->group->memories[send->to];
-    return (rs_ends){op->lane->rank, op->group->ranks[send->to], op->memory, memory, op->api};
+    return (rs_ends){op->lane->rank, op->group->ranks[send->to], op->memory, memory, op->api, self->working_set};
 }
 
 static void post_send(member *self, const rs_send *send, uint64_t bytes) {
     rs_machine *machine = self->execution->machine;
-    work(self, RS_CAUSE_LATENCY, self->execution->costs->overhead);
+    const rs_costs *costs = self->execution->costs;
+    if (!self->phase.publishes || send == self->execution->round.sends) work(self, RS_CAUSE_LATENCY, costs->overhead);
+    if (self->phase.packs && rs_has_local_copies(costs, self->op)) self->chores.copied += 2 * bytes;
     letter *sent = g_new(letter, 1);
     *sent = (letter){
         .message = {machine, self->op->lane, ends_of(self, send), bytes, self->op->path, letter_arrived, NULL, 0, 0, 0},
@@ -175,7 +162,7 @@ static void post_send(member *self, const rs_send *send, uint64_t bytes) {
     sent->rendezvous = rs_needs_rendezvous(machine, sent->message.ends, bytes);
     if (sent->rendezvous) {
         self->outstanding++;
-        rs_path_spend(&sent->message.path, RS_CAUSE_LATENCY, rs_message_notice_time(&sent->message));
+        rs_path_spend(&sent->message.path, RS_CAUSE_LATENCY, rs_notice_time(machine, sent->message.ends));
     }
     if (!sent->rendezvous || is_expected(sent))
         dispatch(sent, &sent->to->posted);
@@ -206,7 +193,7 @@ static const rs_round *lay_out(execution *shared, const rs_phase *phase, int ind
 
 static void post_round(member *self) {
     const rs_round *round = lay_out(self->execution, &self->phase, self->at.round);
-    rs_call call = call_of(self->op, self->execution->layout);
+    rs_call call = rs_call_of(self->op, self->execution->layout);
     self->outstanding = round->receives;
     if (round->receives > 0) {
         rs_time overhead = self->execution->costs->overhead;
@@ -231,10 +218,10 @@ static void skip_rounds(void *argument) {
     member *self = argument;
     rs_machine *machine = self->execution->machine;
     const rs_steady *steady = self->execution->steady[self->at.phase];
-    rs_call call = call_of(self->op, self->execution->layout);
+    rs_call call = rs_call_of(self->op, self->execution->layout);
     double seconds = (double)rs_steady_skip(steady, &self->op->path) / (double)RS_SECOND;
-    int repeats = steady->skipped / steady->period;
-    for (int index = self->at.round; index < self->at.round + steady->period; index++) {
+    int period = self->phase.pattern->period, repeats = steady->skipped / period;
+    for (int index = self->at.round; index < self->at.round + period; index++) {
         const rs_round *round = lay_out(self->execution, &self->phase, index);
         for (const rs_send *send = round->sends; send < round->sends + round->send_count; send++) {
             uint64_t each = rs_call_bytes(&call, send->units);
@@ -250,21 +237,20 @@ static void skip_rounds(void *argument) {
     self->at.round += steady->skipped - 1;
 }
 
-static bool may_skip(const rs_machine *machine) {
-    return !machine->options.plain && rs_is_flawless(&machine->platform->flaws);
-}
-
 /* @return whether the member skips ahead from here. */
 static bool skips(member *self) {
     execution *shared = self->execution;
     const rs_machine *machine = shared->machine;
     const rs_team *team = &self->phase.team;
     int period = self->phase.pattern->period;
-    if (period == 0 || !may_skip(machine) || self->op->uneven || team->size != self->op->group->size) return false;
+    if (period == 0 || !rs_may_take_shortcuts(machine) || self->op->uneven || team->size != self->op->group->size)
+        return false;
     rs_steady **steady = &shared->steady[self->at.phase];
-    if (!*steady) *steady = rs_steady_new(team->size, self->rounds, period, rs_layout_seats(shared->layout, 0));
-    rs_steady_observe(*steady, self->at.round, &self->op->path, machine->messages - shared->messages,
-                      machine->messages_in_flight == shared->messages_in_flight);
+    if (!*steady) *steady = rs_steady_new(team->size, self->rounds, period);
+    rs_steady_observe(*steady, self->at.round, &self->op->path,
+                      (rs_disturbance){machine->messages - shared->messages,
+                                       machine->messages_in_flight != shared->messages_in_flight,
+                                       shared->last_join - shared->first_join});
     if (!(*steady)->skipped || self->at.round != (*steady)->skip_from) return false;
     rs_engine_schedule(self->op->lane, self->op->path.end, skip_rounds, self);
     return true;
@@ -272,7 +258,7 @@ static bool skips(member *self) {
 
 /* @return false if no phase is left. */
 static bool enter_next_phase(member *self) {
-    rs_call call = call_of(self->op, self->execution->layout);
+    rs_call call = rs_call_of(self->op, self->execution->layout);
     rs_plan plan;
     rs_plan_make(&plan, self->execution->algorithm, &call);
     do {
@@ -286,7 +272,7 @@ static bool enter_next_phase(member *self) {
 
 static void go_on(member *self) {
     do {
-        self->to_combine = 0;
+        self->chores = (rs_chores){0};
         if (self->at.round >= self->rounds && !enter_next_phase(self)) {
             rs_op_finish_on_time(self->op);
             return;
@@ -311,7 +297,7 @@ static double estimate_messages(execution *shared, rs_call call) {
     rs_plan_make(&plan, shared->algorithm, &call);
     for (const rs_phase *phase = plan.phases; phase < plan.phases + plan.count; phase++) {
         int rounds = rs_phase_rounds(phase) - phase->first_round;
-        if (rounds <= 0 || (phase->pattern->period && may_skip(shared->machine))) continue;
+        if (rounds <= 0 || (phase->pattern->period && rs_may_take_shortcuts(shared->machine))) continue;
         each += (double)rounds * lay_out(shared, phase, phase->first_round)->send_count;
     }
     return each * call.size;
@@ -327,30 +313,35 @@ static void refuse_if_endless(execution *shared, const rs_call *call) {
                        rs_collective_names[call->kind], shared->algorithm->name, call->size, messages, most_messages);
 }
 
-static execution *start_execution(rs_machine *machine, const rs_op *first) {
-    execution *shared = g_malloc0(sizeof *shared + (size_t)first->group->size * sizeof(member));
-    shared->machine = machine;
-    shared->costs = &machine->costs[first->api];
-    shared->layout = rs_layout_of(machine, first->group);
-    rs_call call = call_of(first, shared->layout);
-    const rs_algorithm *forced = machine->options.forced[first->api][call.kind];
-    shared->algorithm =
-        forced && rs_algorithm_fits(forced, &call) ? forced : rs_library_choose(machine->libraries[first->api], &call);
-    refuse_if_endless(shared, &call);
-    rs_machine_note_choice(machine,
-                           (rs_choice){.kind = call.kind, .api = first->api, .algorithm = shared->algorithm->name});
-    return shared;
-}
-
-void rs_executor_join(rs_machine *machine, rs_op *op) {
-    rs_attachment *attachment = &op->collective->model;
-    if (!attachment->data) *attachment = (rs_attachment){start_execution(machine, op), free_execution};
-    execution *shared = attachment->data;
+static void join(rs_carrier *carrier, rs_op *op) {
+    execution *shared = (execution *)carrier;
     member *self = &shared->members[op->member];
+    rs_call call = rs_call_of(op, shared->layout);
     self->execution = shared;
     self->op = op;
     self->memory = op->memory;
     self->at.phase = -1;
+    self->working_set = rs_working_set(&call);
+    shared->last_join = op->path.end;
     rs_path_spend(&op->path, RS_CAUSE_LATENCY, shared->costs->launch);
-    go_on(self);
+    if (rs_has_local_copies(shared->costs, op) && call.size > 1) {
+        rs_plan plan;
+        rs_plan_make(&plan, shared->algorithm, &call);
+        work(self, RS_CAUSE_COPY, plan.placed * shared->costs->block_overhead);
+        self->chores = (rs_chores){.copied = plan.copied, .scratch = plan.scratch};
+    }
+    if (do_chores(self)) go_on(self);
+}
+
+rs_carrier *rs_execution_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
+    execution *shared = g_malloc0(sizeof *shared + (size_t)first->group->size * sizeof(member));
+    shared->carrier = (rs_carrier){join, free_execution};
+    shared->machine = machine;
+    shared->algorithm = algorithm;
+    shared->costs = &machine->costs[first->api];
+    shared->layout = rs_layout_of(machine, first->group);
+    shared->first_join = first->path.end;
+    rs_call call = rs_call_of(first, shared->layout);
+    refuse_if_endless(shared, &call);
+    return &shared->carrier;
 }

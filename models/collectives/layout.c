@@ -21,8 +21,12 @@ rs_layout *rs_layout_new(const int *host_of, int size) {
         layout->fewest = MIN(layout->fewest, layout->starts[node + 1]);
         layout->starts[node + 1] += layout->starts[node];
     }
-    for (int member = 0; member < size; member++)
-        layout->members[layout->starts[layout->node_of[member]] + layout->seat_of[member]] = member;
+    layout->regular = layout->fewest * layout->nodes == size;
+    for (int member = 0; member < size; member++) {
+        int position = layout->starts[layout->node_of[member]] + layout->seat_of[member];
+        layout->members[position] = member;
+        layout->regular &= position == member;
+    }
     return layout;
 }
 

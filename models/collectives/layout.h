@@ -2,10 +2,12 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef struct rs_layout {
     int nodes;              /* that have members, numbered in order of their first member */
     int fewest;             /* members on any one of them */
+    bool regular;           /* the members come node by node, equally many on each */
     int *members;           /* node by node */
     int *starts;            /* where each node's begin in members, and the last one's end */
     int *node_of, *seat_of; /* by member: its node, and its position there */

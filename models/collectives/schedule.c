@@ -1,20 +1,30 @@
 #include "models/collectives/schedule.h"
 
+uint64_t rs_call_total(const rs_call *call) {
+    if (!rs_collective_has_blocks(call->kind)) return call->bytes;
+    return call->offsets ? call->offsets[call->size] : call->bytes * (uint64_t)call->size;
+}
+
+static bool sums(rs_collective_kind kind) {
+    return kind == RS_REDUCE || kind == RS_ALLREDUCE || kind == RS_REDUCE_SCATTER || kind == RS_SCAN ||
+           kind == RS_EXSCAN;
+}
+
 void rs_plan_make(rs_plan *plan, const rs_algorithm *algorithm, const rs_call *call) {
     plan->call = call;
     plan->units = (rs_units){.count = rs_collective_has_blocks(call->kind) ? (uint64_t)call->size : call->bytes};
-    plan->count = 0;
+    plan->blocks = rs_collective_has_blocks(call->kind);
+    plan->scratch = sums(call->kind) ? rs_call_total(call) : 0;
+    plan->copied = call->kind == RS_ALLGATHER || call->kind == RS_ALLTOALL ? call->bytes : plan->scratch;
+    plan->count = plan->placed = 0;
     algorithm->plan(plan);
 }
 
 rs_phase *rs_plan_add(rs_plan *plan, const rs_pattern *pattern, rs_team team, rs_action action) {
     g_assert(plan->count < RS_MOST_PHASES);
     rs_phase *phase = &plan->phases[plan->count++];
-    *phase = (rs_phase){.pattern = pattern,
-                        .team = team,
-                        .units = plan->units,
-                        .blocks = rs_collective_has_blocks(plan->call->kind),
-                        .action = action};
+    *phase =
+        (rs_phase){.pattern = pattern, .team = team, .units = plan->units, .blocks = plan->blocks, .action = action};
     return phase;
 }
 

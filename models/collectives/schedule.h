@@ -61,6 +61,8 @@ struct rs_phase {
     bool blocks;
     rs_action action;
     bool in_parts;   /* for patterns that can move either everything or just each position's part */
+    bool packs;      /* what it sends is gathered into a buffer first, and spread again on arrival */
+    bool publishes;  /* a round's sends are one write to shared memory, which all the receivers read */
     int first_round; /* this member does nothing before it */
     int width;       /* a radix, a batch or a number of segments, as the pattern says */
 };
@@ -70,6 +72,10 @@ enum { RS_MOST_PHASES = 12 };
 typedef struct rs_plan {
     const rs_call *call;
     rs_units units; /* for the phases added next; all of them to begin with */
+    bool blocks;    /* for those too: whether a position's part is its members' own blocks, or an even cut */
+    uint64_t copied,
+        scratch; /* the bytes that a member copies besides its messages, and needs a temporary buffer for */
+    int placed;  /* the blocks that it moves one by one */
     int count;
     rs_phase phases[RS_MOST_PHASES];
 } rs_plan;
@@ -110,5 +116,8 @@ rs_units rs_units_piece(rs_units whole, int index, int pieces);
 
 /** Send to the team's position @p to, with the phase's action. */
 void rs_round_send(rs_round *round, const rs_phase *phase, int to, rs_units units);
+
+/** The largest buffer of a member. */
+uint64_t rs_call_total(const rs_call *call);
 
 uint64_t rs_call_bytes(const rs_call *call, rs_units units);

@@ -1,6 +1,6 @@
-/* Skipping ahead through a repeated round. A ring of p members takes p^2 messages, but soon settles to a pace. Once two
- * stretches of rounds in a row have taken the same time, with no other traffic about, most of the remaining rounds
- * become one flow for each member at that pace. A late or slow member, or other traffic, keeps this from happening. */
+/* Skipping ahead through a repeated round. A ring of p members takes p^2 messages, but soon settles to a pace. Once
+ * that has been measured, with no other traffic about, most of the remaining rounds become one flow for each member at
+ * that pace. A late or slow member, or other traffic, keeps this from happening. */
 #pragma once
 
 #include "sim/path.h"
@@ -16,19 +16,24 @@ typedef struct rs_checkpoint {
 
 typedef struct rs_steady {
     int members, rounds, period;
-    int cycle, window; /* in rounds: after which the state can repeat, and over which the pace is measured */
+    int window; /* the rounds from one checkpoint to the next */
     int furthest;
-    int skip_from, skipped;         /* both 0 until the pace is steady */
+    int skip_from, skipped;         /* both 0 until the pace is known */
     double pace, shares[RS_CAUSES]; /* picoseconds a round, and in what proportions they are spent */
     rs_checkpoint checkpoints[];
 } rs_steady;
 
-/** @p stride is the distance at which the pattern of fast and slow hops repeats. Free the result with g_free(). */
-rs_steady *rs_steady_new(int members, int rounds, int period, int stride);
+typedef struct rs_disturbance {
+    uint64_t other_messages; /* sent by anyone else so far */
+    bool some_in_flight;
+    rs_time lateness; /* of the last member to join, after the first */
+} rs_disturbance;
 
-/** A member enters @p round, after @p path. @p other_messages counts those sent by anyone else so far, and @p alone
- *  says that none of them is in flight. */
-void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, uint64_t other_messages, bool alone);
+/** Free the result with g_free(). */
+rs_steady *rs_steady_new(int members, int rounds, int period);
+
+/** A member enters @p round, after @p path. */
+void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_disturbance disturbance);
 
 /** Spend the time of the skipped rounds. @return that time. */
 rs_time rs_steady_skip(const rs_steady *steady, rs_path *path);

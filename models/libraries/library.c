@@ -3,16 +3,26 @@
 #include "platforms/input.h"
 
 const rs_library *rs_library_find(const char *name, GError **error) {
-    static const rs_library *const libraries[] = {&rs_nccl, &rs_openmpi, &rs_mpich, &rs_nvshmem};
+    static const rs_library *const libraries[] = {&rs_nccl,    &rs_openmpi,    &rs_mpich,
+                                                  &rs_nvshmem, &rs_cray_mpich, &rs_intel_mpi};
     const char *names[G_N_ELEMENTS(libraries) + 1] = {NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(libraries); i++) names[i] = libraries[i]->name;
     int index = rs_choose_word(name, names, "library that ranksim models", error);
     return index < 0 ? NULL : libraries[index];
 }
 
-const rs_library *rs_library_for(rs_api api, const rs_library *chosen) {
-    static const rs_library *const usual[RS_APIS] = {&rs_mpich, &rs_mpich,   &rs_cuda,
-                                                     &rs_nccl,  &rs_nvshmem, &rs_nvshmem_ibgda};
+const rs_library *rs_usual_mpi(const rs_document *document) {
+    return rs_library_find(rs_document_text(document, "mpi.library"), NULL);
+}
+
+const rs_library *rs_library_as_installed(const rs_library *wanted, const rs_document *document) {
+    const rs_library *usual = rs_usual_mpi(document);
+    return usual->parent == wanted ? usual : wanted;
+}
+
+const rs_library *rs_library_for(rs_api api, const rs_library *chosen, const rs_document *document) {
+    const rs_library *mpi = rs_usual_mpi(document);
+    const rs_library *usual[RS_APIS] = {mpi, mpi, &rs_cuda, &rs_nccl, &rs_nvshmem, &rs_nvshmem_ibgda};
     return chosen->api == usual[api]->api ? chosen : usual[api];
 }
 
@@ -36,23 +46,41 @@ static uint64_t measure(const rs_call *call, rs_measure what) {
     return what == RS_IN_TOTAL ? total : total / (uint64_t)call->size;
 }
 
+static bool applies(const rs_rule *rule, const rs_call *call) {
+    if (rule->kind != call->kind || call->size >= rule->ranks_below) return false;
+    if (rule->condition == RS_POWER_OF_TWO) return call->size == rs_power_of_two_within(call->size);
+    return rule->condition == RS_ALWAYS ||
+           (call->layout->nodes < call->size && (rule->condition == RS_SHARED_NODES || call->layout->nodes > 1));
+}
+
 const rs_algorithm *rs_library_choose(const rs_library *library, const rs_call *call) {
-    for (const rs_rule *rule = library->rules; rule->algorithm; rule++) {
-        if (rule->kind != call->kind || call->size >= rule->ranks_below || !rs_algorithm_fits(rule->algorithm, call))
-            continue;
-        if (rule->power_of_two && call->size != rs_power_of_two_within(call->size)) continue;
-        /* The members of an uneven all-to-all know different sizes, so no library goes by them. */
-        if ((call->uneven && call->kind == RS_ALLTOALL) || measure(call, rule->measure) < rule->bytes_below)
-            return rule->algorithm;
+    /* The members of an uneven all-to-all know different sizes, so no library goes by them. */
+    bool any_size = call->uneven && call->kind == RS_ALLTOALL;
+    for (const rs_rule *rule = library->rules; rule->bands[0].algorithm; rule++) {
+        if (!applies(rule, call)) continue;
+        for (const rs_band *band = rule->bands; band < rule->bands + G_N_ELEMENTS(rule->bands) && band->algorithm;
+             band++)
+            if (rs_algorithm_fits(band->algorithm, call) &&
+                (any_size || measure(call, rule->measure) < band->bytes_below))
+                return band->algorithm;
     }
-    return &rs_linear; /* what is left is an uneven gather or scatter */
+    return library->parent ? rs_library_choose(library->parent, call) : &rs_linear; /* an uneven gather or scatter */
 }
 
 rs_costs rs_mpi_costs(const rs_document *document) {
     return (rs_costs){
         .overhead = rs_document_duration(document, "mpi.overhead"),
-        .eager_limit = rs_document_size(document, "mpi.eager_limit"),
-        .shared_memory_eager_limit = rs_document_size(document, "mpi.shared_memory_eager_limit"),
+        .launch = rs_document_duration(document, "mpi.collective_overhead"),
+        .block_overhead = rs_document_duration(document, "mpi.block_overhead"),
+        .local_copies = rs_document_flag(document, "mpi.local_copies"),
+        .eager_limit = {rs_document_size(document, "mpi.shared_memory_eager_limit"),
+                        rs_document_size(document, "mpi.eager_limit")},
+        .eager_time = {(double)RS_SECOND / rs_document_rate(document, "mpi.shared_memory_eager_rate"),
+                       (double)RS_SECOND / rs_document_rate(document, "mpi.eager_rate")},
+        .rendezvous_overhead = {rs_document_duration(document, "mpi.shared_memory_rendezvous_overhead"),
+                                rs_document_duration(document, "mpi.rendezvous_overhead")},
+        .copy_loss = 1 / rs_document_number(document, "mpi.copy_efficiency") - 1,
+        .nics = rs_document_int(document, "mpi.nics"),
         .rails = rs_document_int(document, "mpi.rails"),
         .device_overhead = rs_document_duration(document, "mpi.device_overhead"),
         .staging_overhead = rs_document_duration(document, "mpi.staging_overhead"),

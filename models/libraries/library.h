@@ -11,13 +11,23 @@ enum { RS_MOST_CHANNELS = 64 };
 typedef struct rs_costs {
     rs_time overhead; /* of starting one send or receive */
     rs_time launch;   /* of starting a kernel, or a collective made of messages */
-    uint64_t eager_limit, shared_memory_eager_limit;
-    int rails;
+    rs_time block_overhead;
+    bool local_copies;
+
+    /* Each pair is for inside a node, and then for between nodes. */
+    uint64_t eager_limit[2];
+    double eager_time[2]; /* picoseconds a byte */
+    rs_time rendezvous_overhead[2];
+    rs_time hop_overhead[2][2];               /* [longer than a short message] */
+    rs_time put_overhead[2], get_overhead[2]; /* of a block */
+    double link_loss[2];                      /* how much more than its bytes a message takes of NVLink, and of a NIC */
+    double copy_loss;                         /* and of the core that copies it */
+
+    int rails, nics; /* for host memory; 0 is as many as there are */
     rs_time device_overhead, staging_overhead;
     uint64_t staging_chunk;
     uint64_t short_message;
-    rs_time hop_overhead[2][2]; /* [longer than a short message][between nodes] */
-    rs_time proxy_time;         /* of the sender's core, for each remote access between nodes */
+    rs_time proxy_time; /* of the sender's core, for each remote access between nodes */
     bool keeps_to_rails;
     bool has_credits; /* a sender knows when the receiver is ready, without asking */
 } rs_costs;
@@ -32,32 +42,55 @@ typedef enum rs_measure {
 #define RS_ANY_RANKS INT32_MAX
 #define RS_ANY_SIZE UINT64_MAX
 
-/* The first rule that fits a call picks its algorithm. */
+#define RS_KIB(count) (UINT64_C(count) << 10)
+
+typedef enum rs_condition { RS_ALWAYS, RS_POWER_OF_TWO, RS_SHARED_NODES, RS_SEVERAL_SHARED_NODES } rs_condition;
+
+typedef struct rs_band {
+    uint64_t bytes_below;
+    const rs_algorithm *algorithm;
+} rs_band;
+
+/* The first band that fits a call, of the first rule that has one, picks its algorithm. */
 typedef struct rs_rule {
     rs_collective_kind kind;
     int ranks_below;
-    uint64_t bytes_below;
-    const rs_algorithm *algorithm;
+    rs_band bands[7];
     rs_measure measure;
-    bool power_of_two; /* only for such a number of ranks */
+    rs_condition condition;
 } rs_rule;
+
+struct rs_machine;
+struct rs_op;
+struct rs_pipeline;
 
 typedef struct rs_library {
     const char *name, *title;
     rs_api api;
     bool on_gpus;                          /* its buffers are in GPU memory, and sizes are as nccl-tests gives them */
     const rs_algorithm *const *algorithms; /* ending with NULL */
-    const rs_rule *rules;                  /* ending with one that has no algorithm */
+    const rs_rule *rules;                  /* ending with one that has no bands */
+    const struct rs_library *parent;       /* whose rules come after its own */
     rs_costs (*costs)(const rs_document *document);
     unsigned lacks; /* RS_FOR() each collective that it has no call for, though its algorithms would do it */
+    /** A choice that takes more than rules. @return NULL to leave it to them, or if the run has failed. An algorithm
+     *  that lays channels comes with its @p pipeline. */
+    const rs_algorithm *(*tune)(struct rs_machine *machine, const struct rs_op *member, struct rs_pipeline *pipeline);
 } rs_library;
 
-extern const rs_library rs_mpich, rs_openmpi, rs_cuda, rs_nccl, rs_nvshmem, rs_nvshmem_ibgda;
+extern const rs_library rs_mpich, rs_cray_mpich, rs_intel_mpi, rs_openmpi, rs_cuda, rs_nccl, rs_nvshmem,
+    rs_nvshmem_ibgda;
 
 const rs_library *rs_library_find(const char *name, GError **error);
 
+/** The platform's MPI library. */
+const rs_library *rs_usual_mpi(const rs_document *document);
+
+/** @p wanted, unless the platform's MPI library is derived from it. */
+const rs_library *rs_library_as_installed(const rs_library *wanted, const rs_document *document);
+
 /** What stands behind @p api when the user has chosen @p chosen. OpenSHMEM runs on the MPI library's transport. */
-const rs_library *rs_library_for(rs_api api, const rs_library *chosen);
+const rs_library *rs_library_for(rs_api api, const rs_library *chosen, const rs_document *document);
 
 /** The library's algorithms for @p kind. The array does not own them. */
 GPtrArray *rs_library_algorithms(const rs_library *library, rs_collective_kind kind);

@@ -10,6 +10,18 @@ static void free_channels(void *data) {
     g_free(channels);
 }
 
+static void weigh_links(rs_channels *channels) {
+    const rs_machine *machine = channels->machine;
+    const rs_document *document = machine->platform->document;
+    double *weights = channels->weights;
+    for (int kind = 0; kind < RS_LINK_KINDS; kind++) weights[kind] = 1;
+    weights[RS_LINK_NVLINK] /= 1 + machine->costs[RS_API_NCCL].link_loss[0];
+    if (rs_sums_in_nvswitches(channels->algorithm))
+        weights[RS_LINK_NVLINK] /= rs_document_number(document, "nccl.nvls.efficiency");
+    if (channels->algorithm != &rs_nccl_ring)
+        weights[RS_LINK_PORT] /= rs_document_number(document, "nccl.tree_efficiency");
+}
+
 rs_channels *rs_channels_for(rs_machine *machine, const rs_op *member, const rs_algorithm *algorithm) {
     rs_layout *layout = rs_layout_of(machine, member->group);
     if (!layout->channels) layout->channels = g_ptr_array_new_with_free_func(free_channels);
@@ -25,6 +37,7 @@ rs_channels *rs_channels_for(rs_machine *machine, const rs_op *member, const rs_
                               .algorithm = algorithm,
                               .kind = member->collective_kind,
                               .root = member->root};
+    weigh_links(channels);
     g_ptr_array_add(layout->channels, channels);
     rs_channel_hops(channels, 0);
     return channels;
@@ -34,7 +47,7 @@ const GArray *rs_channel_hops(rs_channels *channels, int channel) {
     if (channels->hops[channel]) return channels->hops[channel];
     channels->hops[channel] = g_array_new(FALSE, FALSE, sizeof(rs_hop));
     if (channels->group->size == 1)
-        rs_channel_add_hop(channels, channel, 0, 0, 0, 1); /* just a copy */
+        rs_channel_add_hop(channels, channel, (rs_hop){.sink = 1}); /* just a copy */
     else
         channels->algorithm->lay_channel(channels, channel);
     return channels->hops[channel];
@@ -42,18 +55,30 @@ const GArray *rs_channel_hops(rs_channels *channels, int channel) {
 
 const rs_way *rs_hop_way(const rs_channels *channels, int channel, const rs_hop *hop) {
     const int *ranks = channels->group->ranks;
-    rs_ends ends = {ranks[hop->from], ranks[hop->to], rs_member_memory(channels, hop->from),
-                    rs_member_memory(channels, hop->to), RS_API_NCCL};
-    return rs_way_find(channels->machine, ends, UINT64_MAX, channel);
+    rs_ends ends = {ranks[hop->from],
+                    ranks[hop->to],
+                    rs_member_memory(channels, hop->from),
+                    rs_member_memory(channels, hop->to),
+                    RS_API_NCCL,
+                    0};
+    rs_machine *machine = channels->machine;
+    const rs_way *way = rs_way_find(machine, ends, UINT64_MAX, channel);
+    if (hop->part == RS_WHOLE_WAY)
+        rs_way_spread_cap(machine);
+    else
+        rs_way_halve(machine, hop->part == RS_TO_SWITCH);
+    for (rs_share *share = way->shares; share < way->shares + way->count; share++)
+        if (share->link < machine->platform->link_count)
+            share->weight *= channels->weights[rs_platform_link(machine->platform, share->link).kind];
+    return way;
 }
 
-void rs_channel_add_hop(rs_channels *channels, int channel, int from, int to, int source, int sink) {
-    rs_hop hop = {.from = from, .to = to, .source = source, .sink = sink};
+void rs_channel_add_hop(rs_channels *channels, int channel, rs_hop hop) {
     const rs_way *way = rs_hop_way(channels, channel, &hop);
     hop.latency = way->latency;
     hop.between_nodes = way->between_nodes;
     g_array_append_val(channels->hops[channel], hop);
-    channels->junctions = MAX(channels->junctions, MAX(source, sink) + 1);
+    channels->junctions = MAX(channels->junctions, MAX(hop.source, hop.sink) + 1);
 }
 
 const rs_load *rs_channels_load(rs_channels *channels, int count) {

@@ -8,9 +8,13 @@
 #include "models/way.h"
 #include "sim/group.h"
 
+/* A switch that sums is a junction too. A hop to or from it is half of the way between two members. */
+typedef enum rs_hop_part { RS_WHOLE_WAY, RS_TO_SWITCH, RS_FROM_SWITCH } rs_hop_part;
+
 typedef struct rs_hop {
     int from, to; /* members */
     int source, sink;
+    rs_hop_part part;
     rs_time latency; /* of its links alone */
     bool between_nodes;
 } rs_hop;
@@ -30,6 +34,7 @@ typedef struct rs_channels {
     const rs_algorithm *algorithm;
     rs_collective_kind kind;
     int root;
+    double weights[RS_LINK_KINDS]; /* what its hops take of each kind of link, if a send takes 1 */
 
     bool closed; /* the last hop feeds the first; the slices that start the ring off come from nowhere */
     int junctions;
@@ -38,7 +43,11 @@ typedef struct rs_channels {
     struct rs_local_rings *local_rings;
 } rs_channels;
 
-extern const rs_algorithm rs_nccl_ring, rs_nccl_tree;
+extern const rs_algorithm rs_nccl_ring, rs_nccl_tree, rs_nccl_nvls, rs_nccl_nvls_tree, rs_nccl_sharp, rs_nccl_pat;
+
+static inline bool rs_sums_in_nvswitches(const rs_algorithm *algorithm) {
+    return algorithm == &rs_nccl_nvls || algorithm == &rs_nccl_nvls_tree;
+}
 
 rs_channels *rs_channels_for(rs_machine *machine, const rs_op *member, const rs_algorithm *algorithm);
 const GArray *rs_channel_hops(rs_channels *channels, int channel);
@@ -54,9 +63,15 @@ static inline rs_memory rs_member_memory(const rs_channels *channels, int member
 }
 
 /* For the algorithms. */
-void rs_channel_add_hop(rs_channels *channels, int channel, int from, int to, int source, int sink);
+void rs_channel_add_hop(rs_channels *channels, int channel, rs_hop hop);
+
+/* tree.c: the levels that data is summed over on its way up, and copied over on its way down. */
+typedef enum rs_level { RS_CHAIN, RS_BINARY_TREE, RS_SUMMING_SWITCH } rs_level;
+void rs_lay_levels(rs_channels *channels, int channel, rs_level in_node, rs_level between_nodes);
 
 /* local_rings.c */
+
+int rs_channels_gpu_at(const rs_channels *channels, int node, int seat);
 
 /** The number of NICs that the group's members on @p node use. */
 int rs_channels_nics(const rs_channels *channels, int node);

@@ -43,7 +43,7 @@ static void find_rings(local_rings *rings, const rs_node *node) {
     for (rings->budget = SEARCH_BUDGET; !search(rings, 0, 1, 1); rings->budget = SEARCH_BUDGET) rings->count--;
 }
 
-static int gpu_at(const rs_channels *channels, int node, int seat) {
+int rs_channels_gpu_at(const rs_channels *channels, int node, int seat) {
     const rs_layout *layout = channels->layout;
     int member = layout->members[layout->starts[node] + seat];
     return rs_machine_gpu(channels->machine, channels->group->ranks[member], rs_member_memory(channels, member));
@@ -53,7 +53,7 @@ static int gpu_at(const rs_channels *channels, int node, int seat) {
 static const int *mesh_ring(rs_channels *channels, int node, int ring) {
     int size = rs_layout_seats(channels->layout, node), gpus[MOST_MESH_GPUS] = {0};
     if (size > MOST_MESH_GPUS) return NULL;
-    for (int seat = 0; seat < size; seat++) gpus[seat] = gpu_at(channels, node, seat);
+    for (int seat = 0; seat < size; seat++) gpus[seat] = rs_channels_gpu_at(channels, node, seat);
     if (!channels->local_rings) channels->local_rings = g_new0(local_rings, 1);
     local_rings *rings = channels->local_rings;
     if (rings->size != size || memcmp(rings->gpus, gpus, sizeof gpus) != 0) {
@@ -69,7 +69,7 @@ static int find_entries(const rs_channels *channels, int node, int *entries) {
     uint64_t seen = 0;
     int count = 0;
     for (int seat = 0; seat < rs_layout_seats(channels->layout, node); seat++) {
-        uint64_t nic = UINT64_C(1) << channels->machine->gpu_nic[gpu_at(channels, node, seat)];
+        uint64_t nic = UINT64_C(1) << channels->machine->gpu_nic[rs_channels_gpu_at(channels, node, seat)];
         if (!(seen & nic)) entries[count++] = seat;
         seen |= nic;
     }

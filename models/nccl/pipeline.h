@@ -23,15 +23,23 @@ static inline rs_time rs_pipeline_hop_latency(const rs_pipeline *pipeline, const
     return hop->latency + pipeline->hop_overhead[hop->between_nodes];
 }
 
-/** Whether @p library runs @p kind as a pipeline. */
-bool rs_pipeline_takes(const rs_library *library, rs_collective_kind kind);
+/* protocols.c */
+typedef enum rs_protocol { RS_LL, RS_LL128, RS_SIMPLE, RS_PROTOCOLS } rs_protocol;
+extern const char *const rs_protocol_names[RS_PROTOCOLS + 1];
 
-/** The collective starts when its last member has joined, and ends for all at once. */
-void rs_pipeline_join(rs_machine *machine, rs_op *member);
+/** How NCCL would cut @p bytes, the whole buffer, into channels and slices. */
+rs_pipeline rs_pipeline_shape(rs_channels *channels, rs_protocol protocol, double bytes);
 
-/* tuning.c: the algorithm, protocol and number of channels that would be fastest on an idle machine. If the program
- * allows none, the run has failed, and the result has no channels. */
-rs_pipeline rs_pipeline_choose(rs_machine *machine, const rs_op *member);
+/* tuner.c: NCCL's own estimate in microseconds, which serves only to rank its choices; INFINITY for one that it lacks.
+ */
+double rs_nccl_estimate(rs_channels *ring, const rs_algorithm *algorithm, rs_protocol protocol, double bytes);
+
+/* choice.c */
+
+/** Why the machine cannot run @p algorithm for @p member, or NULL if it can. */
+const char *rs_nccl_obstacle(const rs_machine *machine, const rs_op *member, const rs_algorithm *algorithm);
+/** For rs_library. */
+const rs_algorithm *rs_nccl_tune(rs_machine *machine, const rs_op *member, rs_pipeline *pipeline);
 
 /* timing.c */
 double rs_pipeline_idle_rate(const rs_pipeline *pipeline);

@@ -13,7 +13,7 @@ static void lay_channel(rs_channels *channels, int channel) {
     if (channels->kind == RS_REDUCE) start++;
     for (int i = 0; i < (channels->closed ? size : size - 1); i++) {
         int from = order[(start + i) % size], to = order[(start + i + 1) % size];
-        rs_channel_add_hop(channels, channel, from, to, from, to);
+        rs_channel_add_hop(channels, channel, (rs_hop){.from = from, .to = to, .source = from, .sink = to});
     }
 }
 

@@ -92,7 +92,7 @@ rs_prediction predict(query question) {
     g_autoptr(GError) error = NULL;
     if (!rs_predict(&setup, &asked, &result, &error)) fail_msg("%s", error->message);
     rs_prediction row = g_array_index(result.rows, rs_prediction, 0);
-    g_array_unref(result.rows);
+    rs_predictions_clear(&result);
     check_sum(&row.path);
     return row;
 }

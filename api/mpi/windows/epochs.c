@@ -106,7 +106,7 @@ void rs_mpi_win_test(rs_win *win, int *flag) {
 /* An unlock follows the accesses to its target, so it need not wait for them. */
 static void add_lock_action(rs_mpi_request *request, rs_win *win, int rank, rs_lock_action action) {
     rs_access_request access = {
-        rs_world_rank(win->comm->local, rank), action, rs_context(win->comm, RS_PROGRAM_PLANE), {0}, 0};
+        rs_world_rank(win->comm->local, rank), action, rs_context(win->comm, RS_PROGRAM_PLANE), {0}, false, 0};
     rs_add_step(request, (rs_request){.kind = RS_REQUEST_ACCESS, .access = access}, (rs_buffer){0}, (rs_buffer){0});
     win->targets[rank].right = action == RS_UNLOCK ? RS_NO_RIGHT : RS_LOCK_HELD;
 }

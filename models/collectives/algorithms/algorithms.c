@@ -2,6 +2,7 @@
 
 const rs_algorithm *const rs_mpi_algorithms[] = {
     &rs_linear,
+    &rs_chain,
     &rs_binomial,
     &rs_knomial,
     &rs_tree,

@@ -4,7 +4,7 @@
 
 #include "models/collectives/schedule.h"
 
-extern const rs_algorithm rs_linear, rs_binomial, rs_knomial, rs_tree, rs_ring, rs_recursive_doubling,
+extern const rs_algorithm rs_linear, rs_chain, rs_binomial, rs_knomial, rs_tree, rs_ring, rs_recursive_doubling,
     rs_recursive_halving, rs_rabenseifner, rs_bruck, rs_pairwise, rs_scattered, rs_neighbor_exchange, rs_scatter_ring,
     rs_scatter_doubling, rs_node_aware, rs_multi_leader;
 
@@ -32,6 +32,9 @@ void rs_plan_ring_allgather(rs_plan *plan, rs_team team);
 void rs_plan_bruck_allgather(rs_plan *plan, rs_team team);
 void rs_plan_doubling_allreduce(rs_plan *plan, rs_team team);
 void rs_plan_rabenseifner_allreduce(rs_plan *plan, rs_team team);
+
+/* chain.c: from position 0 to the last. */
+void rs_plan_chain(rs_plan *plan, rs_team team, rs_action action);
 
 /* pairwise.c: every member sends to every other, @p batch at a time. */
 void rs_plan_direct(rs_plan *plan, int batch);

@@ -25,10 +25,14 @@ void rs_plan_bruck_allgather(rs_plan *plan, rs_team team) {
 
 static void make_plan(rs_plan *plan) {
     static const rs_pattern alltoall = {rounds, alltoall_round, 0};
-    if (plan->call->kind == RS_ALLTOALL)
-        rs_plan_add(plan, &alltoall, rs_plan_team(plan), RS_REPLACE);
-    else
+    plan->copied = rs_call_total(plan->call); /* the blocks arrive rotated */
+    if (plan->call->kind != RS_ALLTOALL) {
         rs_plan_bruck_allgather(plan, rs_plan_team(plan));
+        return;
+    }
+    plan->copied *= 2;
+    plan->placed = plan->call->size;
+    rs_plan_add(plan, &alltoall, rs_plan_team(plan), RS_REPLACE)->packs = true;
 }
 
 const rs_algorithm rs_bruck = {.name = "bruck",

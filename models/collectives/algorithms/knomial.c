@@ -1,5 +1,6 @@
 /* Trees in which the informed positions multiply by a radix k each round: log_k(p) rounds of up to k - 1 messages.
- * A binomial tree has k = 2. An allreduce or barrier is a reduction followed by a broadcast. */
+ * A binomial tree has k = 2. An allreduce or barrier is a reduction followed by a broadcast. The k-nomial broadcast is
+ * Open MPI's, in which a position sends to all its children at once. */
 #include "models/collectives/algorithms/algorithms.h"
 
 static int rounds(const rs_phase *phase) {
@@ -38,6 +39,18 @@ static void round_outwards(const rs_phase *phase, int index, rs_round *round) {
     add_level(phase, rounds(phase) - 1 - index, true, round);
 }
 
+/* A position's depth is its number of digits other than 0, and its children add one below the lowest of them. */
+static void round_by_depth(const rs_phase *phase, int index, rs_round *round) {
+    int me = phase->team.me, depth = 0;
+    for (int rest = me; rest > 0; rest /= phase->width) depth += rest % phase->width != 0;
+    if (index == depth - 1) round->receives++;
+    for (int level = rounds(phase) - 1; index == depth && level >= 0; level--) {
+        int receives = round->receives;
+        add_level(phase, level, true, round);
+        round->receives = receives;
+    }
+}
+
 static rs_phase *add_tree(rs_plan *plan, const rs_pattern *pattern, rs_team team, int radix, rs_action action) {
     rs_phase *phase = rs_plan_add(plan, pattern, team, action);
     phase->width = MAX(radix, 2);
@@ -67,7 +80,12 @@ static void plan_binomial(rs_plan *plan) {
 }
 
 static void plan_knomial(rs_plan *plan) {
-    rs_plan_rooted(plan, 4); /* Open MPI's radix */
+    enum { RADIX = 4 };
+    static const rs_pattern by_depth = {rounds, round_by_depth, 0};
+    if (plan->call->kind == RS_BCAST)
+        add_tree(plan, &by_depth, rs_plan_team(plan), RADIX, RS_REPLACE);
+    else
+        rs_plan_rooted(plan, RADIX);
 }
 
 const rs_algorithm rs_binomial = {.name = "binomial",

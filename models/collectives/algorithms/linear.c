@@ -2,23 +2,12 @@
  * each member to the next. */
 #include "models/collectives/algorithms/algorithms.h"
 
-static int chain_rounds(const rs_phase *phase) {
-    return MIN(phase->team.me + 1, phase->team.size - 1);
-}
-
-/* In round i, member i passes its prefix on. */
-static void chain_round(const rs_phase *phase, int index, rs_round *round) {
-    if (index == phase->team.me - 1) round->receives++;
-    if (index == phase->team.me) rs_round_send(round, phase, index + 1, phase->units);
-}
-
 void rs_plan_linear(rs_plan *plan) {
-    static const rs_pattern chain = {chain_rounds, chain_round, 0};
     const rs_call *call = plan->call;
     if (call->kind == RS_ALLTOALL)
         rs_plan_direct(plan, call->size);
     else if (call->kind == RS_SCAN || call->kind == RS_EXSCAN)
-        rs_plan_add(plan, &chain, rs_plan_team(plan), RS_COMBINE)->first_round = MAX(call->member - 1, 0);
+        rs_plan_chain(plan, rs_plan_team(plan), RS_COMBINE);
     else
         rs_plan_rooted(plan, call->size);
 }

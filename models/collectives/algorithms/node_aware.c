@@ -4,14 +4,43 @@
 /* Above this size, the leaders' allreduce saves bandwidth rather than rounds; MPICH switches a reduce here too. */
 enum { SHORT_VECTOR = 2048 };
 
+/* How many ranks of a node hand their data to the same one. Assumed. */
+enum { LOCAL_RADIX = 8 };
+
+static void publish(rs_plan *plan, rs_team local) {
+    rs_plan_fan_out(plan, local, local.size)->publishes = true;
+}
+
+/* A node's blocks must be neighbours, to travel as one. */
+static void plan_allgather(rs_plan *plan) {
+    const rs_call *call = plan->call;
+    const rs_layout *layout = call->layout;
+    if (!layout->regular) {
+        rs_plan_bruck_allgather(plan, rs_plan_team(plan));
+        return;
+    }
+    rs_team local = rs_team_on_node(layout, call->member, 0, layout->fewest);
+    rs_units whole = plan->units;
+    plan->blocks = false;
+    plan->units = rs_units_piece(whole, layout->node_of[call->member], layout->nodes);
+    rs_plan_fan_in(plan, local, LOCAL_RADIX, RS_REPLACE)->in_parts = true;
+    plan->units = whole;
+    rs_plan_bruck_allgather(plan, rs_team_across_nodes(layout, call->member, 0));
+    publish(plan, local);
+}
+
 static void make_plan(rs_plan *plan) {
     const rs_call *call = plan->call;
+    if (call->kind == RS_ALLGATHER) {
+        plan_allgather(plan);
+        return;
+    }
     const rs_layout *layout = call->layout;
     int seats = rs_layout_seats(layout, layout->node_of[call->member]), seat = layout->seat_of[call->root];
     rs_team local = rs_team_rooted(rs_team_on_node(layout, call->member, 0, seats), seat % seats);
     rs_team leaders = rs_team_rooted(rs_team_across_nodes(layout, call->member, seat), layout->node_of[call->root]);
 
-    if (call->kind != RS_BCAST) rs_plan_fan_in(plan, local, 2, RS_COMBINE);
+    if (call->kind != RS_BCAST) rs_plan_fan_in(plan, local, LOCAL_RADIX, RS_COMBINE);
     if (call->kind == RS_BCAST)
         rs_plan_fan_out(plan, leaders, 2);
     else if (call->kind == RS_REDUCE)
@@ -20,10 +49,10 @@ static void make_plan(rs_plan *plan) {
         rs_plan_doubling_allreduce(plan, leaders);
     else
         rs_plan_rabenseifner_allreduce(plan, leaders);
-    if (call->kind != RS_REDUCE) rs_plan_fan_out(plan, local, 2);
+    if (call->kind != RS_REDUCE) publish(plan, local);
 }
 
 const rs_algorithm rs_node_aware = {.name = "node-aware",
-                                    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE) |
-                                             RS_FOR(RS_ALLREDUCE),
+                                    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_ALLGATHER) |
+                                             RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE),
                                     .plan = make_plan};

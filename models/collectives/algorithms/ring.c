@@ -39,6 +39,7 @@ void rs_plan_shift(rs_plan *plan) {
 
 static void make_plan(rs_plan *plan) {
     rs_collective_kind kind = plan->call->kind;
+    plan->scratch = 2 * plan->scratch / (uint64_t)plan->call->size;
     if (kind == RS_SENDRECV) rs_plan_shift(plan);
     if (kind == RS_REDUCE_SCATTER || kind == RS_ALLREDUCE) rs_plan_ring_reduce_scatter(plan, rs_plan_team(plan));
     if (kind == RS_ALLGATHER || kind == RS_ALLREDUCE) rs_plan_ring_allgather(plan, rs_plan_team(plan));

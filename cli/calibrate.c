@@ -1,0 +1,91 @@
+#include "cli/commands.h"
+#include "cli/measurement_options.h"
+#include "cli/output.h"
+#include "platforms/input.h"
+#include "report/report.h"
+#include "validation/calibration.h"
+#include "validation/hardware.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: ranksim calibrate [--base PLATFORM] [--from FILE... [--nodes N]] -o PLATFORM.json\n\n"
+    "Fit a platform to measurements. With --from, those are the output of nccl-tests, OSU, IMB, NVSHMEM's\n"
+    "perftest, nvbandwidth, p2pBandwidthLatencyTest or ib_write_bw, or series files. Without it, ranksim\n"
+    "measures this machine: its CPU, its MPI, and its GPUs.\n\n"
+    "Examples:\n"
+    "  ranksim calibrate --base dgx-h100 --from all_reduce.log osu_latency.txt@2 -o mine.json\n"
+    "  ranksim calibrate --launcher 'srun -N 2 -n 8' -o cluster.json\n"
+    "  ranksim calibrate --base dgx-h100 --program './solver 4096' -o mine.json\n";
+
+typedef struct own_options {
+    const char *base, *output, *only;
+    gboolean from;
+    rs_probing probing;
+} own_options;
+
+static void show_progress(int round, double typical_error) {
+    fprintf(stderr, "\rranksim: fitting, round %d: the typical error is %.1f%% ", round + 1, 100 * typical_error);
+}
+
+static gboolean check_options(own_options *own, const GPtrArray *files, GError **error) {
+    if (!own->output) return rs_refuse(error, "say where to write the platform, as in -o mine.json");
+    if (own->from && !files->pdata[0]) return rs_refuse(error, "--from needs at least one file");
+    if (!own->from && files->pdata[0])
+        return rs_refuse(error, "\"%s\" was not expected; put --from before files of measurements",
+                         (char *)files->pdata[0]);
+    for (char **file = (char **)files->pdata; *file; file++)
+        if (strcmp(*file, own->output) == 0)
+            return rs_refuse(error, "-o %s would replace those measurements; choose another name", *file);
+    if (own->from && (own->probing.launcher || own->probing.keep) && !own->only && !own->probing.program)
+        return rs_refuse(error, "with --from, nothing is measured here; add --only with the probes to run");
+    own->probing.probes = own->from || own->probing.program ? 0 : RS_ALL_PROBES;
+    if (own->only && !rs_parse_probes(own->only, &own->probing.probes, error)) return rs_option_failed("--only", error);
+    return rs_check_writable(own->output, error);
+}
+
+static gboolean write_results(const own_options *own, const char *json_path, const cJSON *account, GError **error) {
+    g_autofree char *file = rs_json_print(rs_json_member(account, "platform")), *text = rs_calibration_text(account);
+    if (!rs_write_text(own->output, file, error)) return FALSE;
+    if (strcmp(own->output, "-") != 0) return rs_write_results(text, account, json_path, error);
+    fputs(text, stderr);
+    return rs_write_results("", account, json_path, error);
+}
+
+int rs_command_calibrate(char **argv, GError **error) {
+    g_auto(rs_measurement_options) options = {0};
+    own_options own = {0};
+    const rs_option table[] = {
+        {"--output, -o", "FILE", "The platform to write.", .text = &own.output},
+        {"--base", "NAME|FILE", "The platform to begin from; by default the preset most like the machine.",
+         .text = &own.base},
+        {"--from", NULL, "Fit to the files that follow.", .flag = &own.from},
+        {"--only", "cpu,mpi,gpu,nccl", "Run just these probes.", .text = &own.only},
+        {"--launcher", "COMMAND", "What starts the MPI probe, with its ranks; `mpirun -np 2` by default.",
+         .text = &own.probing.launcher},
+        {"--gpu-launcher", "COMMAND", "What starts one process on a node with the GPUs; by default they are here.",
+         .text = &own.probing.gpu_launcher},
+        {"--program", "COMMAND", "Time the kernels of this CUDA program, built by the real nvcc.",
+         .text = &own.probing.program},
+        {"--keep", "FOLDER", "Keep the probes' series files here.", .text = &own.probing.keep},
+        {0},
+    };
+    g_autoptr(GPtrArray) files =
+        rs_parse_options(&(rs_syntax){help, {table, rs_measurement_options_table(&options)}, FALSE}, argv, error);
+    if (!files || !check_options(&own, files, error)) return RS_EXIT_BAD_INPUT;
+    g_autoptr(rs_document) checked =
+        rs_document_load(own.base ? own.base : RS_DEFAULT_PLATFORM, rs_option_values(options.settings), error);
+    g_auto(rs_measurements) measurements = rs_measurements_new();
+    if (!checked || !rs_read_named_measurements(&options, (const char *const *)files->pdata, &measurements, error) ||
+        !rs_probe_hardware(&own.probing, &measurements, error))
+        return RS_EXIT_BAD_INPUT;
+    if (measurements.series->len == 0) return rs_refuse(error, "nothing could be measured, so no platform was written");
+
+    rs_calibration calibration = {own.base ? own.base : rs_likely_base(measurements.series), !own.base,
+                                  rs_option_values(options.settings), measurements.series,
+                                  isatty(STDERR_FILENO) ? show_progress : NULL};
+    g_autoptr(cJSON) account = rs_calibrate(&calibration, error);
+    if (calibration.progress) fputs("\r\033[K", stderr);
+    return account && write_results(&own, options.json, account, error) ? 0 : RS_EXIT_BAD_INPUT;
+}

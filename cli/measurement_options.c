@@ -1,0 +1,55 @@
+#include "cli/measurement_options.h"
+
+#include "api/toolchain/installation.h"
+#include "cli/output.h"
+#include "scenario/placement.h"
+
+#include <stdio.h>
+
+const rs_option *rs_measurement_options_table(rs_measurement_options *options) {
+    const rs_option table[G_N_ELEMENTS(options->table)] = {
+        {"--nodes", "N", "How many nodes ran a benchmark whose output does not say. For one file, write FILE@N.",
+         .text = &options->nodes},
+        {"--ranks-per-node, -ppn", "R", "Likewise; for one file, write FILE@NxR.", .text = &options->ranks_per_node},
+        {"--set", "PATH=VALUE", "Change one platform value, and hold it. May be repeated.", .list = &options->settings},
+        {"--json", "FILE", "Write the results for scripts; - is stdout.", .text = &options->json},
+    };
+    return memcpy(options->table, table, sizeof table);
+}
+
+void rs_measurement_options_clear(rs_measurement_options *options) {
+    if (options->settings) g_ptr_array_unref(options->settings);
+}
+
+static char *installed_folder(GError **error) {
+    return rs_installed_folder("share/ranksim/measured", "README.md", error);
+}
+
+gboolean rs_read_installed_measurements(rs_measurements *measurements, GError **error) {
+    g_autofree char *folder = installed_folder(error);
+    return folder && rs_measurements_read(measurements, folder, (rs_run_shape){0}, error);
+}
+
+static char *path_of(const char *name) {
+    g_autofree char *folder =
+        g_file_test(name, G_FILE_TEST_EXISTS) || strchr(name, '/') ? NULL : installed_folder(NULL);
+    g_autofree char *installed = folder ? g_strconcat(folder, "/", name, ".json", NULL) : NULL;
+    return installed && g_file_test(installed, G_FILE_TEST_EXISTS) ? g_steal_pointer(&installed) : g_strdup(name);
+}
+
+gboolean rs_read_named_measurements(const rs_measurement_options *options, const char *const *names,
+                                    rs_measurements *measurements, GError **error) {
+    rs_run_shape shape = {0};
+    if (!rs_option_count("--nodes", options->nodes, RS_MOST_NODES, &shape.nodes, error) ||
+        !rs_option_count("--ranks-per-node", options->ranks_per_node, RS_MOST_RANKS, &shape.ranks_per_node, error) ||
+        !rs_check_writable(options->json, error))
+        return FALSE;
+    guint noted = measurements->notes->len;
+    for (; names && *names; names++) {
+        g_autofree char *path = path_of(*names);
+        if (!rs_measurements_read(measurements, path, shape, error)) return FALSE;
+    }
+    for (; noted < measurements->notes->len; noted++)
+        fprintf(stderr, "ranksim: %s\n", (char *)measurements->notes->pdata[noted]);
+    return TRUE;
+}

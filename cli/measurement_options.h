@@ -1,0 +1,24 @@
+/* The options of the commands that read measurements. */
+#pragma once
+
+#include "cli/options.h"
+#include "validation/readers/readers.h"
+
+typedef struct rs_measurement_options {
+    const char *nodes, *ranks_per_node, *json;
+    GPtrArray *settings;
+    rs_option table[5];
+} rs_measurement_options;
+
+/** @p options must start as zeros. @return the table for rs_syntax. */
+const rs_option *rs_measurement_options_table(rs_measurement_options *options);
+void rs_measurement_options_clear(rs_measurement_options *options);
+
+/** Read the files, folders or ids of installed series in @p names, which end with NULL, and print the notes. */
+gboolean rs_read_named_measurements(const rs_measurement_options *options, const char *const *names,
+                                    rs_measurements *measurements, GError **error);
+
+/** Add all the series that come with ranksim. */
+gboolean rs_read_installed_measurements(rs_measurements *measurements, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_measurement_options, rs_measurement_options_clear)

@@ -1,0 +1,64 @@
+#include "cli/commands.h"
+#include "cli/measurement_options.h"
+#include "cli/output.h"
+#include "platforms/input.h"
+#include "report/report.h"
+#include "validation/score.h"
+
+static const char help[] =
+    "usage: ranksim validate [SERIES...] [OPTIONS]\n\n"
+    "Score a platform against measurements: series files, folders of them, the ids of those that come with\n"
+    "ranksim, or the output of a benchmark. With none, it takes all that come with ranksim for the platform,\n"
+    "or for every preset.\n\n"
+    "Examples:\n"
+    "  ranksim validate --platform dgx-h100 --report h100.html\n"
+    "  ranksim validate all_reduce.log --platform mine.json\n";
+
+/* Keep the installed series of the nearest preset that the platform builds on. */
+static gboolean keep_own_series(GPtrArray *all, const char *platform, const rs_document *document, GError **error) {
+    const char *preset = rs_document_preset(document);
+    for (guint i = all->len; i-- > 0;) {
+        const char *own = ((const rs_series *)all->pdata[i])->platform;
+        if (!preset || !own || rs_find_word(own, (const char *const[]){preset, NULL}) != 0)
+            g_ptr_array_remove_index(all, i);
+    }
+    return all->len > 0 ||
+           rs_refuse(
+               error,
+               "ranksim comes with no measurements of %s; name your own, as in `ranksim validate FILE --platform %s`",
+               platform, platform);
+}
+
+static gboolean write_plots(const char *path, const cJSON *scores, GError **error) {
+    if (!path) return TRUE;
+    g_autofree char *page = g_str_has_suffix(path, ".svg") ? rs_scores_svg(scores) : rs_scores_html(scores);
+    return rs_write_text(path, page, error);
+}
+
+int rs_command_validate(char **argv, GError **error) {
+    g_auto(rs_measurement_options) options = {0};
+    const char *platform = NULL, *report = NULL;
+    const rs_option table[] = {
+        {"--platform", "NAME|FILE", "By default, the preset that each series names.", .text = &platform},
+        {"--report", "FILE.html|FILE.svg", "Plot predicted beside measured.", .text = &report},
+        {0},
+    };
+    g_autoptr(GPtrArray) names =
+        rs_parse_options(&(rs_syntax){help, {table, rs_measurement_options_table(&options)}, FALSE}, argv, error);
+    if (!names || !rs_check_writable(report, error)) return RS_EXIT_BAD_INPUT;
+    g_autoptr(rs_document) document =
+        rs_document_load(platform ? platform : RS_DEFAULT_PLATFORM, rs_option_values(options.settings), error);
+    g_auto(rs_measurements) measurements = rs_measurements_new();
+    if (!document || !rs_read_named_measurements(&options, (const char *const *)names->pdata, &measurements, error))
+        return RS_EXIT_BAD_INPUT;
+    if (!names->pdata[0] && (!rs_read_installed_measurements(&measurements, error) ||
+                             (platform && !keep_own_series(measurements.series, platform, document, error))))
+        return RS_EXIT_BAD_INPUT;
+    if (options.settings) g_ptr_array_remove(options.settings, NULL);
+    g_autoptr(cJSON) scores = rs_score(measurements.series, platform, options.settings, error);
+    if (!scores) return RS_EXIT_BAD_INPUT;
+    g_autofree char *text = rs_scores_text(scores);
+    return write_plots(report, scores, error) && rs_write_results(text, scores, options.json, error)
+               ? 0
+               : RS_EXIT_BAD_INPUT;
+}

@@ -1,0 +1,111 @@
+/* A large all-to-all in which everyone sends everything at once, as one flow. Its p^2 messages would each change the
+ * rates of thousands of others, but they end when the busiest link has carried its share, and that is a sum. Members
+ * that sit alike in a node take the same ways, so one of them stands for the rest. */
+#include "models/collectives/carrier.h"
+#include "models/collectives/chores.h"
+#include "models/message.h"
+#include "sim/group.h"
+
+enum { FEWEST_MEMBERS = 48 };
+
+typedef struct crowd {
+    int member, second; /* two of those who sit alike; the same if there is but one */
+    int count;
+} crowd;
+
+typedef struct bulk {
+    rs_meeting meeting;
+    rs_call call;
+    rs_time start, posting, delay; /* posting is of all sends; delay is the longest that follows a message's flow */
+    double *loads;                 /* by link, for each byte of a block */
+} bulk;
+
+static bool sit_alike(const rs_machine *machine, const rs_op *a, const rs_op *b) {
+    const rs_place *first = &machine->places[a->lane->rank], *second = &machine->places[b->lane->rank];
+    return a->memory == b->memory && first->socket == second->socket && first->nic == second->nic &&
+           (a->memory == RS_HOST_MEMORY || first->gpu == second->gpu);
+}
+
+static GArray *find_crowds(const bulk *self) {
+    const rs_layout *layout = self->call.layout;
+    rs_op *const *members = self->meeting.members;
+    GArray *crowds = g_array_new(FALSE, FALSE, sizeof(crowd));
+    for (int node = 0; node < layout->nodes; node++) {
+        guint first = crowds->len;
+        for (int seat = layout->starts[node]; seat < layout->starts[node + 1]; seat++) {
+            int member = layout->members[seat];
+            guint i = first;
+            while (i < crowds->len &&
+                   !sit_alike(self->meeting.machine, members[g_array_index(crowds, crowd, i).member], members[member]))
+                i++;
+            if (i == crowds->len) g_array_append_vals(crowds, &(crowd){.member = member}, 1);
+            g_array_index(crowds, crowd, i).second = member;
+            g_array_index(crowds, crowd, i).count++;
+        }
+    }
+    return crowds;
+}
+
+static void add_messages(bulk *self, const crowd *from, const crowd *to) {
+    rs_machine *machine = self->meeting.machine;
+    const rs_op *sender = self->meeting.members[from == to ? from->second : from->member],
+                *receiver = self->meeting.members[to->member];
+    rs_ends ends = {sender->lane->rank, receiver->lane->rank, sender->memory,
+                    receiver->memory,   sender->api,          rs_working_set(&self->call)};
+    double messages = (double)from->count * (from == to ? to->count - 1 : to->count);
+    if (messages == 0) return;
+    const rs_way *way = rs_way_find(machine, ends, self->call.bytes, 0);
+    for (const rs_share *share = way->shares; share < way->shares + way->count; share++) {
+        /* The one core that is on the way has only its own part of the messages. */
+        int cores = share->link == rs_machine_core_link(machine, ends.to)     ? to->count
+                    : share->link == rs_machine_core_link(machine, ends.from) ? from->count
+                                                                              : 1;
+        self->loads[share->link] += share->weight * messages / cores;
+    }
+    rs_time delay = rs_way_delay(way, &machine->costs[ends.api], self->call.bytes);
+    if (rs_needs_rendezvous(machine, ends, self->call.bytes))
+        delay += way->latency + way->latency + machine->costs[ends.api].rendezvous_overhead[way->between_nodes];
+    self->delay = rs_time_max(self->delay, delay);
+}
+
+static void flow_done(void *owner, uint32_t limit) {
+    bulk *self = owner;
+    rs_path *path = &self->meeting.path;
+    rs_machine_blame(self->meeting.machine, path, limit, RS_CAUSE_LATENCY);
+    rs_path_reach(path, RS_CAUSE_LATENCY, rs_time_add(self->start, self->posting));
+    rs_path_spend(path, RS_CAUSE_LATENCY, self->delay);
+    rs_meeting_end(&self->meeting);
+}
+
+static void start(void *argument) {
+    bulk *self = argument;
+    rs_machine *machine = self->meeting.machine;
+    uint32_t links = rs_machine_storage_link(machine);
+    g_autofree double *loads = self->loads = g_new0(double, links);
+    g_autoptr(GArray) crowds = find_crowds(self), shares = g_array_new(FALSE, FALSE, sizeof(rs_share));
+    for (guint from = 0; from < crowds->len; from++)
+        for (guint to = 0; to < crowds->len; to++)
+            add_messages(self, &g_array_index(crowds, crowd, from), &g_array_index(crowds, crowd, to));
+    for (uint32_t link = 0; link < links; link++)
+        if (loads[link] > 0) g_array_append_vals(shares, &(rs_share){link, loads[link]}, 1);
+    self->start = self->meeting.path.end;
+    rs_machine_start_flow(machine, &(rs_flow){(const rs_share *)shares->data, (int)shares->len,
+                                              (double)MAX(self->call.bytes, 1), INFINITY, flow_done, self});
+}
+
+rs_carrier *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
+    if (algorithm != &rs_linear || first->collective_kind != RS_ALLTOALL || first->uneven ||
+        first->group->size < FEWEST_MEMBERS || !rs_may_take_shortcuts(machine))
+        return NULL;
+    const rs_costs *costs = &machine->costs[first->api];
+    rs_time posting = rs_time_ceil((double)costs->overhead * (first->group->size - 1));
+    rs_time own_block = rs_has_local_copies(costs, first)
+                            ? rs_time_to_move((double)first->bytes, machine->platform->node.copy_rate)
+                            : 0;
+    bulk *self = g_new(bulk, 1);
+    /* The receives are posted first, and the sends while the data moves. */
+    *self = (bulk){.meeting = rs_meeting_for(machine, first->group, costs->launch + own_block + posting, start),
+                   .call = rs_call_of(first, rs_layout_of(machine, first->group)),
+                   .posting = posting};
+    return &self->meeting.carrier;
+}

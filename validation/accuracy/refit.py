@@ -1,0 +1,20 @@
+"""Fits the named presets again, or all of them, and their twins for the extrapolation test. Run page.py afterwards."""
+
+import subprocess
+import sys
+
+from presets import BUILD, PRESETS, SMALL_RUNS, SOURCE, ranksim, series_of, small_fit, split_by_size
+
+
+def refit(preset: str) -> None:
+    base = f"{preset}-data-sheet"
+    print(ranksim("calibrate", "--base", base, "--from", *series_of(preset), "-o", SOURCE / f"platforms/presets/{preset}.json"))
+    for family in (family for name, family in SMALL_RUNS if name == preset):
+        ranksim("calibrate", "--base", base, "--from", *split_by_size(preset, family)[0], "-o", small_fit(preset))
+    # The presets are compiled in.
+    subprocess.run(["cmake", "--build", BUILD, "--target", "ranksim"], check=True, stdout=subprocess.DEVNULL)
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PRESETS:
+        refit(name)

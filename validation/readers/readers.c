@@ -1,0 +1,146 @@
+#include "validation/readers/readers.h"
+
+#include "platforms/input.h"
+#include "scenario/placement.h"
+#include "validation/readers/log.h"
+
+static rs_reader *const readers[] = {rs_read_nccl_tests,       rs_read_osu,          rs_read_imb,
+                                     rs_read_nvshmem_perftest, rs_read_gpu_matrices, rs_read_verbs_perftest};
+
+rs_measurements rs_measurements_new(void) {
+    return (rs_measurements){g_ptr_array_new_with_free_func(rs_series_free), g_ptr_array_new_with_free_func(g_free)};
+}
+
+void rs_measurements_clear(rs_measurements *measurements) {
+    g_ptr_array_unref(measurements->series);
+    g_ptr_array_unref(measurements->notes);
+}
+
+/* Colours, and what `mpirun --tag-output`, `mpiexec -prepend-rank` and `srun --label` put before a line. */
+static char *without_prefixes(const char *text) {
+    g_autoptr(GRegex) prefix = g_regex_new("\\x1b\\[[0-9;]*m|^(\\[[^]\\n]*\\]<std(out|err)>:|\\[\\d+\\] | *\\d+: )",
+                                           G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_literal(prefix, text, -1, 0, "", 0, NULL);
+}
+
+static int count_at(const cJSON *series, const char *key) {
+    const cJSON *value = rs_json_member(series, key);
+    return value ? value->valueint : 0;
+}
+
+/* Where a benchmark for two ranks is concerned, all that matters is whether they shared a node. */
+static gboolean complete_shape(cJSON *series, rs_run_shape given, const char *path, GError **error) {
+    const char *test = rs_json_member(series, "collective")->valuestring;
+    bool pair = rs_find_word(test, rs_drill_names) >= 0;
+    int ranks = pair ? 2 : count_at(series, "ranks"), nodes = ranks && !pair ? MIN(given.nodes, ranks) : given.nodes;
+    if (count_at(series, "nodes")) return TRUE;
+    if (!nodes && given.ranks_per_node && ranks) nodes = rs_divide_up(ranks, given.ranks_per_node);
+    if (!nodes)
+        return rs_refuse(
+            error, "%s: does not say how many nodes its %s ran on; add --nodes N, or for this file alone write %s@N",
+            path, test, path);
+    if (pair) nodes = MIN(nodes, 2);
+    if (!pair && ranks && given.ranks_per_node && ranks < (int64_t)given.nodes * given.ranks_per_node)
+        nodes = rs_divide_up(ranks, given.ranks_per_node);
+    if (ranks % nodes != 0)
+        return rs_refuse(error, "%s: its %s had %d ranks, which do not divide among %d nodes; check --nodes", path,
+                         test, ranks, nodes);
+    int seats = ranks                  ? ranks / nodes
+                : given.ranks_per_node ? given.ranks_per_node
+                                       : count_at(series, "usual_ranks_per_node");
+    if (!seats)
+        return rs_refuse(error,
+                         "%s: does not say how many ranks its %s had on each node; add --ranks-per-node R, or for this "
+                         "file alone write %s@%dxR",
+                         path, test, path, nodes);
+    cJSON_AddNumberToObject(series, "nodes", nodes);
+    cJSON_AddNumberToObject(series, "ranks_per_node", seats);
+    return TRUE;
+}
+
+static cJSON *read_log(const char *path, const char *text, rs_run_shape shape, GPtrArray *notes, GError **error) {
+    g_autofree char *plain = without_prefixes(text), *name = g_filename_display_basename(path);
+    g_autoptr(cJSON) found = cJSON_CreateArray();
+    guint notes_before = notes->len;
+    rs_log log = {path, plain, found, notes};
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) readers[i](&log);
+    for (cJSON *series = found->child, *next = NULL; series; series = next) {
+        next = series->next;
+        if (!rs_json_member(series, "points")->child)
+            cJSON_Delete(cJSON_DetachItemViaPointer(found, series));
+        else if (!complete_shape(series, shape, path, error))
+            return NULL;
+    }
+    for (cJSON *series = found->child; found->child && found->child->next && series; series = series->next) {
+        g_autofree char *id =
+            g_strdup_printf("%s (%s on %dx%d)", name, rs_json_member(series, "collective")->valuestring,
+                            count_at(series, "nodes"), count_at(series, "ranks_per_node"));
+        cJSON_AddStringToObject(series, "id", id);
+    }
+    if (found->child) return g_steal_pointer(&found);
+    if (notes->len > notes_before)
+        rs_refuse(error, "%s; it has nothing else to use", (char *)notes->pdata[notes->len - 1]);
+    else
+        rs_refuse(error,
+                  "%s: has no table of results that ranksim knows; it reads series files and the output of nccl-tests, "
+                  "OSU, IMB, NVSHMEM's perftest, nvbandwidth, p2pBandwidthLatencyTest and ib_write_bw",
+                  path);
+    return NULL;
+}
+
+static gboolean read_file(rs_measurements *self, const char *path, rs_run_shape shape, GError **error) {
+    g_autofree char *text = rs_read_text(path, error);
+    if (!text) return FALSE;
+    g_auto(GStrv) is_json = rs_match("\\A(\\s|//.*|/\\*(?s:.*?)\\*/)*+(\\{|\\[\\s*\\{)", text);
+    g_autoptr(cJSON) all = is_json ? rs_json_parse(text, path, error) : read_log(path, text, shape, self->notes, error);
+    if (!all) return FALSE;
+    for (const cJSON *json = cJSON_IsArray(all) ? all->child : all; json; json = json->next) {
+        rs_series *series = rs_series_new(cJSON_Duplicate(json, TRUE), path, error);
+        if (!series) return FALSE;
+        g_ptr_array_add(self->series, series);
+    }
+    return TRUE;
+}
+
+static int compare_paths(const void *first, const void *second) {
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+static gboolean read_folder(rs_measurements *self, const char *path, GError **error) {
+    g_autoptr(GDir) folder = g_dir_open(path, 0, error);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    if (!folder) return FALSE;
+    for (const char *name = NULL; (name = g_dir_read_name(folder));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        bool is_folder = g_file_test(inner, G_FILE_TEST_IS_DIR) && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK);
+        if (name[0] != '.' && (is_folder || g_str_has_suffix(name, ".json")))
+            g_ptr_array_add(files, g_steal_pointer(&inner));
+    }
+    g_ptr_array_sort(files, compare_paths);
+    for (guint i = 0; i < files->len; i++)
+        if (!(g_file_test(files->pdata[i], G_FILE_TEST_IS_DIR)
+                  ? read_folder(self, files->pdata[i], error)
+                  : read_file(self, files->pdata[i], (rs_run_shape){0}, error)))
+            return FALSE;
+    return TRUE;
+}
+
+gboolean rs_measurements_read(rs_measurements *self, const char *name, rs_run_shape shape, GError **error) {
+    guint before = self->series->len;
+    if (g_file_test(name, G_FILE_TEST_IS_DIR))
+        return read_folder(self, name, error) &&
+               (self->series->len > before ||
+                rs_refuse(error,
+                          "%s: has no series files, which end in .json; name the output of benchmarks file by file",
+                          name));
+    const char *at = g_file_test(name, G_FILE_TEST_EXISTS) ? NULL : strrchr(name, '@');
+    if (!at || !g_ascii_isdigit(at[1])) return read_file(self, name, shape, error);
+    g_autofree char *path = g_strndup(name, (gsize)(at - name));
+    g_auto(GStrv) counts = g_strsplit(at + 1, "x", 2);
+    if (!rs_parse_int(counts[0], 1, RS_MOST_NODES, &shape.nodes, error) ||
+        (counts[1] && !rs_parse_int(counts[1], 1, RS_MOST_RANKS, &shape.ranks_per_node, error))) {
+        g_prefix_error(error, "%s: after the @: ", name);
+        return FALSE;
+    }
+    return read_file(self, path, shape, error);
+}

@@ -1,0 +1,11 @@
+/* Scoring platforms against series. An error is the predicted time less the measured, over the measured. */
+#pragma once
+
+#include "validation/trial.h"
+
+/** Simulate every point of the rs_series in @p series: on @p platform, or where that is NULL, each on its own preset.
+ *  @return the scores, as docs/validation.md describes them. */
+cJSON *rs_score(const GPtrArray *series, const char *platform, const GPtrArray *settings, GError **error);
+
+/** The "accuracy" of a platform file, from its @p scores. */
+cJSON *rs_accuracy_of(const cJSON *scores);

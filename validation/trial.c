@@ -1,0 +1,109 @@
+#include "validation/trial.h"
+
+#include "report/common.h"
+#include "scenario/predict.h"
+
+static rs_document *load_platform(const rs_trial *self, GError **error) {
+    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    const cJSON *setting = NULL,
+                *own = self->on_own_machine ? rs_json_member(self->series->json, "platform_settings") : NULL;
+    cJSON_ArrayForEach(setting, own) if (cJSON_IsString(setting)) g_ptr_array_add(settings, setting->valuestring);
+    if (self->settings) g_ptr_array_extend(settings, (GPtrArray *)self->settings, NULL, NULL);
+    g_ptr_array_extend(settings, self->series->settings, NULL, NULL);
+    g_ptr_array_add(settings, NULL);
+    return rs_document_load(self->platform, (const char *const *)settings->pdata, error);
+}
+
+static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *sizes, GError **error) {
+    const rs_series *series = self->series;
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_array_append_vals(nodes, &(uint64_t){(uint64_t)series->nodes}, 1);
+    rs_question question = {.kind = series->collective,
+                            .sizes = sizes,
+                            .nodes = nodes,
+                            .buffers = series->device_buffers ? RS_BUFFERS_DEVICE : RS_BUFFERS_HOST};
+    rs_predictions predictions;
+    if (!rs_predict(setup, &question, &predictions, error)) return FALSE;
+    /* In a loop, the GPUs go no faster than the thread that launches on them. */
+    double launching =
+        series->gpus_per_thread > 1
+            ? series->gpus_per_thread * rs_time_us(rs_document_duration(setup->document, "cuda.call_overhead"))
+            : 0;
+    for (guint i = 0; i < sizes->len; i++) {
+        const rs_prediction *row = &g_array_index(predictions.rows, rs_prediction, i);
+        self->times_us[i] = fmax(rs_time_us(row->path.end), launching);
+        self->algorithms[i] = rs_choice_label(&row->choice);
+    }
+    rs_predictions_clear(&predictions);
+    return TRUE;
+}
+
+static void run_trial(void *data, void *unused G_GNUC_UNUSED) {
+    rs_trial *self = data;
+    const rs_series *series = self->series;
+    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    for (guint i = self->first; i < series->sizes->len; i += self->stride)
+        g_array_append_val(sizes, g_array_index(series->sizes, uint64_t, i));
+    self->count = sizes->len;
+    self->times_us = g_new0(double, sizes->len);
+    self->algorithms = g_new0(rs_label, sizes->len);
+    g_autoptr(rs_document) document = load_platform(self, &self->error);
+    if (!document) return;
+    self->library = series->library ? rs_library_as_installed(series->library, document) : rs_usual_mpi(document);
+    rs_setup setup = {.platform = self->platform,
+                      .document = document,
+                      .library = self->library,
+                      .algorithms = (const char *const[]){series->algorithm, NULL},
+                      .ranks_per_node = series->ranks_per_node};
+    if (series->is_drill)
+        rs_drill_run(&setup, &series->drill, sizes, self->times_us, &self->error);
+    else
+        predict(self, &setup, sizes, &self->error);
+    g_prefix_error(&self->error, "%s: ", series->id);
+}
+
+static void clear_trial(void *data) {
+    rs_trial *self = data;
+    g_free(self->times_us);
+    g_free(self->algorithms);
+    g_clear_error(&self->error);
+}
+
+GArray *rs_trials_new(void) {
+    GArray *trials = g_array_new(FALSE, FALSE, sizeof(rs_trial));
+    g_array_set_clear_func(trials, clear_trial);
+    return trials;
+}
+
+/* The largest go first, so that the cores end together. */
+static int compare_ranks(const void *first, const void *second, void *unused G_GNUC_UNUSED) {
+    const rs_series *a = ((const rs_trial *)first)->series, *b = ((const rs_trial *)second)->series;
+    int64_t difference = (int64_t)b->nodes * b->ranks_per_node - (int64_t)a->nodes * a->ranks_per_node;
+    return (difference > 0) - (difference < 0);
+}
+
+gboolean rs_trials_run(GArray *trials, GError **error) {
+    GThreadPool *pool = g_thread_pool_new(run_trial, NULL, (int)g_get_num_processors(), FALSE, NULL);
+    g_thread_pool_set_sort_function(pool, compare_ranks, NULL);
+    for (guint i = 0; i < trials->len; i++) g_thread_pool_push(pool, &g_array_index(trials, rs_trial, i), NULL);
+    g_thread_pool_free(pool, FALSE, TRUE);
+    for (guint i = 0; i < trials->len; i++) {
+        rs_trial *trial = &g_array_index(trials, rs_trial, i);
+        if (!trial->error) continue;
+        g_propagate_error(error, g_steal_pointer(&trial->error));
+        return FALSE;
+    }
+    return TRUE;
+}
+
+static int compare_doubles(const void *first, const void *second) {
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+double rs_quantile(GArray *values, double rank) {
+    if (values->len == 0) return 0;
+    g_array_sort(values, compare_doubles);
+    double position = rank * (values->len - 1), below = g_array_index(values, double, (guint)floor(position));
+    return below + (position - floor(position)) * (g_array_index(values, double, (guint)ceil(position)) - below);
+}

@@ -1,0 +1,70 @@
+#include "validation/workshop.h"
+
+#include "api/toolchain/installation.h"
+#include "platforms/input.h"
+
+#include <glib/gstdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+gboolean rs_workshop_open(rs_workshop *self, gboolean shared, GError **error) {
+    self->environment = g_get_environ();
+    self->sources = rs_installed_folder("share/ranksim/probes", "mpi.c", error);
+    if (!self->sources) return FALSE;
+    g_autofree char *here = g_canonicalize_filename(".ranksim-probes-XXXXXX", NULL);
+    self->folder = shared && g_mkdtemp(here) ? g_steal_pointer(&here) : g_dir_make_tmp("ranksim-probes-XXXXXX", error);
+    return self->folder != NULL;
+}
+
+void rs_workshop_close(rs_workshop *self) {
+    g_autoptr(GDir) folder = self->folder ? g_dir_open(self->folder, 0, NULL) : NULL;
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(self->folder, name, NULL);
+        g_unlink(path);
+    }
+    if (folder) g_rmdir(self->folder);
+    g_free(self->folder);
+    g_free(self->sources);
+    g_free(self->output);
+    g_strfreev(self->environment);
+}
+
+char *rs_real_tool(const char *variable, const char *usual) {
+    if (variable && g_getenv(variable) && *g_getenv(variable)) return g_strdup(g_getenv(variable));
+    g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, usual, NULL), *target = g_file_read_link(path, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) && !(target && g_str_has_suffix(target, "/ranksim")))
+            return g_shell_quote(path);
+    }
+    return NULL;
+}
+
+gboolean rs_workshop_run(rs_workshop *self, const char *command, const char *const *words) {
+    g_auto(GStrv) first = NULL;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *out = NULL, *err = NULL;
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
+    int status = 0;
+    if (command && g_shell_parse_argv(command, NULL, &first, &error))
+        for (char **word = first; *word; word++) g_ptr_array_add(all, g_strdup(*word));
+    for (; words && *words; words++)
+        g_ptr_array_add(all, **words == '@' || **words == '%'
+                                 ? g_build_filename(**words == '@' ? self->folder : self->sources, *words + 1, NULL)
+                                 : g_strdup(*words));
+    g_ptr_array_add(all, NULL);
+    if (!error)
+        g_spawn_sync(NULL, (char **)all->pdata, self->environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err, &status,
+                     &error);
+    g_free(self->output);
+    self->output = g_strstrip(error ? g_strdup(error->message) : g_strconcat(out, err, NULL));
+    self->status = !error && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    return self->status == 0;
+}
+
+gboolean rs_workshop_refuse(const rs_workshop *self, const char *what, const char *advice, GError **error) {
+    enum { MOST_SHOWN = 1500 };
+    size_t length = strlen(self->output);
+    return rs_refuse(error, "%s failed; %s%s%s", what, advice, length ? ". It said:\n" : "",
+                     self->output + length - MIN(length, MOST_SHOWN));
+}
