@@ -45,10 +45,11 @@ static gboolean collect(const session *self, const char *name, GError **error) {
 /* The cycles that ranksim's counting gives the probe's kernels; none where it cannot count. */
 static GStrv count_work(rs_workshop *shop) {
     g_autofree char *ranksim = g_file_read_link("/proc/self/exe", NULL);
-    bool counted = rs_workshop_run(shop, NULL, WORDS(ranksim, "cc", "-O2", "-pthread", "-o", "@counted", "%cpu.c")) &&
+    bool counted = rs_workshop_run(shop, NULL,
+                                   WORDS(ranksim, "cc", "-O2", "-pthread", "-DCOUNTING", "-o", "@counted", "%cpu.c")) &&
                    rs_workshop_run(shop, NULL,
                                    WORDS(ranksim, "run", "-np", "1", "--quiet", "--compute", "counted", "--set",
-                                         "node.cpu.frequency=1GHz", "@counted", "--count"));
+                                         "node.cpu.frequency=1GHz", "@counted"));
     GStrv cycles = g_strsplit(counted ? shop->output : "", " ", -1);
     if (!counted) skip("the cost of counted work", shop->output);
     return cycles;

@@ -2,8 +2,8 @@
  *
  *     cc -O2 -pthread -o cpu cpu.c && ./cpu cpu.json
  *
- * `ranksim calibrate` also runs `cpu --count` under ranksim, which prints the cycles that counting gives some kernels,
- * and passes those after the file's name, to be compared with their real times. */
+ * `ranksim calibrate` also runs it under ranksim, built with -DCOUNTING, to print the cycles that counting gives some
+ * kernels, and passes those after the file's name, to be compared with their real times. */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -12,6 +12,10 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifdef COUNTING
+#include <mpi.h>
+#endif
 
 enum { TRIALS = 7, CACHED = 64 << 10, UNCACHED = 256 << 20, MOST_THREADS = 512, SIDE = 64 };
 
@@ -205,14 +209,15 @@ static void write_series(FILE *out, char **cycles) {
 }
 
 int main(int argc, char **argv) {
+#ifdef COUNTING
+    MPI_Init(&argc, &argv);
+    buffers small = new_buffers(CACHED, 2);
+    for (int i = 0; i < COUNTED; i++) printf("%.0f ", best_time(counted[i], &small) * 1e9); /* at 1 GHz */
+    return MPI_Finalize();
+#endif
     if (argc != 2 && argc != 2 + COUNTED) {
         fprintf(stderr, "usage: %s FILE.json\n", argv[0]);
         return 2;
-    }
-    if (strcmp(argv[1], "--count") == 0) { /* at 1 GHz */
-        buffers small = new_buffers(CACHED, 2);
-        for (int i = 0; i < COUNTED; i++) printf("%.0f ", best_time(counted[i], &small) * 1e9);
-        return 0;
     }
     char partial[4096];
     snprintf(partial, sizeof partial, "%s.partial", argv[1]);

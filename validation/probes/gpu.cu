@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-constexpr int absent = 77, block_threads = 256, chains = 8, trials = 3, launches = 50;
+constexpr int absent = 77, block_threads = 256, blocks_each = 8, trials = 3, launches = 50;
 constexpr size_t largest = size_t{256} << 20; // well over any GPU's cache
 
 static FILE *out;
@@ -44,17 +44,13 @@ __global__ void sum(float *result, const float4 *from, size_t count) {
     if (total != 0) *result = total;
 }
 
-// Independent chains keep the units busy. A turn is 256 additions, beside which the loop's own work is slight.
+#define EIGHT_TIMES(code) code code code code code code code code
+
+// A turn is 256 additions, beside which the loop's own work is slight.
 __global__ void add(float *result, float step, int turns) {
     float a = step, b = 2 * step, c = 3 * step, d = 4 * step;
     for (int turn = 0; turn < turns; turn++) {
-#pragma unroll
-        for (int i = 0; i < 64; i++) {
-            a += step;
-            b += a;
-            c += b;
-            d += c;
-        }
+        EIGHT_TIMES(EIGHT_TIMES(a += step; b += a; c += b; d += c;))
     }
     if (a + b + c + d != 0) *result = a;
 }
@@ -123,7 +119,7 @@ static void write_values(const cudaDeviceProp &gpu, int count) {
 }
 
 static void measure_kernels(const cudaDeviceProp &gpu, float4 *first, float4 *second) {
-    const int blocks = gpu.multiProcessorCount * chains;
+    const int blocks = gpu.multiProcessorCount * blocks_each;
     write_series("kernel-copy", {largest / 2, largest}, [=](size_t bytes) {
         return time_of([=] { copy<<<blocks, block_threads>>>(second, first, bytes / sizeof *first); }, 1);
     });

@@ -170,6 +170,8 @@ static void measure(const char *collectives) {
     /* The first rank that shares rank 0's node, the first that does not, and the fewest and most on a node. */
     int least[4] = {leader == 0 && rank > 0 ? rank : ranks, leader > 0 ? rank : ranks, seats, -seats};
     MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    /* Clock rates, and where a hypervisor keeps busy cores, take a while to settle. */
+    for (double end = MPI_Wtime() + 0.5; MPI_Wtime() < end;) continue;
     measure_pair(least[0], 1);
     measure_pair(least[1], 2);
     if (least[2] == -least[3])
