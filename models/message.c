@@ -15,7 +15,7 @@ static void flow_done(void *owner, uint32_t limit) {
     if (limit == rs_machine_core_link(machine, message->ends.from) && machine->costs[message->ends.api].proxy_time > 0)
         rs_machine_blame(machine, &message->path, RS_NO_LINK, RS_CAUSE_LINK + RS_LINK_MESSAGES);
     else
-        rs_machine_blame(machine, &message->path, limit, RS_CAUSE_LATENCY);
+        rs_machine_blame(machine, &message->path, limit, RS_CAUSE_LINK + RS_LINK_FABRIC);
     rs_path_spend(&message->path, RS_CAUSE_LINK + RS_LINK_PCIE, message->staging);
     rs_path_spend(&message->path, RS_CAUSE_LATENCY, message->latency);
     if (message->left) message->left(message);

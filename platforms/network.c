@@ -82,6 +82,7 @@ void rs_network_route(const rs_network *network, const rs_trip *trip, rs_route *
 /* A pair's draw comes from a sequence that is spread more evenly than random numbers are, so that the worst pair among
  * many is a typical one. From one pair of neighbours to the next it steps by the golden ratio. */
 double rs_network_slowdown(const rs_network *network, int from, int to, uint64_t seed) {
+    enum { MOST_HALVINGS = 3 };
     if (network->background_share == 0) return 1;
     static const uint64_t golden = 0x9e3779b97f4a7c15, root_two = 0x6a09e667f3bcc909, root_three = 0xbb67ae8584caa73b;
     uint64_t draw = ((uint64_t)from + 1) * golden + (uint64_t)(to - from - 1) * root_two + seed * root_three;
@@ -89,5 +90,5 @@ double rs_network_slowdown(const rs_network *network, int from, int to, uint64_t
     if (place >= 1) return 1;
     int exponent = 0;
     double fraction = frexp(place, &exponent); /* a logarithm in straight pieces, which every libm agrees on */
-    return 1 + network->background_severity * (2 * (1 - fraction) - exponent);
+    return 1 + network->background_severity * fmin(2 * (1 - fraction) - exponent, MOST_HALVINGS);
 }

@@ -56,7 +56,24 @@ static gboolean take_values(const rs_calibration *self, const rs_series *series,
     return TRUE;
 }
 
+/* Only NVSwitches join more GPUs than a preset's mesh does. */
+static void make_room_for_gpus(const rs_calibration *self, findings *found) {
+    g_autoptr(rs_document) base = rs_document_load(self->base, NULL, NULL);
+    int gpus = 0;
+    for (guint i = 0; i < self->series->len; i++) {
+        const rs_series *series = self->series->pdata[i];
+        if (series->library && series->library->on_gpus) gpus = MAX(gpus, series->ranks_per_node);
+    }
+    if (gpus <= rs_document_int(base, "node.gpu.count") || gpus > RS_MOST_GPUS) return;
+    add_finding(found, g_strdup_printf("node.gpu.count=%d", gpus), "as many as were measured");
+    if (!rs_document_value(base, "node.nvlink.mesh")->child) return;
+    for (const char *const *setting = (const char *const[]){"mesh=[]", "switches=1", "links_per_gpu=6", NULL}; *setting;
+         setting++)
+        add_finding(found, g_strconcat("node.nvlink.", *setting, NULL), "assumed, for that many GPUs");
+}
+
 static gboolean find_values(const rs_calibration *self, findings *found, cJSON *undetermined, GError **error) {
+    if (self->takes_shape) make_room_for_gpus(self, found);
     for (guint i = 0; i < self->series->len; i++)
         if ((self->takes_shape && !take_values(self, self->series->pdata[i], "shape", found, error)) ||
             !take_values(self, self->series->pdata[i], "values", found, error))

@@ -3,6 +3,7 @@
  * all costs together stops helping, a round moves them one by one. */
 #include "validation/fit.h"
 
+#include "platforms/embedded.h"
 #include "validation/parameters.h"
 #include "validation/surrogate.h"
 #include "validation/trial.h"
@@ -92,6 +93,8 @@ static gboolean linearise(search *self, double *costs, int j, GError **error) {
     const rs_parameter *parameter = self->parameters->pdata[j];
     rs_unknown *unknown = &self->model.unknowns[j];
     rs_parameter_cost_limits(parameter, &unknown->least, &unknown->most);
+    if (parameter->of_rate && g_str_has_suffix(self->fit->base, RS_DATA_SHEET))
+        unknown->least = 1; /* its line rates are known */
     unknown->cost = costs[j] > 0 ? costs[j] : unknown->least;
     unknown->scale = parameter->kind == RS_A_DURATION ? fmax(unknown->cost, 10 * unknown->least) : unknown->cost;
     unknown->least = fmin(unknown->least, unknown->cost);

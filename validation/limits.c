@@ -3,8 +3,8 @@
 
 enum { LEAST_LIMIT = 128, MOST_LIMIT = 1 << 20, FEWEST_SIZES = 8 };
 
-/* A limit replaces the platform's only if it leaves this share of the loss, or less. */
-static const double convincing = 0.7;
+/* A limit replaces the platform's only if it takes this much off the loss: about two points' being 15% out. */
+static const double convincing = 0.2;
 
 static gboolean loss_with(const rs_fit *whole, const GPtrArray *ping_pongs, const char *setting, double *loss,
                           GError **error) {
@@ -29,7 +29,7 @@ static gboolean find_limit(const rs_fit *fit, const char *path, bool between_nod
     double least = 0;
     if (ping_pongs->len == 0 || rs_settings_have(fit->held, path)) return TRUE;
     if (!loss_with(fit, ping_pongs, NULL, &least, error)) return FALSE;
-    least *= convincing;
+    least -= convincing;
     g_autofree char *best = NULL;
     const GArray *sizes = ((const rs_series *)ping_pongs->pdata[0])->sizes;
     for (guint i = 0, last = 0; i < sizes->len; i++) {

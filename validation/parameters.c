@@ -24,7 +24,7 @@ enum {
 const rs_parameter rs_parameters[] = {
     {"network.efficiency", RS_A_SHARE, HOST_MPI | ON_GPUS | FAR, 0.002, 16, "network.bandwidth"},
     {"node.nvlink.efficiency", RS_A_SHARE, ON_GPUS | LOCAL, 0.05, 8, "node.nvlink.bandwidth"},
-    {"node.nvlink.copy_gain", RS_A_SHARE, COPIES | LOCAL, 0.1, 10, NULL},
+    {"node.nvlink.copy_efficiency", RS_A_SHARE, COPIES | LOCAL, 0.05, 8, "node.nvlink.bandwidth"},
     {"node.pcie.bandwidth", RS_A_RATE, HOST_MPI | ON_GPUS | COPIES, 0.1, 1000, NULL},
     {"node.gpu.memory_bandwidth", RS_A_RATE, COPIES | KERNELS, 10, 50000, NULL},
     {"node.gpu.frequency", RS_A_FREQUENCY, KERNELS, 0.05, 20, NULL},
@@ -151,7 +151,7 @@ static void add_setting(GPtrArray *settings, const char *path, double value, int
 void rs_parameter_set(const rs_parameter *parameter, const rs_platform *platform, double cost, int digits,
                       GPtrArray *settings) {
     double value = cost_of(parameter, cost);
-    if (parameter->of_rate && (value > 1.05 || value < 0.3)) {
+    if (parameter->of_rate && (value > 1.25 || value < 0.3)) {
         double share = value_in(platform, parameter->path, RS_A_SHARE);
         add_setting(settings, parameter->of_rate, value_in(platform, parameter->of_rate, RS_A_RATE) * value / share,
                     digits, "GB/s");

@@ -32,10 +32,15 @@ double rs_typical_error(const double *simulated, const double *measured, int poi
     return rs_quantile(errors, 0.5);
 }
 
+/* A machine may be nothing like its base, so far from the prior this grows only linearly. */
+static double prior_charge(const rs_surrogate *self, const rs_unknown *unknown, double cost) {
+    return self->pull * 2 * (hypot(log(cost / unknown->prior), 1) - 1);
+}
+
 double rs_surrogate_objective(const rs_surrogate *self, const double *times, const double *costs) {
     double sum = rs_fit_loss(times, self->measured, self->points);
     for (int j = 0; j < self->count; j++)
-        if (costs[j] > 0) sum += self->pull * pow(log(costs[j] / self->unknowns[j].prior), 2);
+        if (costs[j] > 0) sum += prior_charge(self, &self->unknowns[j], costs[j]);
     return sum;
 }
 
@@ -86,7 +91,7 @@ static int find_residuals(void *data, int count G_GNUC_UNUSED, int variables G_G
         if (!unknown->is_free) continue;
         double wanted = unknown->cost * exp(CLAMP(*x, -50, 50) - 1),
                cost = self->costs[j] = CLAMP(wanted, unknown->least, unknown->most);
-        *extra++ = sqrt(model->pull) * log(cost / unknown->prior);
+        *extra++ = copysign(sqrt(prior_charge(model, unknown, cost)), cost - unknown->prior);
         *extra++ = log(wanted / cost);
         for (int i = 0; i < model->points; i++) times[i] += unknown->slopes[i] * (cost - unknown->cost);
         x++;

@@ -1,5 +1,6 @@
 #include "validation/trial.h"
 
+#include "platforms/input.h"
 #include "report/common.h"
 #include "scenario/predict.h"
 
@@ -16,6 +17,11 @@ static rs_document *load_platform(const rs_trial *self, GError **error) {
 
 static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *sizes, GError **error) {
     const rs_series *series = self->series;
+    int gpus = rs_document_int(setup->document, "node.gpu.count");
+    if (setup->library->on_gpus && gpus > 0 && gpus < series->ranks_per_node)
+        return rs_refuse(
+            error, "it ran on %d GPUs of a node, but %s has %d; choose another platform, or --set node.gpu.count=%d",
+            series->ranks_per_node, self->platform, gpus, series->ranks_per_node);
     g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_array_append_vals(nodes, &(uint64_t){(uint64_t)series->nodes}, 1);
     rs_question question = {.kind = series->collective,

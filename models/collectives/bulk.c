@@ -1,12 +1,15 @@
-/* A large all-to-all in which everyone sends everything at once, as one flow. Its p^2 messages would each change the
- * rates of thousands of others, but they end when the busiest link has carried its share, and that is a sum. Members
- * that sit alike in a node take the same ways, so one of them stands for the rest. */
+/* A large all-to-all that sends every block directly, as one flow. Its p^2 messages would each change the rates of many
+ * others, but they end when the busiest link has carried its share, and that is a sum; or when a member has gone
+ * through its rounds, if that is later. Members that sit alike in a node take the same ways, so one stands for the
+ * rest. */
 #include "models/collectives/carrier.h"
 #include "models/collectives/chores.h"
 #include "models/message.h"
 #include "sim/group.h"
 
-enum { FEWEST_MEMBERS = 48 };
+/* In rounds, the flow is a rougher likeness, so it is kept for more members, and for nodes with so many of them that
+ * their rounds overlap. */
+enum { FEWEST_MEMBERS = 48, FEWEST_IN_ROUNDS = 384, FEWEST_SEATS_IN_ROUNDS = 8 };
 
 typedef struct crowd {
     int member, second; /* two of those who sit alike; the same if there is but one */
@@ -16,8 +19,11 @@ typedef struct crowd {
 typedef struct bulk {
     rs_meeting meeting;
     rs_call call;
-    rs_time start, posting, delay; /* posting is of all sends; delay is the longest that follows a message's flow */
-    double *loads;                 /* by link, for each byte of a block */
+    int rounds;
+    rs_time start, posting; /* the latter for all of a member's sends */
+    rs_time delay;          /* the longest that follows a message's flow */
+    double delays, moving;  /* the sums over all messages of that, and of the time that the flow would take alone */
+    double *loads;          /* by link, for each byte of a block */
 } bulk;
 
 static bool sit_alike(const rs_machine *machine, const rs_op *a, const rs_op *b) {
@@ -66,13 +72,25 @@ static void add_messages(bulk *self, const crowd *from, const crowd *to) {
     if (rs_needs_rendezvous(machine, ends, self->call.bytes))
         delay += way->latency + way->latency + machine->costs[ends.api].rendezvous_overhead[way->between_nodes];
     self->delay = rs_time_max(self->delay, delay);
+    if (self->rounds == 1) return;
+    self->delays += messages * (double)delay;
+    self->moving += messages * (double)rs_time_to_move((double)self->call.bytes,
+                                                       rs_idle_rate(machine, way->shares, way->count, NULL));
+}
+
+/* Of the average member with the links to itself, but for its last delay. */
+static rs_time rounds_time(const bulk *self) {
+    double size = self->call.size, posting = (double)self->posting, earlier = self->rounds - 1;
+    double delay = self->rounds == size - 1 ? self->delays / size / (size - 1) : (double)self->delay;
+    double sending = self->rounds == size - 1 ? posting + self->moving / size : fmax(posting, self->moving / size);
+    return rs_time_ceil(sending + earlier * (posting / self->rounds + delay));
 }
 
 static void flow_done(void *owner, uint32_t limit) {
     bulk *self = owner;
     rs_path *path = &self->meeting.path;
     rs_machine_blame(self->meeting.machine, path, limit, RS_CAUSE_LATENCY);
-    rs_path_reach(path, RS_CAUSE_LATENCY, rs_time_add(self->start, self->posting));
+    rs_path_reach(path, RS_CAUSE_LATENCY, rs_time_add(self->start, rounds_time(self)));
     rs_path_spend(path, RS_CAUSE_LATENCY, self->delay);
     rs_meeting_end(&self->meeting);
 }
@@ -94,18 +112,27 @@ static void start(void *argument) {
 }
 
 rs_carrier *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
-    if (algorithm != &rs_linear || first->collective_kind != RS_ALLTOALL || first->uneven ||
-        first->group->size < FEWEST_MEMBERS || !rs_may_take_shortcuts(machine))
+    bool in_rounds = (algorithm == &rs_pairwise || algorithm == &rs_scattered) &&
+                     !machine->libraries[first->api]->on_gpus &&
+                     rs_layout_of(machine, first->group)->fewest >= FEWEST_SEATS_IN_ROUNDS;
+    if ((algorithm != &rs_linear && !in_rounds) || first->collective_kind != RS_ALLTOALL || first->uneven ||
+        first->group->size < (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) || !rs_may_take_shortcuts(machine))
         return NULL;
+    rs_call call = rs_call_of(first, rs_layout_of(machine, first->group));
+    rs_plan plan;
+    rs_plan_make(&plan, algorithm, &call);
+    int rounds = rs_phase_rounds(&plan.phases[0]);
     const rs_costs *costs = &machine->costs[first->api];
     rs_time posting = rs_time_ceil((double)costs->overhead * (first->group->size - 1));
     rs_time own_block = rs_has_local_copies(costs, first)
                             ? rs_time_to_move((double)first->bytes, machine->platform->node.copy_rate)
                             : 0;
     bulk *self = g_new(bulk, 1);
-    /* The receives are posted first, and the sends while the data moves. */
-    *self = (bulk){.meeting = rs_meeting_for(machine, first->group, costs->launch + own_block + posting, start),
-                   .call = rs_call_of(first, rs_layout_of(machine, first->group)),
-                   .posting = posting};
+    /* A round's receives are posted first, and the sends while the data moves. */
+    *self =
+        (bulk){.meeting = rs_meeting_for(machine, first->group, costs->launch + own_block + posting / rounds, start),
+               .call = call,
+               .rounds = rounds,
+               .posting = posting};
     return &self->meeting.carrier;
 }

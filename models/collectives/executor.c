@@ -161,6 +161,8 @@ static void post_send(member *self, const rs_send *send, uint64_t bytes) {
     sent->message.path.last_op = rs_op_name(self->op);
     sent->rendezvous = rs_needs_rendezvous(machine, sent->message.ends, bytes);
     if (sent->rendezvous) {
+        rs_steady *steady = self->execution->steady[self->at.phase];
+        if (steady) steady->waits_for_next = true;
         self->outstanding++;
         rs_path_spend(&sent->message.path, RS_CAUSE_LATENCY, rs_notice_time(machine, sent->message.ends));
     }
@@ -246,7 +248,7 @@ static bool skips(member *self) {
     if (period == 0 || !rs_may_take_shortcuts(machine) || self->op->uneven || team->size != self->op->group->size)
         return false;
     rs_steady **steady = &shared->steady[self->at.phase];
-    if (!*steady) *steady = rs_steady_new(team->size, self->rounds, period);
+    if (!*steady) *steady = rs_steady_new(team->size, self->rounds, period, rs_layout_seats(shared->layout, 0));
     rs_steady_observe(*steady, self->at.round, &self->op->path,
                       (rs_disturbance){machine->messages - shared->messages,
                                        machine->messages_in_flight != shared->messages_in_flight,

@@ -4,23 +4,40 @@
 
 enum { SHORTEST_WINDOW = 4, MESSAGES_IN_WINDOW = 1 << 12, ROUNDS_LEFT_TO_END_WITH = 2 };
 
+/* The share by which two paces may differ. After so many messages, a pace that is still uneven is taken as it is. */
+static const double tolerance = 0.002;
+enum { ENOUGH_RENDEZVOUS = 1 << 16, ENOUGH_EAGER = 1 << 18 };
+
 /* A late member matters unless the skipped rounds take this many times as long. */
 enum { LATENESS_OUTWEIGHED = 200 };
 
-rs_steady *rs_steady_new(int members, int rounds, int period) {
+rs_steady *rs_steady_new(int members, int rounds, int period, int seats) {
     int window = SHORTEST_WINDOW * period;
     while (window * members < MESSAGES_IN_WINDOW) window *= 2;
     rs_steady *steady = g_malloc0(sizeof *steady + (size_t)(rounds / window + 1) * sizeof(rs_checkpoint));
-    *steady = (rs_steady){.members = members, .rounds = rounds, .period = period, .window = window};
+    *steady = (rs_steady){.members = members, .rounds = rounds, .period = period, .seats = seats, .window = window};
     return steady;
 }
 
 /* Where a member waits only for the one before, the ring goes at the pace of its average hop, as the average member
  * does from the start. Where it waits for the next one too, it comes to go at the pace of its slowest hop, as the
  * latest member does. */
-static void decide(rs_steady *steady, const rs_checkpoint *begin, const rs_checkpoint *end, rs_time lateness) {
+static double pace_between(const rs_steady *steady, const rs_checkpoint *begin, const rs_checkpoint *end) {
     double average = (end->sum_of_times - begin->sum_of_times) / steady->members;
-    double pace = fmax(average, (double)(end->path.end - begin->path.end)) / (double)((end - begin) * steady->window);
+    double latest = steady->waits_for_next ? (double)(end->path.end - begin->path.end) : 0;
+    return fmax(average, latest) / (double)((end - begin) * steady->window);
+}
+
+/* The last two stretches of @p windows windows each are compared. */
+static void decide(rs_steady *steady, const rs_checkpoint *end, int windows, rs_time lateness) {
+    const rs_checkpoint *middle = end - windows, *begin = middle - windows;
+    double pace = pace_between(steady, middle, end);
+    /* Eager senders start in step, and share a memory bus better once the hop between nodes has put them out of it. */
+    bool settled = fabs(pace_between(steady, begin, middle) - pace) <= tolerance * pace &&
+                   (steady->waits_for_next || windows * steady->window >= steady->seats);
+    if (!settled &&
+        (int64_t)steady->furthest * steady->members < (steady->waits_for_next ? ENOUGH_RENDEZVOUS : ENOUGH_EAGER))
+        return;
     int left = steady->rounds - (steady->furthest + 1) - ROUNDS_LEFT_TO_END_WITH;
     if (end->other_messages != begin->other_messages || left < steady->window || end->path.end <= begin->path.end ||
         pace * left < (double)lateness * LATENESS_OUTWEIGHED)
@@ -41,9 +58,9 @@ void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_dis
     checkpoint->sum_of_times += (double)path->end;
     if (++checkpoint->passed < steady->members) return;
     checkpoint->other_messages = disturbance.other_messages;
-    /* The first window is left out, as the members are still falling into step. */
+    /* The first third is left out, as the members are still falling into step. */
     if (round >= 3 * steady->window && !disturbance.some_in_flight)
-        decide(steady, checkpoint - 2, checkpoint, disturbance.lateness);
+        decide(steady, checkpoint, round / steady->window / 3, disturbance.lateness);
 }
 
 rs_time rs_steady_skip(const rs_steady *steady, rs_path *path) {

@@ -15,9 +15,10 @@ typedef struct rs_checkpoint {
 } rs_checkpoint;
 
 typedef struct rs_steady {
-    int members, rounds, period;
+    int members, rounds, period, seats;
     int window; /* the rounds from one checkpoint to the next */
     int furthest;
+    bool waits_for_next;            /* some sends are rendezvous; for the executor to set */
     int skip_from, skipped;         /* both 0 until the pace is known */
     double pace, shares[RS_CAUSES]; /* picoseconds a round, and in what proportions they are spent */
     rs_checkpoint checkpoints[];
@@ -29,8 +30,8 @@ typedef struct rs_disturbance {
     rs_time lateness; /* of the last member to join, after the first */
 } rs_disturbance;
 
-/** Free the result with g_free(). */
-rs_steady *rs_steady_new(int members, int rounds, int period);
+/** @p seats is the number of members on a node. Free the result with g_free(). */
+rs_steady *rs_steady_new(int members, int rounds, int period, int seats);
 
 /** A member enters @p round, after @p path. */
 void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_disturbance disturbance);

@@ -4,7 +4,9 @@
 static rs_costs costs(const rs_document *document) {
     return (rs_costs){.overhead = rs_document_duration(document, "cuda.copy_latency"),
                       .launch = rs_document_duration(document, "cuda.launch_latency"),
-                      .link_loss = {1 / rs_document_number(document, "node.nvlink.copy_gain") - 1},
+                      .link_loss = {rs_document_number(document, "node.nvlink.efficiency") /
+                                        rs_document_number(document, "node.nvlink.copy_efficiency") -
+                                    1},
                       .rails = 1,
                       .staging_chunk = rs_document_size(document, "mpi.staging_chunk")};
 }

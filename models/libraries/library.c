@@ -68,6 +68,7 @@ const rs_algorithm *rs_library_choose(const rs_library *library, const rs_call *
 }
 
 rs_costs rs_mpi_costs(const rs_document *document) {
+    double copying = rs_document_flag(document, "mpi.local_copies") ? (double)RS_SECOND : 0;
     return (rs_costs){
         .overhead = rs_document_duration(document, "mpi.overhead"),
         .launch = rs_document_duration(document, "mpi.collective_overhead"),
@@ -75,8 +76,8 @@ rs_costs rs_mpi_costs(const rs_document *document) {
         .local_copies = rs_document_flag(document, "mpi.local_copies"),
         .eager_limit = {rs_document_size(document, "mpi.shared_memory_eager_limit"),
                         rs_document_size(document, "mpi.eager_limit")},
-        .eager_time = {(double)RS_SECOND / rs_document_rate(document, "mpi.shared_memory_eager_rate"),
-                       (double)RS_SECOND / rs_document_rate(document, "mpi.eager_rate")},
+        .eager_time = {copying / rs_document_rate(document, "mpi.shared_memory_eager_rate"),
+                       copying / rs_document_rate(document, "mpi.eager_rate")},
         .rendezvous_overhead = {rs_document_duration(document, "mpi.shared_memory_rendezvous_overhead"),
                                 rs_document_duration(document, "mpi.rendezvous_overhead")},
         .copy_loss = 1 / rs_document_number(document, "mpi.copy_efficiency") - 1,

@@ -26,12 +26,12 @@ def test_the_128_node_sweep_fits_in_200_mb():
                 200 * 10**6, "predict allreduce --platform dgx-h100 --nodes 128 --sizes 8:8GiB"
             ).splitlines()
         )
-        == 35
+        == 37
     )
 
 
 def test_a_million_ranks_fit_in_4_gb():
-    row = with_memory_limit(4 * 10**9, "predict allreduce --nodes 16384 --size 8").splitlines()[-1].split()
+    row = with_memory_limit(4 * 10**9, "predict allreduce --nodes 16384 --size 8").splitlines()[4].split()
     assert row[:2] == ["16384", "1048576"]
     assert float(row[4]) > results("allreduce --nodes 128 --size 8")[0]["time_us"]
 
@@ -163,7 +163,7 @@ def test_large_sizes_are_exact():
         ("scan --size 8 --platform dgx-1 --library nccl", "NCCL has no scan"),
         ("allreduce --size 8 --platform dgx-1 --ranks-per-node 9", "more than the 8 GPUs"),
         ("allreduce --size 8 --group-size 7", "do not divide into groups of 7"),
-        ("alltoall --size 1MiB --nodes 1024", "messages, over the limit"),
+        ("alltoall --size 1MiB --nodes 65536 -ppn 1", "messages, over the limit"),
     ],
 )
 def test_bad_input(words, complaint):

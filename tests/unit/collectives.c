@@ -1,4 +1,5 @@
 /* Collective times derived by hand. A message takes 2 us + 100 us a MB, and a reduction 200 us a MB. */
+#include "models/nccl/channels.h"
 #include "tests/unit/support.h"
 
 static rs_time allreduce(const char *algorithm, int nodes, uint64_t bytes) {
@@ -52,15 +53,18 @@ TEST(node_aware_algorithms) {
 
 /* Four ranks' sums each move 3 bytes a byte over one 12 GB/s bus, so they get 1 GB/s each rather than 5. */
 TEST(large_reductions_share_the_memory_bus) {
-    query question = {.settings = "node.memory.bandwidth=12GB/s node.cpu.cache=999999",
-                      .kind = RS_ALLREDUCE,
-                      .algorithm = "recursive-doubling",
-                      .nodes = 1,
-                      .ranks_per_node = 4,
-                      .bytes = MB};
+    query question = {
+        .settings =
+            "node.memory.bandwidth=12GB/s node.cpu.cache_bandwidth=12GB/s node.cpu.cache=1MB node.cpu.shared_cache=0",
+        .kind = RS_ALLREDUCE,
+        .algorithm = "recursive-doubling",
+        .nodes = 1,
+        .ranks_per_node = 4,
+        .bytes = MB};
     rs_time copies = US(4 * 2 * 1000.0 / 12);
     assert_near(predict(question).path.end, 2 * (copies + US(1000)), 1e-8);
-    question.settings = "node.memory.bandwidth=12GB/s node.cpu.cache=1MB";
+    question.settings =
+        "node.memory.bandwidth=12GB/s node.cpu.cache_bandwidth=12GB/s node.cpu.cache=4MB node.cpu.shared_cache=16MB";
     assert_near(predict(question).path.end, 2 * (copies + US(200)), 1e-8);
 }
 
@@ -109,8 +113,39 @@ TEST(groups_run_at_once) {
     assert_int_equal(predict(question).path.end, US(50));
 }
 
+/* Two ranks swap 64 MB in 6402 us. Each first copies its input and touches a temporary buffer, and sums afterwards; out
+ * of the cache, a core's 6 GB/s of traffic allow 3 GB/s of copying and 2 GB/s of summing. */
+TEST(large_vectors_pay_for_copies_fresh_pages_and_cache_misses) {
+    query question = {
+        .settings = "mpi.local_copies=true mpi.eager_limit=0 node.cpu.stream_rate=6GB/s node.memory.fault_rate=4GB/s",
+        .kind = RS_ALLREDUCE,
+        .algorithm = "recursive-doubling",
+        .nodes = 2,
+        .bytes = 64 * MB};
+    assert_near(predict(question).path.end, US(64000.0 / 3 + 64000.0 / 4 + 4 + 6402 + 64000.0 / 2), 1e-8);
+    question.bytes = MB;
+    assert_near(predict(question).path.end, US(50 + 4 + 102 + 200), 1e-8);
+}
+
+/* The root of 16 has six children at once, and the first of those has three. */
+TEST(a_knomial_broadcast_shares_the_port_among_all_children) {
+    query question = {.kind = RS_BCAST, .algorithm = "knomial", .nodes = 16, .bytes = MB};
+    assert_near(predict(question).path.end, US(602 + 302), 1e-8);
+}
+
+/* With every pair reached, a ring of 8 has one whose place is 0.09, which is in the worst eighth. */
+TEST(background_traffic_slows_a_ring_to_its_worst_pair) {
+    query question = {.settings = "network.background.share=1 network.background.severity=2",
+                      .kind = RS_SENDRECV,
+                      .nodes = 8,
+                      .bytes = MB};
+    assert_near(predict(question).path.end, US(2 + 100 * (1 + 2 * 3)), 0.001);
+    question.settings = "network.background.share=0.05";
+    assert_int_equal(predict(question).path.end, US(102));
+}
+
 TEST(every_algorithm_and_rule_finishes_at_awkward_sizes) {
-    const rs_library *libraries[] = {&rs_mpich, &rs_openmpi, &rs_nccl};
+    const rs_library *libraries[] = {&rs_mpich, &rs_openmpi, &rs_cray_mpich, &rs_intel_mpi, &rs_nccl};
     const int shapes[][2] = {{1, 1}, {2, 1}, {1, 3}, {7, 1}, {3, 5}, {11, 3}};
     for (size_t i = 0; i < G_N_ELEMENTS(libraries) * G_N_ELEMENTS(shapes) * RS_COLLECTIVE_KINDS; i++) {
         const int *shape = shapes[i / RS_COLLECTIVE_KINDS % G_N_ELEMENTS(shapes)];
@@ -121,8 +156,9 @@ TEST(every_algorithm_and_rule_finishes_at_awkward_sizes) {
                           .ranks_per_node = shape[1]};
         g_autoptr(GPtrArray) algorithms = rs_library_algorithms(question.library, question.kind);
         for (guint choice = 0; algorithms->len > 0 && choice <= algorithms->len; choice++) {
-            question.algorithm =
-                choice < algorithms->len ? ((const rs_algorithm *)algorithms->pdata[choice])->name : NULL;
+            const rs_algorithm *algorithm = choice < algorithms->len ? algorithms->pdata[choice] : NULL;
+            if (rs_sums_in_nvswitches(algorithm) || algorithm == &rs_nccl_sharp) continue; /* see nccl.c */
+            question.algorithm = algorithm ? algorithm->name : NULL;
             question.bytes = 8;
             rs_time small = predict(question).path.end;
             question.bytes = 4 << 20;
@@ -150,6 +186,13 @@ TEST(both_sides_of_the_libraries_thresholds) {
         {&rs_mpich, RS_ALLGATHER, 10, 8191, "bruck", "ring"},
         {&rs_openmpi, RS_ALLREDUCE, 8, 8191, "recursive-doubling", "rabenseifner"},
         {&rs_openmpi, RS_ALLREDUCE, 128, 131071, "binomial", "recursive-doubling"},
+        {&rs_openmpi, RS_ALLREDUCE, 32, 127, "recursive-doubling", "rabenseifner"},
+        {&rs_openmpi, RS_BCAST, 4, 1048575, "linear", "chain"},
+        {&rs_openmpi, RS_ALLGATHER, 512, 2047, "recursive-doubling", "neighbor-exchange"},
+        {&rs_cray_mpich, RS_ALLTOALL, 16, 512, "bruck", "linear"},
+        {&rs_cray_mpich, RS_ALLREDUCE, 1024, 4095, "recursive-doubling", "rabenseifner"},
+        {&rs_intel_mpi, RS_ALLTOALL, 16, 128, "bruck", "linear"},
+        {&rs_intel_mpi, RS_BCAST, 16, 12288, "binomial", "scatter-doubling"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         query question = {
@@ -170,6 +213,9 @@ int main(void) {
         cmocka_unit_test(linear),
         cmocka_unit_test(node_aware_algorithms),
         cmocka_unit_test(large_reductions_share_the_memory_bus),
+        cmocka_unit_test(large_vectors_pay_for_copies_fresh_pages_and_cache_misses),
+        cmocka_unit_test(a_knomial_broadcast_shares_the_port_among_all_children),
+        cmocka_unit_test(background_traffic_slows_a_ring_to_its_worst_pair),
         cmocka_unit_test(the_other_collectives),
         cmocka_unit_test(groups_run_at_once),
         cmocka_unit_test(every_algorithm_and_rule_finishes_at_awkward_sizes),

@@ -108,7 +108,8 @@ TEST(a_nic_has_a_message_rate) {
 TEST(shared_memory) {
     trial conditions = {.ranks = 2, .ranks_per_node = 2, .settings = "mpi.shared_memory_eager_limit=1GB"};
     assert_int_equal(one_message(conditions, MB, false), US(50));
-    conditions.settings = "mpi.shared_memory_eager_limit=1GB node.memory.bandwidth=10GB/s node.memory.latency=1us";
+    conditions.settings = "mpi.shared_memory_eager_limit=1GB node.memory.bandwidth=10GB/s node.memory.latency=1us "
+                          "node.cpu.cache_bandwidth=10GB/s";
     assert_int_equal(one_message(conditions, MB, false), US(202));
     conditions.settings = "mpi.shared_memory_eager_limit=1GB node.cpu.sockets=2 node.socket_link.bandwidth=4GB/s";
     assert_int_equal(one_message(conditions, MB, false), US(250.1));

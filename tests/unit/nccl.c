@@ -5,7 +5,7 @@
 /* One GPU a node. With Simple, starting takes 10 us, a hop 2 + 3 us, and each of the two channels gets 5 GB/s. */
 #define ONE_GPU                                                                                                        \
     "node.gpu.count=1 node.pcie.switches=1 nccl.channels=2 nccl.simple.launch=10us nccl.simple.network_hop=3us "       \
-    "nccl.ll.launch=6us nccl.ll.network_hop=1us "
+    "nccl.ll.launch=6us nccl.ll.network_hop=1us nccl.ll.tree_hop=1us "
 
 TEST(a_ring_that_bandwidth_limits) {
     query question = {.settings = ONE_GPU "nccl.protocol=simple",
@@ -43,6 +43,55 @@ TEST(a_tree_that_bandwidth_limits) {
     assert_near(predict(question).path.end, US(2 * 800000), 0.002);
 }
 
+#define EIGHT_GPUS                                                                                                     \
+    "node.gpu.count=8 node.pcie.switches=8 node.nic.count=8 node.nvlink.switches=1 node.nvlink.reduces=true "          \
+    "node.nvlink.links_per_gpu=5 node.nvlink.latency=0us nccl.nvls.efficiency=0.9 nccl.nvls.launch=10us "              \
+    "nccl.nvls.local_hop=1us"
+
+/* A GPU's 90 GB/s carry the whole vector and an eighth of it. A short one makes four hops of 1 us. */
+TEST(sums_in_the_nvswitches) {
+    query question = {
+        .settings = EIGHT_GPUS, .kind = RS_ALLREDUCE, .algorithm = "nvls", .nodes = 1, .bytes = 80000 * MB};
+    assert_near(predict(question).path.end, US(1e6), 0.001);
+    question.bytes = 8;
+    assert_near(predict(question).path.end, US(14), 0.001);
+}
+
+/* Each port carries its eighth of the vector once with SHARP, and twice in the trees. */
+TEST(sums_in_the_fabric) {
+    query question = {.settings = EIGHT_GPUS " node.nvlink.bandwidth=100GB/s",
+                      .kind = RS_ALLREDUCE,
+                      .algorithm = "nvls",
+                      .nodes = 16,
+                      .bytes = 80000 * MB};
+    assert_near(predict(question).path.end, US(1e6), 0.002);
+    question.algorithm = "sharp";
+    assert_near(predict(question).path.end, US(1e6), 0.002);
+    question.algorithm = "nvls-tree";
+    assert_near(predict(question).path.end, US(2e6), 0.002);
+}
+
+static void assert_choice(query question, uint64_t bytes, const char *algorithm, const char *protocol) {
+    question.bytes = bytes;
+    rs_choice choice = predict(question).choice;
+    assert_string_equal(choice.algorithm, algorithm);
+    if (protocol) assert_string_equal(choice.protocol, protocol);
+}
+
+/* The first two are from a log of NCCL 2.26.2 (NVIDIA/nccl-tests, issue 309). */
+TEST(the_tuner_chooses_as_nccl_does) {
+    query question = {.platform = "dgx-h100", .kind = RS_ALLREDUCE, .nodes = 1};
+    assert_choice(question, 1 << 20, "ring", "LL");
+    assert_choice(question, 2 << 20, "nvls", "Simple");
+    question.nodes = 16;
+    assert_choice(question, 8, "tree", "LL");
+    assert_choice(question, UINT64_C(8) << 30, "ring", "Simple");
+    question.settings = "network.sharp=true";
+    assert_choice(question, UINT64_C(8) << 30, "nvls", "Simple");
+    question = (query){.platform = "dgx-h100", .kind = RS_ALLGATHER, .nodes = 64, .ranks_per_node = 1};
+    assert_choice(question, 1 << 20, "pat", NULL);
+}
+
 static double bus_bandwidth(const char *platform, int nodes, const char *settings) {
     rs_prediction row =
         predict((query){platform, settings, "ring", NULL, RS_ALLREDUCE, nodes, .bytes = UINT64_C(16) << 30});
@@ -51,10 +100,10 @@ static double bus_bandwidth(const char *platform, int nodes, const char *setting
 
 TEST(rings_use_every_nvlink_and_every_nic) {
     assert_near(bus_bandwidth("dgx-1", 1, NULL), 6 * 20, 0.002);
-    assert_near(bus_bandwidth("dgx-a100", 1, NULL), 12 * 20, 0.002);
+    assert_near(bus_bandwidth("dgx-a100-data-sheet", 1, NULL), 12 * 20, 0.002);
     assert_near(bus_bandwidth("dgx-1", 4, NULL), 4 * 12.16, 0.002);
-    assert_near(bus_bandwidth("dgx-a100", 4, NULL), 8 * 24.67, 0.002);
-    assert_near(bus_bandwidth("dgx-a100", 64, "network.rails=only"), 8 * 24.67, 0.002);
+    assert_near(bus_bandwidth("dgx-a100-data-sheet", 4, NULL), 8 * 24.67, 0.002);
+    assert_near(bus_bandwidth("dgx-a100-data-sheet", 64, "network.rails=only"), 8 * 24.67, 0.002);
 }
 
 /* Pass one slice along the hops, in their order, counting each member's contribution. */
@@ -62,13 +111,15 @@ static void check_delivery(rs_channels *channels, int channel) {
     int size = channels->group->size;
     const GArray *hops = rs_channel_hops(channels, channel);
     const rs_hop *hop = (const rs_hop *)hops->data;
-    g_autofree uint64_t *sum = g_new0(uint64_t, 2 * (size_t)size), *at_member = g_new0(uint64_t, size);
+    g_autofree uint64_t *sum = g_new0(uint64_t, MAX(size, channels->junctions)), *at_member = g_new0(uint64_t, size);
     uint64_t all = 0;
     for (int member = 0; member < size; member++)
         if (channels->kind != RS_BCAST || member == channels->root)
             all += at_member[member] = sum[member] = (uint64_t)member * 0x9e3779b97f4a7c15 + 1;
-    for (guint i = 0; i < hops->len - channels->closed; i++)
-        at_member[hop[i].to] = sum[hop[i].sink] += sum[hop[i].source];
+    for (guint i = 0; i < hops->len - channels->closed; i++) {
+        sum[hop[i].sink] += sum[hop[i].source];
+        if (hop[i].part != RS_TO_SWITCH) at_member[hop[i].to] = sum[hop[i].sink];
+    }
     if (channels->closed) { /* one lap, through everyone */
         assert_true(hops->len == (guint)size && hop[size - 1].to == hop[0].from);
         assert_int_equal(at_member[hop[size - 1].from], all);
@@ -86,12 +137,14 @@ TEST(every_channel_delivers_each_contribution_once) {
         g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, ranks, options);
         rs_op member = {.group = rs_group_new(ranks), .root = ranks / 2};
         for (int rank = 0; rank < ranks; rank++) member.group->ranks[rank] = rank;
-        for (member.collective_kind = 0; member.collective_kind < RS_COLLECTIVE_KINDS; member.collective_kind++)
-            for (int tree = 0; tree < 2; tree++)
-                for (int channel = 0;
-                     channel < 12 && (tree ? &rs_nccl_tree : &rs_nccl_ring)->kinds & RS_FOR(member.collective_kind);
-                     channel++)
-                    check_delivery(rs_channels_for(machine, &member, tree ? &rs_nccl_tree : &rs_nccl_ring), channel);
+        for (const rs_algorithm *const *algorithm = rs_nccl.algorithms; *algorithm; algorithm++) {
+            unsigned kinds = !(*algorithm)->lay_channel    ? 0
+                             : *algorithm == &rs_nccl_ring ? (*algorithm)->kinds
+                                                           : RS_FOR(RS_ALLREDUCE);
+            for (member.collective_kind = 0; member.collective_kind < RS_COLLECTIVE_KINDS; member.collective_kind++)
+                for (int channel = 0; channel < 12 && kinds & RS_FOR(member.collective_kind); channel++)
+                    check_delivery(rs_channels_for(machine, &member, *algorithm), channel);
+        }
         rs_group_release(member.group);
     }
 }
@@ -102,6 +155,9 @@ int main(void) {
         cmocka_unit_test(a_ring_that_latency_limits),
         cmocka_unit_test(a_tree_that_latency_limits),
         cmocka_unit_test(a_tree_that_bandwidth_limits),
+        cmocka_unit_test(sums_in_the_nvswitches),
+        cmocka_unit_test(sums_in_the_fabric),
+        cmocka_unit_test(the_tuner_chooses_as_nccl_does),
         cmocka_unit_test(rings_use_every_nvlink_and_every_nic),
         cmocka_unit_test(every_channel_delivers_each_contribution_once),
     };

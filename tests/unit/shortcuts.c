@@ -41,6 +41,25 @@ TEST(pipelines_agree_with_their_slices) {
     check_worst();
 }
 
+TEST(sums_in_switches_agree_with_their_slices) {
+    for (uint64_t bytes = 8; bytes <= 1 << 26; bytes *= 64) {
+        for (int i = 0; i < 3; i++)
+            compare((query){"dgx-h100", NULL, (const char *[]){"nvls", "nvls-tree", "sharp"}[i], NULL, RS_ALLREDUCE, 5,
+                            .bytes = bytes});
+        compare((query){"dgx-h100", NULL, "nvls", NULL, RS_ALLGATHER, 1, .bytes = bytes});
+        compare((query){"dgx-h100", NULL, "nvls", NULL, RS_REDUCE_SCATTER, 1, .bytes = bytes});
+    }
+    check_worst();
+}
+
+TEST(a_bulk_alltoall_agrees_with_its_messages) {
+    for (uint64_t bytes = 256; bytes <= 1 << 20; bytes *= 16) {
+        compare((query){"athena", NULL, "linear", NULL, RS_ALLTOALL, 2, 28, .bytes = bytes});
+        compare((query){"marenostrum5", NULL, "linear", &rs_openmpi, RS_ALLTOALL, 50, 1, .bytes = bytes});
+    }
+    check_worst();
+}
+
 TEST(repeated_rounds_agree_with_their_messages) {
     static const struct {
         const char *platform, *settings;
@@ -77,6 +96,8 @@ TEST(repeated_rounds_beside_other_traffic_are_not_skipped) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pipelines_agree_with_their_slices),
+        cmocka_unit_test(sums_in_switches_agree_with_their_slices),
+        cmocka_unit_test(a_bulk_alltoall_agrees_with_its_messages),
         cmocka_unit_test(repeated_rounds_agree_with_their_messages),
         cmocka_unit_test(repeated_rounds_beside_other_traffic_are_not_skipped),
     };

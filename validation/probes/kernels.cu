@@ -25,7 +25,7 @@ struct samples {
     std::mutex lock;
     std::map<std::pair<std::string, uint64_t>, std::vector<uint64_t>> times;
 };
-static samples &all = *new samples;
+static samples &taken = *new samples;
 
 static void check(CUptiResult status) {
     const char *problem = "";
@@ -58,14 +58,14 @@ static void CUPTIAPI lend_buffer(uint8_t **buffer, size_t *size, size_t *most_re
 }
 
 static void CUPTIAPI read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, size_t filled) {
-    std::lock_guard<std::mutex> guard(all.lock);
+    std::lock_guard<std::mutex> guard(taken.lock);
     for (CUpti_Activity *record = nullptr; cuptiActivityGetNextRecord(buffer, filled, &record) == CUPTI_SUCCESS;) {
         if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) continue;
         const auto *kernel = reinterpret_cast<const CUpti_ActivityKernel9 *>(record);
         uint64_t threads = uint64_t{1} * kernel->gridX * kernel->gridY * kernel->gridZ * kernel->blockX *
                            kernel->blockY * kernel->blockZ;
         if (kernel->name && kernel->end > kernel->start)
-            all.times[{kernel->name, threads}].push_back(kernel->end - kernel->start);
+            taken.times[{kernel->name, threads}].push_back(kernel->end - kernel->start);
     }
     free(buffer);
 }
@@ -73,9 +73,9 @@ static void CUPTIAPI read_buffer(CUcontext, uint32_t, uint8_t *buffer, size_t, s
 // The kernels of NCCL and NVSHMEM are left out: their time is mostly waiting, which ranksim simulates.
 static void write_series() {
     check(cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
-    std::lock_guard<std::mutex> guard(all.lock);
-    decltype(all.times) by_name;
-    for (const auto &[key, times] : all.times) {
+    std::lock_guard<std::mutex> guard(taken.lock);
+    decltype(taken.times) by_name;
+    for (const auto &[key, times] : taken.times) {
         std::string name = own_name(key.first);
         if (name.rfind("nccl", 0) == 0 || name.rfind("nvshmem", 0) == 0) continue;
         auto &together = by_name[{name, key.second}];
