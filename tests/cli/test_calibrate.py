@@ -101,7 +101,8 @@ def test_a_fit_finds_a_link_and_its_eager_limit_among_outliers(tmp_path):
     log = pingpong_log(tmp_path / "osu", time_of)
     account = as_json("calibrate --from", log, "-o", tmp_path / "out.json")
     assert account["changes"]["mpi.eager_limit"]["value"] == "4 KiB"
-    assert "network.bandwidth" in account["changes"] and "mpi.overhead" in account["undetermined"]
+    assert float(account["changes"]["network.bandwidth"]["value"].removesuffix("GB/s")) == pytest.approx(6, rel=0.03)
+    assert "node.pcie.bandwidth" in account["undetermined"]
     for point in as_json("validate", log, "--platform", tmp_path / "out.json")["series"][0]["points"]:
         assert (abs(point["error"]) < 0.02) == (point["bytes"] not in (16, 2**15, 2**21))
 

@@ -102,7 +102,7 @@ def test_buffers_beyond_this_machine_are_refused_with_advice(build):
 def test_mpi_takes_gpudirect_or_the_staged_path(build):
     program = build("examples/gpu_pingpong.cu")
     direct, staged = (
-        microseconds(ranksim(f"run -np 2 --nodes 2 --set node.gpu.gpudirect_rdma={reach}", program))
+        microseconds(ranksim(f"run -np 2 --nodes 2 --platform dgx-h100-data-sheet --set node.gpu.gpudirect_rdma={reach}", program))
         for reach in ("switch", "never")
     )
     over_pcie, over_ndr = (4 << 20) / 55.1e3, (4 << 20) / 48.6e3
@@ -127,7 +127,7 @@ def test_nccl_takes_what_predict_says(build, variables, options, nodes, mebibyte
 
 def test_nvshmem_costs_follow_the_path(modes):
     nvlink, proxy, ibgda = (
-        numbers(ranksim(f"run -np 2 {options}", modes, "scalar_puts"))
+        numbers(ranksim(f"run -np 2 --platform dgx-h100-data-sheet {options}", modes, "scalar_puts"))
         for options in ("", "--nodes 2", "--nodes 2 -x NVSHMEM_IB_ENABLE_IBGDA=1")
     )
     assert nvlink[0] < proxy[0] < ibgda[0]

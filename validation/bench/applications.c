@@ -1,4 +1,4 @@
-/* Small parallel programs of usual kinds, for comparing real and predicted times. Each prints the seconds that a step took.
+/* Small parallel programs of usual kinds, for comparing real and predicted times. Each prints a step's seconds.
  *
  * usage: applications NAME SIZE STEPS */
 #include <mpi.h>
