@@ -54,7 +54,7 @@ static gboolean simulate(const search *self, const double *costs, const rs_param
                          GError **error) {
     g_autoptr(GPtrArray) settings = settings_for(self, costs, EXACT_DIGITS, true);
     g_autoptr(GArray) trials = rs_trials_new();
-    g_autofree double **places = g_new(double *, self->sample->len);
+    g_autofree double **places = g_new0(double *, self->sample->len);
     for (guint i = 0; i < self->sample->len; i++) {
         rs_trial trial = g_array_index(self->sample, rs_trial, i);
         trial.settings = settings;

@@ -26,10 +26,10 @@ double rs_fit_loss(const double *simulated, const double *measured, int points);
 double rs_typical_error(const double *simulated, const double *measured, int points);
 
 /** The loss of @p times, plus a charge for each of @p costs that has left its prior. A cost of 0 has not. */
-double rs_surrogate_objective(const rs_surrogate *surrogate, const double *times, const double *costs);
+double rs_surrogate_objective(const rs_surrogate *self, const double *times, const double *costs);
 
 /** Free those unknowns that have an effect which the free ones before them could not have. */
-void rs_surrogate_choose_free(rs_surrogate *surrogate);
+void rs_surrogate_choose_free(rs_surrogate *self);
 
 /** Write the best cost for each free unknown to @p costs, and the @p objective that the surrogate expects of them. */
-gboolean rs_surrogate_solve(const rs_surrogate *surrogate, double *costs, double *objective, GError **error);
+gboolean rs_surrogate_solve(const rs_surrogate *model, double *costs, double *objective, GError **error);

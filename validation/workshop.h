@@ -11,8 +11,8 @@ typedef struct rs_workshop {
 } rs_workshop;
 
 /** With @p shared, the folder is under the current one, which other nodes are likelier to see than /tmp. */
-gboolean rs_workshop_open(rs_workshop *workshop, gboolean shared, GError **error);
-void rs_workshop_close(rs_workshop *workshop);
+gboolean rs_workshop_open(rs_workshop *self, gboolean shared, GError **error);
+void rs_workshop_close(rs_workshop *self);
 
 /** The command in the environment's @p variable, or else the first @p usual on the PATH that is not ranksim's own
  *  stand-in for it, quoted for a shell. NULL if there is none. */
@@ -20,9 +20,9 @@ char *rs_real_tool(const char *variable, const char *usual);
 
 /** Run @p command, which is split as a shell would, followed by @p words as they are. In those, a leading "@" stands
  *  for the folder and a leading "%" for the probes' sources. @return whether it exited with 0. */
-gboolean rs_workshop_run(rs_workshop *workshop, const char *command, const char *const *words);
+gboolean rs_workshop_run(rs_workshop *self, const char *command, const char *const *words);
 
 /** Refuse with the end of the last command's output. @return FALSE. */
-gboolean rs_workshop_refuse(const rs_workshop *workshop, const char *what, const char *advice, GError **error);
+gboolean rs_workshop_refuse(const rs_workshop *self, const char *what, const char *advice, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_workshop, rs_workshop_close)

@@ -122,6 +122,7 @@ rs_carrier *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algori
     rs_plan plan;
     rs_plan_make(&plan, algorithm, &call);
     int rounds = rs_phase_rounds(&plan.phases[0]);
+    g_assert(rounds > 0);
     const rs_costs *costs = &machine->costs[first->api];
     rs_time posting = rs_time_ceil((double)costs->overhead * (first->group->size - 1));
     rs_time own_block = rs_has_local_copies(costs, first)

@@ -28,7 +28,7 @@ typedef enum rs_protocol { RS_LL, RS_LL128, RS_SIMPLE, RS_PROTOCOLS } rs_protoco
 extern const char *const rs_protocol_names[RS_PROTOCOLS + 1];
 
 /** How NCCL would cut @p bytes, the whole buffer, into channels and slices. */
-rs_pipeline rs_pipeline_shape(rs_channels *channels, rs_protocol protocol, double bytes);
+rs_pipeline rs_pipeline_shape(rs_channels *channels, rs_protocol chosen, double bytes);
 
 /* tuner.c: NCCL's own estimate in microseconds, which serves only to rank its choices; INFINITY for one that it lacks.
  */

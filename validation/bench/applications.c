@@ -94,8 +94,8 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    first = malloc(size * size * sizeof *first);
-    second = malloc(size * size * sizeof *second);
+    first = calloc(size * size, sizeof *first);
+    second = calloc(size * size, sizeof *second);
     if (!first || !second) return MPI_Abort(MPI_COMM_WORLD, 1);
     for (size_t i = 0; i < size * size; i++) first[i] = second[i] = 1;
     for (size_t step = 0; step < steps / 2; step++) programs[chosen].step(size);

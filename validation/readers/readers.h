@@ -17,6 +17,6 @@ rs_measurements rs_measurements_new(void);
 void rs_measurements_clear(rs_measurements *measurements);
 
 /** Add what is in a file, or in a folder's .json files. @p name may end in @NODES or @NODESxRANKS_PER_NODE. */
-gboolean rs_measurements_read(rs_measurements *measurements, const char *name, rs_run_shape shape, GError **error);
+gboolean rs_measurements_read(rs_measurements *self, const char *name, rs_run_shape shape, GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_measurements, rs_measurements_clear)
