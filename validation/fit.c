@@ -54,18 +54,20 @@ static gboolean simulate(const search *self, const double *costs, const rs_param
                          GError **error) {
     g_autoptr(GPtrArray) settings = settings_for(self, costs, EXACT_DIGITS, true);
     g_autoptr(GArray) trials = rs_trials_new();
-    g_autofree double **places = g_new0(double *, self->sample->len);
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
     for (guint i = 0; i < self->sample->len; i++) {
         rs_trial trial = g_array_index(self->sample, rs_trial, i);
         trial.settings = settings;
-        places[trials->len] = times;
+        if (!changed || rs_parameter_can_change(changed, trial.series)) {
+            g_array_append_val(trials, trial);
+            g_ptr_array_add(places, times);
+        }
         times += trial.count;
-        if (!changed || rs_parameter_can_change(changed, trial.series)) g_array_append_val(trials, trial);
     }
     if (!rs_trials_run(trials, error)) return FALSE;
     for (guint i = 0; i < trials->len; i++) {
         const rs_trial *trial = &g_array_index(trials, rs_trial, i);
-        memcpy(places[i], trial->times_us, trial->count * sizeof(double));
+        memcpy(places->pdata[i], trial->times_us, trial->count * sizeof(double));
     }
     return TRUE;
 }
