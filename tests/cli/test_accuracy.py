@@ -11,7 +11,16 @@ from conftest import SIMPLE, SOURCE, as_json, execute, ranksim, refusal
 
 # The median error that each must keep within, in percent: a point above what it has.
 CEILINGS = {
-    "fitted": {"dgx-a100": 7, "dgx-h100": 6.5, "dgx-b200": 3, "polaris": 7, "marenostrum5": 9, "leonardo": 12, "athena": 8.5, "archer2": 10},
+    "fitted": {
+        "dgx-a100": 7,
+        "dgx-h100": 6.5,
+        "dgx-b200": 3,
+        "polaris": 7,
+        "marenostrum5": 9,
+        "leonardo": 12,
+        "athena": 8.5,
+        "archer2": 10,
+    },
     "extrapolated": {"NCCL": 15, "MPI": 14},
 }
 
@@ -31,7 +40,9 @@ def test_accuracy_has_not_regressed(page):
     fitted = re.findall(r"\| `([\w-]+)` \| \d+ \| ([\d.]+)%", section(page, "Fitted"))
     assert {name for name, _ in fitted} == set(CEILINGS["fitted"])
     assert [(name, error) for name, error in fitted if float(error) > CEILINGS["fitted"][name]] == []
-    totals = dict(re.findall(r"\| \*\*(\w+)\*\* \| \*\*all\*\* \| \*\*\d+\*\* \| \*\*([\d.]+)%", section(page, "Extrapolation")))
+    totals = dict(
+        re.findall(r"\| \*\*(\w+)\*\* \| \*\*all\*\* \| \*\*\d+\*\* \| \*\*([\d.]+)%", section(page, "Extrapolation"))
+    )
     assert all(float(totals[name]) <= ceiling for name, ceiling in CEILINGS["extrapolated"].items()), totals
 
 
@@ -50,7 +61,9 @@ def test_a_preset_states_the_error_that_it_has(preset):
         if series["library"] == stated["library"] and "algorithm" in point
     ]
     assert len(errors) == stated["points"]
-    assert statistics.median(errors) == pytest.approx(stated["median_error"], abs=0.005), "run validation/accuracy/refit.py"
+    assert statistics.median(errors) == pytest.approx(stated["median_error"], abs=0.005), (
+        "run validation/accuracy/refit.py"
+    )
 
 
 def test_every_series_has_its_credit():
@@ -71,7 +84,14 @@ def test_validate_scores_what_predict_prints():
 def test_errors_by_hand_and_plots_that_keep_text_as_text(tmp_path):
     """A message takes 2 us and 100 us a MB on that platform."""
     points = [{"bytes": 1000000 * n, "time_us": (2 + 100 * n) / (1 + n / 10)} for n in range(1, 6)]
-    series = {"id": "<b>&'", "library": "mpi", "collective": "pingpong", "nodes": 2, "ranks_per_node": 1, "points": points}
+    series = {
+        "id": "<b>&'",
+        "library": "mpi",
+        "collective": "pingpong",
+        "nodes": 2,
+        "ranks_per_node": 1,
+        "points": points,
+    }
     (tmp_path / "own.json").write_text(json.dumps(series))
     scores = as_json("validate", tmp_path / "own.json", "--platform", SIMPLE, "--report", tmp_path / "plot.svg")
     assert (scores["series"][0]["median_error"], scores["series"][0]["p90_error"]) == pytest.approx((0.3, 0.46))
@@ -88,13 +108,19 @@ def test_predict_says_where_it_goes_beyond_the_measurements():
 
     assert beyond("allreduce --nodes 128") == []
     assert beyond("bcast --nodes 2,256") == ["256 nodes", "bcast"]
-    assert beyond("allreduce --set mpi.rails=1 --set network.routing=hashed") == ["changes to network.routing, mpi.rails"]
+    assert beyond("allreduce --set mpi.rails=1 --set network.routing=hashed") == [
+        "changes to network.routing, mpi.rails"
+    ]
     assert as_json("predict allreduce --size 8 --platform dgx-h100 --library mpich")["known_error"] is None
     assert "error unknown" in ranksim("predict allreduce --size 8").stdout
 
 
 def test_a_preset_uses_the_library_that_it_was_measured_with():
     words = "predict allreduce --size 8 --nodes 2 --platform"
-    assert as_json(words, "archer2")["library"] == as_json(words, "archer2", "--library", "mpich")["library"] == "cray-mpich"
+    assert (
+        as_json(words, "archer2")["library"]
+        == as_json(words, "archer2", "--library", "mpich")["library"]
+        == "cray-mpich"
+    )
     assert as_json(words, "archer2")["results"][0]["algorithm"] == "node-aware"
     assert as_json(words, "leonardo", "--buffers", "host")["library"] == "openmpi"

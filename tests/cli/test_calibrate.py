@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from conftest import SOURCE, as_json, execute, RANKSIM, ranksim, refusal
+from conftest import RANKSIM, SOURCE, as_json, execute, ranksim, refusal
 
 SAMPLES = Path(os.environ.get("RANKSIM_SAMPLES", SOURCE.parent / "shared/samples")) / "benchmark-output"
 
@@ -14,34 +14,87 @@ SAMPLES = Path(os.environ.get("RANKSIM_SAMPLES", SOURCE.parent / "shared/samples
 def read(path, *more):
     """Each series as (collective, nodes, ranks per node, {bytes: microseconds})."""
     return [
-        (series["collective"], series["nodes"], series["ranks_per_node"], {p["bytes"]: p["measured_us"] for p in series["points"]})
+        (
+            series["collective"],
+            series["nodes"],
+            series["ranks_per_node"],
+            {p["bytes"]: p["measured_us"] for p in series["points"]},
+        )
         for series in as_json("validate --platform dgx-h100 --set node.gpu.count=16", path, *more)["series"]
     ]
 
 
 def nccl_log(rows, hosts=("a", "a", "b", "b")):
-    ranks = "".join(f"#  Rank {n} Group 0 Pid 1{n} on {host} device {n % 2} [0x1b] NVIDIA A100\n" for n, host in enumerate(hosts))
-    return f"# nThread 1 nGpus 1 minBytes 8\n{ranks}#  size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n{rows}"
+    ranks = "".join(
+        f"#  Rank {n} Group 0 Pid 1{n} on {host} device {n % 2} [0x1b] NVIDIA A100\n" for n, host in enumerate(hosts)
+    )
+    heading = "#  size count type redop root time algbw busbw #wrong time algbw busbw #wrong"
+    return f"# nThread 1 nGpus 1 minBytes 8\n{ranks}{heading}\n{rows}"
 
 
 OSU = "# OSU MPI Latency Test v7.4\n# Size  Latency (us)\n0   1.50\nUCX  WARN  1 thing\n1024   2.25\n"
 LOGS = {
-    "allreduce": (nccl_log("0 0 float sum -1 9 0 0 0 9 0 0 0\n4096 1024 float sum -1 90.5 0.05 0.07 0 20.5 0.2 0.3 0\n"), "", ("allreduce", 2, 2, {4096: 20.5})),
+    "allreduce": (
+        nccl_log("0 0 float sum -1 9 0 0 0 9 0 0 0\n4096 1024 float sum -1 90.5 0.05 0.07 0 20.5 0.2 0.3 0\n"),
+        "",
+        ("allreduce", 2, 2, {4096: 20.5}),
+    ),
     "row broken by the log": (
-        nccl_log("4096 1024 float none 0gpu-7:11:11 [0] NCCL INFO Launch mode Parallel\n  20.5 0.2 0.2 0 20.4 0.2 0.2 0\n"), "", ("bcast", 2, 2, {4096: 20.5})),
-    "alltoall": (nccl_log("4096 256 float none -1 20.5 0.2 0.15 0 20.4 0.2 0.15 N/A\n"), "", ("alltoall", 2, 2, {4096: 20.5})),
-    "ranks cut short": (nccl_log("8192 256 float sum -1 20.5 0.4 0.3 0 20.4 0.4 0.3 0\n", "aa"), "@4", ("reduce-scatter", 4, 2, {8192: 20.5})),
+        nccl_log(
+            "4096 1024 float none 0gpu-7:11:11 [0] NCCL INFO Launch mode Parallel\n  20.5 0.2 0.2 0 20.4 0.2 0.2 0\n"
+        ),
+        "",
+        ("bcast", 2, 2, {4096: 20.5}),
+    ),
+    "alltoall": (
+        nccl_log("4096 256 float none -1 20.5 0.2 0.15 0 20.4 0.2 0.15 N/A\n"),
+        "",
+        ("alltoall", 2, 2, {4096: 20.5}),
+    ),
+    "ranks cut short": (
+        nccl_log("8192 256 float sum -1 20.5 0.4 0.3 0 20.4 0.4 0.3 0\n", "aa"),
+        "@4",
+        ("reduce-scatter", 4, 2, {8192: 20.5}),
+    ),
     "osu": (OSU, "@1", ("pingpong", 1, 2, {0: 1.5, 1024: 2.25})),
     "osu, tagged": (re.sub("(?m)^", "[1,0]<stdout>:", OSU), "@2", ("pingpong", 2, 1, {0: 1.5, 1024: 2.25})),
-    "osu, labelled, with decimal commas": (re.sub(r"(\d)\.(\d\d)", r"\1,\2", re.sub("(?m)^", " 0: ", OSU)), "@2", ("pingpong", 2, 1, {0: 1.5, 1024: 2.25})),
-    "osu barrier": ("# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n  7.5\n", "@3x4", ("barrier", 3, 4, {0: 7.5})),
+    "osu, labelled, with decimal commas": (
+        re.sub(r"(\d)\.(\d\d)", r"\1,\2", re.sub("(?m)^", " 0: ", OSU)),
+        "@2",
+        ("pingpong", 2, 1, {0: 1.5, 1024: 2.25}),
+    ),
+    "osu barrier": (
+        "# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n  7.5\n",
+        "@3x4",
+        ("barrier", 3, 4, {0: 7.5}),
+    ),
     "imb, cut in a row": (
-        "# Benchmarking Bcast\n# #processes = 8\n #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n 0 9 1 1 1\n 64 9 1 3.5 2\n 128 9 1 4", "@2", ("bcast", 2, 4, {64: 3.5})),
-    "nvshmem, boxed": ("| shmem_get_latency | Block |\n+--+\n| size (bytes) | latency us |\n| 8 | 4.5 |\n", "@1", ("get", 1, 2, {8: 4.5})),
-    "nvbandwidth": ("Running device_to_host_memcpy_ce.\nmemcpy CE\n    0    1\n 0  53.69  53.69\n", "", ("d2h", 1, 1, {2**29: 9999.46})),
-    "p2p latency": ("P2P=Enabled Latency (P2P Writes) Matrix (us)\n GPU 0 1\n 0 1.5 2.5\n 1 2.5 1.5\n\n CPU 0 1\n 0 9.1 9.1\n", "", ("peer-copy", 1, 1, {16: 2.5})),
-    "ib_write_bw": (" #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n 8 5 1 1 2\n 100000 5 90 80 0.1\n", "", ("put", 2, 1, {100000: 10})),
-}  # fmt: skip
+        "# Benchmarking Bcast\n# #processes = 8\n #bytes #repetitions t_min[usec] t_max[usec] t_avg[usec]\n"
+        " 0 9 1 1 1\n 64 9 1 3.5 2\n 128 9 1 4",
+        "@2",
+        ("bcast", 2, 4, {64: 3.5}),
+    ),
+    "nvshmem, boxed": (
+        "| shmem_get_latency | Block |\n+--+\n| size (bytes) | latency us |\n| 8 | 4.5 |\n",
+        "@1",
+        ("get", 1, 2, {8: 4.5}),
+    ),
+    "nvbandwidth": (
+        "Running device_to_host_memcpy_ce.\nmemcpy CE\n    0    1\n 0  53.69  53.69\n",
+        "",
+        ("d2h", 1, 1, {2**29: 9999.46}),
+    ),
+    "p2p latency": (
+        "P2P=Enabled Latency (P2P Writes) Matrix (us)\n GPU 0 1\n 0 1.5 2.5\n 1 2.5 1.5\n\n CPU 0 1\n 0 9.1 9.1\n",
+        "",
+        ("peer-copy", 1, 1, {16: 2.5}),
+    ),
+    "ib_write_bw": (
+        " #bytes #iterations BW peak[Gb/sec] BW average[Gb/sec] MsgRate[Mpps]\n 8 5 1 1 2\n 100000 5 90 80 0.1\n",
+        "",
+        ("put", 2, 1, {100000: 10}),
+    ),
+}
 
 
 @pytest.mark.parametrize("name", LOGS)
@@ -108,18 +161,36 @@ def test_a_fit_finds_a_link_and_its_eager_limit_among_outliers(tmp_path):
 
 
 def test_the_same_file_on_one_core_and_a_file_that_replaces_its_base(tmp_path):
-    words = ["calibrate", "--from", "alaska-edr-2n-latency", "alaska-edr-2n-allreduce", "--set", "mpi.overhead=0.1us", "-o"]
+    words = [
+        "calibrate",
+        "--from",
+        "alaska-edr-2n-latency",
+        "alaska-edr-2n-allreduce",
+        "--set",
+        "mpi.overhead=0.1us",
+        "-o",
+    ]
     ranksim("", *words, tmp_path / "a.json")
     execute("taskset", "-c", min(os.sched_getaffinity(0)), RANKSIM, *words, tmp_path / "b.json")
     assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
     assert json.loads((tmp_path / "a.json").read_text())["mpi"]["overhead"] == "0.1us"
-    known = as_json("predict allreduce --size 8 --nodes 4 --library openmpi --platform", tmp_path / "a.json")["known_error"]
+    known = as_json("predict allreduce --size 8 --nodes 4 --library openmpi --platform", tmp_path / "a.json")[
+        "known_error"
+    ]
     assert known["points"] == 19 and known["beyond"] == ["4 nodes"]
-    ranksim("calibrate --from v100-pcie3-h2d --set node.gpu.count=1 --base", tmp_path / "a.json", "-o", tmp_path / "a.json")
+    ranksim(
+        "calibrate --from v100-pcie3-h2d --set node.gpu.count=1 --base", tmp_path / "a.json", "-o", tmp_path / "a.json"
+    )
     assert json.loads(ranksim("platform dump", tmp_path / "a.json").stdout)["mpi"]["overhead"] == "0.1us"
 
 
-SERIES = {"library": "mpi", "collective": "bcast", "nodes": 2, "ranks_per_node": 1, "points": [{"bytes": 8, "time_us": 1}]}
+SERIES = {
+    "library": "mpi",
+    "collective": "bcast",
+    "nodes": 2,
+    "ranks_per_node": 1,
+    "points": [{"bytes": 8, "time_us": 1}],
+}
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,11 @@ def test_buffers_beyond_this_machine_are_refused_with_advice(build):
 def test_mpi_takes_gpudirect_or_the_staged_path(build):
     program = build("examples/gpu_pingpong.cu")
     direct, staged = (
-        microseconds(ranksim(f"run -np 2 --nodes 2 --platform dgx-h100-data-sheet --set node.gpu.gpudirect_rdma={reach}", program))
+        microseconds(
+            ranksim(
+                f"run -np 2 --nodes 2 --platform dgx-h100-data-sheet --set node.gpu.gpudirect_rdma={reach}", program
+            )
+        )
         for reach in ("switch", "never")
     )
     over_pcie, over_ndr = (4 << 20) / 55.1e3, (4 << 20) / 48.6e3

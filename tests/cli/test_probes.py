@@ -15,7 +15,16 @@ PROBES = SOURCE / "validation/probes"
 
 
 def under_ranksim(options, settings):
-    return shlex.join([str(RANKSIM), "run", "--compute", "none", *options.split(), *(f"--set={path}={value}" for path, value in settings.items())])
+    return shlex.join(
+        [
+            str(RANKSIM),
+            "run",
+            "--compute",
+            "none",
+            *options.split(),
+            *(f"--set={path}={value}" for path, value in settings.items()),
+        ]
+    )
 
 
 def calibrate(folder, words, *more, **variables):
@@ -28,7 +37,9 @@ def number(value):
 
 
 def assert_recovered(found, known):
-    assert {path: number(found[path]) for path in known} == pytest.approx({path: number(value) for path, value in known.items()}, rel=0.03)
+    assert {path: number(found[path]) for path in known} == pytest.approx(
+        {path: number(value) for path, value in known.items()}, rel=0.03
+    )
 
 
 KNOWN_MPI = {
@@ -61,7 +72,9 @@ KNOWN_GPU = {
 
 def test_the_mpi_probe_closes_the_loop(tmp_path):
     launcher = under_ranksim("-np 4 --nodes 2", KNOWN_MPI)
-    assert_recovered(calibrate(tmp_path, "--base cpu-hdr --only mpi --launcher", launcher, MPICC=f"'{RANKSIM}' cc"), KNOWN_MPI)
+    assert_recovered(
+        calibrate(tmp_path, "--base cpu-hdr --only mpi --launcher", launcher, MPICC=f"'{RANKSIM}' cc"), KNOWN_MPI
+    )
     assert [path.name for path in tmp_path.iterdir()] == ["out.json"]
 
 
@@ -83,13 +96,19 @@ def test_this_machine(tmp_path):
 
 def test_what_is_absent_takes_a_line_each(tmp_path):
     said = ranksim("calibrate -o out.json", cwd=tmp_path, env={"PATH": str(BUILD / "lib/ranksim/bin")}, status=2).stderr
-    assert [line.split(":")[1] for line in said.splitlines()[:3]] == [" skipped the CPU", " skipped MPI", " skipped GPUs"]
+    assert [line.split(":")[1] for line in said.splitlines()[:3]] == [
+        " skipped the CPU",
+        " skipped MPI",
+        " skipped GPUs",
+    ]
     assert "nothing could be measured" in said and not (tmp_path / "out.json").exists()
 
 
 def test_a_launcher_that_gives_one_rank(tmp_path):
     variables = {**os.environ, "MPICC": f"'{RANKSIM}' cc"}
-    result = ranksim("calibrate -o out.json --only mpi --launcher", under_ranksim("-np 1", {}), cwd=tmp_path, env=variables, status=2)
+    result = ranksim(
+        "calibrate -o out.json --only mpi --launcher", under_ranksim("-np 1", {}), cwd=tmp_path, env=variables, status=2
+    )
     assert "it has one rank, and needs two" in result.stderr
 
 
@@ -98,7 +117,15 @@ def test_run_calibrate_times_what_the_program_uses(build, tmp_path):
     ranksim(words, *(f"--set={path}={value}" for path, value in KNOWN_MPI.items()), program, cwd=tmp_path)
     truth = json.loads((tmp_path / "out.json").read_text())["time_us"]
     launcher = under_ranksim("-np 4 --nodes 2", KNOWN_MPI)
-    result = ranksim(words, "--calibrate", "--launcher", launcher, program, cwd=tmp_path, env={**os.environ, "MPICC": f"'{RANKSIM}' cc"})
+    result = ranksim(
+        words,
+        "--calibrate",
+        "--launcher",
+        launcher,
+        program,
+        cwd=tmp_path,
+        env={**os.environ, "MPICC": f"'{RANKSIM}' cc"},
+    )
     assert result.stdout.count("pi is") == 1
     assert "measured by the mpi probe: allreduce, 8 B on 2x2 ranks" in result.stderr and "alltoall" not in result.stderr
     found = json.loads((tmp_path / "out.json").read_text())
@@ -108,7 +135,10 @@ def test_run_calibrate_times_what_the_program_uses(build, tmp_path):
 
 def test_run_calibrate_says_what_it_could_not_measure(build, tmp_path):
     result = ranksim("run -np 8 --calibrate", build("examples/nccl_allreduce.cu"), cwd=tmp_path, env={"PATH": ""})
-    assert "skipped GPUs" in result.stderr and "not measured, and so as in dgx-h100: MPICH's bcast, NCCL's allreduce" in result.stderr
+    assert (
+        "skipped GPUs" in result.stderr
+        and "not measured, and so as in dgx-h100: MPICH's bcast, NCCL's allreduce" in result.stderr
+    )
 
 
 @needs("nvcc")
@@ -116,7 +146,17 @@ def test_run_calibrate_says_what_it_could_not_measure(build, tmp_path):
 def test_the_real_nvcc_builds_the_probe_alone(name, tmp_path):
     source = shutil.copy(PROBES / f"{name}.cu", tmp_path)
     libraries = ["-lnccl"] * (name == "nccl")
-    built = execute("nvcc", "-Werror", "all-warnings", "-Xcompiler", "-Wall,-Wextra,-Werror", source, *libraries, cwd=tmp_path, status=None)
+    built = execute(
+        "nvcc",
+        "-Werror",
+        "all-warnings",
+        "-Xcompiler",
+        "-Wall,-Wextra,-Werror",
+        source,
+        *libraries,
+        cwd=tmp_path,
+        status=None,
+    )
     if "nccl.h: No such file" in built.stderr:
         pytest.skip("NCCL is not installed")
     assert built.returncode == 0, built.stderr
@@ -127,8 +167,25 @@ def test_the_real_nvcc_builds_the_probe_alone(name, tmp_path):
 @needs("nvcc")
 def test_kernel_times_go_from_cupti_into_the_table(tmp_path):
     """A stand-in plays the driver and CUPTI, with the real headers."""
-    execute("nvcc", "-shared", "-Xcompiler", "-fPIC,-Wall,-Wextra,-Werror", "-o", tmp_path / "kernels.so", PROBES / "kernels.cu", "-lcupti")
-    execute("nvcc", "-Xlinker", "--export-dynamic", "-o", tmp_path / "driver", Path(__file__).parents[1] / "programs/mock_cupti.cu", "-ldl")
+    execute(
+        "nvcc",
+        "-shared",
+        "-Xcompiler",
+        "-fPIC,-Wall,-Wextra,-Werror",
+        "-o",
+        tmp_path / "kernels.so",
+        PROBES / "kernels.cu",
+        "-lcupti",
+    )
+    execute(
+        "nvcc",
+        "-Xlinker",
+        "--export-dynamic",
+        "-o",
+        tmp_path / "driver",
+        Path(__file__).parents[1] / "programs/mock_cupti.cu",
+        "-ldl",
+    )
     old = [{"name": "dot", "time": "1us"}, {"name": "other", "time": "2us"}]
     (tmp_path / "base.json").write_text(json.dumps({"format": 1, "extends": "dgx-h100", "cuda": {"kernels": old}}))
     found = calibrate(tmp_path, "--base base.json --gpu-launcher true --program ./driver")

@@ -58,7 +58,9 @@ def worst(all_series: list[Json]) -> str:
     rows = []
     for series in sorted(all_series, key=lambda series: -series["median_error"])[:WORST_SHOWN]:
         point = max(series["points"], key=lambda point: abs(point["error"]))
-        rows.append([f"`{series['id']}`", f"{series['median_error']:.0%}", f"{point['error']:+.0%} at {point['bytes']:,} B"])
+        rows.append(
+            [f"`{series['id']}`", f"{series['median_error']:.0%}", f"{point['error']:+.0%} at {point['bytes']:,} B"]
+        )
     return table(["Series", "Median", "Worst point"], rows)
 
 
@@ -68,7 +70,12 @@ def write_page(folder: Path) -> None:
     fitted = points_of(fitted_series)
     collectives = [point for point in fitted if "algorithm" in point and point["family"] != "nvshmem"]
     page = Template((HERE / "page.md.in").read_text()).substitute(
-        fitted=by_group(sorted(fitted, key=lambda point: point["platform"]), "Preset", lambda point: f"`{point['platform']}`", totals=True),
+        fitted=by_group(
+            sorted(fitted, key=lambda point: point["platform"]),
+            "Preset",
+            lambda point: f"`{point['platform']}`",
+            totals=True,
+        ),
         extrapolated=by_group(extrapolated(), "Preset and nodes", lambda point: point["label"], totals=True),
         unfitted=by_group(
             points_of(series for series in scores["series"] if not series["fitted"]),
@@ -81,7 +88,9 @@ def write_page(folder: Path) -> None:
             "Nodes",
             lambda point: next(name for most, name in NODE_BANDS if point["nodes"] <= most),
         ),
-        by_algorithm=by_group(sorted(collectives, key=lambda point: point["algorithm"]), "Algorithm", lambda point: point["algorithm"]),
+        by_algorithm=by_group(
+            sorted(collectives, key=lambda point: point["algorithm"]), "Algorithm", lambda point: point["algorithm"]
+        ),
         worst=worst(fitted_series),
         left_out="\n".join(f"- `{name}`: {reason}" for name, reason in scores["left_out"].items()),
     )

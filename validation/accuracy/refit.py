@@ -8,7 +8,11 @@ from presets import BUILD, PRESETS, SMALL_RUNS, SOURCE, ranksim, series_of, smal
 
 def refit(preset: str) -> None:
     base = f"{preset}-data-sheet"
-    print(ranksim("calibrate", "--base", base, "--from", *series_of(preset), "-o", SOURCE / f"platforms/presets/{preset}.json"))
+    print(
+        ranksim(
+            "calibrate", "--base", base, "--from", *series_of(preset), "-o", SOURCE / f"platforms/presets/{preset}.json"
+        )
+    )
     for family in (family for name, family in SMALL_RUNS if name == preset):
         ranksim("calibrate", "--base", base, "--from", *split_by_size(preset, family)[0], "-o", small_fit(preset))
     # The presets are compiled in.
