@@ -54,3 +54,8 @@ set_rank_library(ranksim_shmem ranksim-shmem /shmem)
 publish_headers(shmem shmem/include symmetric/include)
 
 add_subdirectory(cuda)
+
+file(GLOB sources CONFIGURE_DEPENDS ../traces/recorder/*.c)
+add_library(ranksim_recorder MODULE ${sources})
+target_link_libraries(ranksim_recorder PRIVATE ${CMAKE_DL_LIBS} pthread)
+set_rank_library(ranksim_recorder ranksim-recorder /recorder)

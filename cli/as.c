@@ -2,7 +2,7 @@
 #include "api/counting/counting.h"
 #include "api/toolchain/installation.h"
 #include "cli/commands.h"
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <errno.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "api/toolchain/nvcc_flags.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <errno.h>
 #include <stdio.h>

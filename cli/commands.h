@@ -8,7 +8,8 @@ typedef int rs_command_fn(char **argv, GError **error);
 
 rs_command_fn rs_command_predict, rs_command_run, rs_command_cc, rs_command_cxx, rs_command_mpicc, rs_command_mpicxx,
     rs_command_oshcc, rs_command_oshcxx, rs_command_nvcc, rs_command_fc, rs_command_env, rs_command_platform,
-    rs_command_calibrate, rs_command_validate;
+    rs_command_platform_import, rs_command_calibrate, rs_command_validate, rs_command_record, rs_command_replay,
+    rs_command_trace;
 
 /* These are reached only by the name that the program is started under. */
 rs_command_fn rs_command_mpirun, rs_command_as;

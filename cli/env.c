@@ -3,7 +3,7 @@
 #include "cli/launch_options.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <string.h>
 

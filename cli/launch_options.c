@@ -2,9 +2,10 @@
 
 #include "api/channel/protocol.h"
 #include "api/toolchain/installation.h"
-#include "platforms/input.h"
-#include "platforms/units.h"
+#include "cli/output.h"
 #include "scenario/live.h"
+#include "text/input.h"
+#include "text/units.h"
 
 #include <string.h>
 
@@ -21,6 +22,8 @@ const rs_option *rs_launch_options_table(rs_launch_options *options) {
         {"--timing-only", NULL, "Time messages of over 16 KiB without moving their data.",
          .flag = &options->timing_only},
         {"--timing-only-above", "SIZE", "The same, with another limit.", .text = &options->timing_only_above},
+        {"--trace", "FILE", "Write a trace, for `ranksim replay`; as text if the name ends in .txt.",
+         .text = &options->trace},
         {"--max-time", "DURATION", "Stop the run at this simulated time.", .text = &options->max_time},
         {"--timeout", "DURATION", "Stop the run after this much real time. A bare number is seconds.",
          .text = &options->timeout},
@@ -53,11 +56,7 @@ static gboolean read_compute(const rs_launch_options *options, rs_launch *launch
     if (mode < 0) return rs_option_failed("--compute", error);
     launch->compute = (rs_compute_mode)mode;
     launch->needs_counters = options->compute && mode == RS_COMPUTE_COUNTED;
-    char *end = NULL;
-    if (options->compute_scale) launch->compute_scale = g_ascii_strtod(options->compute_scale, &end);
-    if (end && (*end || !(launch->compute_scale >= 1e-6 && launch->compute_scale <= 1e6)))
-        return rs_refuse(error, "--compute-scale is \"%s\", but must be a number from 1e-6 to 1e6, such as 0.5",
-                         options->compute_scale);
+    if (!rs_option_compute_scale(options->compute_scale, FALSE, &launch->compute_scale, error)) return FALSE;
     return rs_option_count("--cpus-per-rank", options->cpus_per_rank, MOST_CPUS, &launch->cpus_per_rank, error);
 }
 
@@ -114,7 +113,9 @@ static gboolean read_environment(const rs_launch_options *options, rs_launch *la
 }
 
 gboolean rs_launch_options_apply(const rs_launch_options *options, rs_launch *launch, GError **error) {
-    return read_compute(options, launch, error) && read_largest_moved(options, launch, error) &&
+    launch->trace = options->trace;
+    return rs_check_writable(options->trace, error) && read_compute(options, launch, error) &&
+           read_largest_moved(options, launch, error) &&
            read_duration("--max-time", options->max_time, FALSE, &launch->max_time, error) &&
            read_duration("--timeout", options->timeout, TRUE, &launch->timeout, error) &&
            read_wrappers(options, launch, error) && read_environment(options, launch, error);

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
-#include "platforms/input.h"
 #include "sim/engine.h"
+#include "text/input.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -15,9 +15,12 @@ static const struct {
     {"c++", "The same for C++", rs_command_cxx},
     {"fc", "The same for Fortran", rs_command_fc},
     {"env", "Put ranksim's mpicc, mpirun, oshcc and nvcc first on the PATH", rs_command_env},
+    {"record", "Capture a trace of a program under a real MPI", rs_command_record},
+    {"replay", "Play a trace on a simulated cluster", rs_command_replay},
+    {"trace", "Show a trace as text, or convert it", rs_command_trace},
     {"calibrate", "Fit a platform to measurements, or to this machine", rs_command_calibrate},
     {"validate", "Score a platform against measurements", rs_command_validate},
-    {"platform", "List, show and check platforms", rs_command_platform},
+    {"platform", "List, show, check and import platforms", rs_command_platform},
 };
 
 /* The names of links to the program. */

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -93,4 +93,22 @@ gboolean rs_option_failed(const char *option, GError **error) {
 
 gboolean rs_option_count(const char *option, const char *text, int most, int *value, GError **error) {
     return !text || rs_parse_int(text, 1, most, value, error) || rs_option_failed(option, error);
+}
+
+const char *rs_only_trace(const GPtrArray *arguments, const char *command, GError **error) {
+    char **names = (char **)arguments->pdata;
+    if (!names[0])
+        rs_refuse(error, "name a trace, as in `ranksim %s app.trace`", command);
+    else if (names[1])
+        rs_refuse(error, "\"%s\" is a second trace; for a run of several files, name their folder or prefix", names[1]);
+    return *error ? NULL : names[0];
+}
+
+gboolean rs_option_compute_scale(const char *text, gboolean may_be_zero, double *scale, GError **error) {
+    char *end = NULL;
+    if (!text) return TRUE;
+    *scale = g_ascii_strtod(text, &end);
+    return (end > text && !*end && ((*scale == 0 && may_be_zero) || (*scale >= 1e-6 && *scale <= 1e6))) ||
+           rs_refuse(error, "--compute-scale is \"%s\", but must be %sa number from 1e-6 to 1e6, such as 0.5", text,
+                     may_be_zero ? "0 or " : "");
 }

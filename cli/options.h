@@ -14,7 +14,7 @@ typedef struct rs_option {
 
 typedef struct rs_syntax {
     const char *help;           /* printed before the options */
-    const rs_option *tables[3]; /* each ends with an option that has no names */
+    const rs_option *tables[4]; /* each ends with an option that has no names */
     gboolean stop_at_argument;  /* everything from the first argument on belongs to a program */
 } rs_syntax;
 
@@ -23,6 +23,11 @@ GPtrArray *rs_parse_options(const rs_syntax *syntax, char **argv, GError **error
 
 /** Read an option's whole number from 1 to @p most, leaving @p value alone if @p text is NULL. */
 gboolean rs_option_count(const char *option, const char *text, int most, int *value, GError **error);
+
+/** The one trace among the @p arguments of @p command. */
+const char *rs_only_trace(const GPtrArray *arguments, const char *command, GError **error);
+
+gboolean rs_option_compute_scale(const char *text, gboolean may_be_zero, double *scale, GError **error);
 
 /** Put the option's name before @p error. @return FALSE. */
 gboolean rs_option_failed(const char *option, GError **error);

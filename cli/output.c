@@ -1,47 +1,29 @@
 #include "cli/output.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
+#include "text/whole_file.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static gboolean is_stdout(const char *path) {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
-/* A pipe or a device cannot be replaced by renaming. */
-static gboolean is_special(const char *path) {
-    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-}
-
 gboolean rs_check_writable(const char *path, GError **error) {
-    if (!path || is_stdout(path)) return TRUE;
+    if (!path || rs_is_stdout(path)) return TRUE;
     if (!*path || g_file_test(path, G_FILE_TEST_IS_DIR))
         return rs_refuse(error, "\"%s\" cannot be written; name a file", path);
     g_autofree char *folder = g_path_get_dirname(path);
-    return access(is_special(path) ? path : folder, W_OK) == 0 ||
+    return access(rs_is_special_file(path) ? path : folder, W_OK) == 0 ||
            rs_refuse(error, "%s: cannot be written: %s; choose another folder", path, g_strerror(errno));
 }
 
 gboolean rs_write_text(const char *path, const char *text, GError **error) {
-    if (!is_stdout(path) && !is_special(path)) {
-        char *target = realpath(path, NULL); /* a link stays a link */
-        gboolean written = g_file_set_contents(target ? target : path, text, -1, error);
-        free(target);
-        return written;
-    }
-    FILE *stream = is_stdout(path) ? stdout : fopen(path, "we");
-    int problem = stream && fputs(text, stream) >= 0 && fflush(stream) == 0 ? 0 : errno;
-    if (stream && stream != stdout) fclose(stream);
-    return !problem ||
-           rs_refuse(error, "%s: cannot be written: %s", is_stdout(path) ? "stdout" : path, g_strerror(problem));
+    g_autoptr(rs_whole_file) file = rs_whole_file_open(path, error);
+    if (file) fputs(text, file->stream);
+    return file && rs_whole_file_commit(file, error);
 }
 
 gboolean rs_write_results(const char *text, const cJSON *json, const char *json_path, GError **error) {
-    if ((!json_path || !is_stdout(json_path)) && !rs_write_text("-", text, error)) return FALSE;
+    if ((!json_path || !rs_is_stdout(json_path)) && !rs_write_text("-", text, error)) return FALSE;
     if (!json_path) return TRUE;
     g_autofree char *printed = rs_json_print(json);
     return rs_write_text(json_path, printed, error);

@@ -1,7 +1,7 @@
 /* Writing results. A path of "-" is stdout. */
 #pragma once
 
-#include "platforms/json.h"
+#include "text/json.h"
 
 /** Find out before a long simulation whether its results could be written. NULL passes. */
 gboolean rs_check_writable(const char *path, GError **error);

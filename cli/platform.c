@@ -2,21 +2,23 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "platforms/embedded.h"
-#include "platforms/input.h"
 #include "report/report.h"
+#include "text/input.h"
 
-static const char help[] = "usage: ranksim platform list | show PLATFORM | check PLATFORM | dump PLATFORM | schema\n\n"
-                           "  list    the presets\n"
-                           "  show    a node, and the network's switches, cables and bisection bandwidth\n"
-                           "  check   say whether a platform is valid, and if not, why\n"
-                           "  dump    a platform as one file that extends nothing, with the sources of its values\n"
-                           "  schema  the JSON Schema of platform files, with every key and default\n\n"
-                           "Examples:\n"
-                           "  ranksim platform show dgx-h100 --nodes 128 --set network.oversubscription=2\n"
-                           "  ranksim platform dump cpu-hdr > mine.json\n";
+static const char help[] =
+    "usage: ranksim platform list | show PLATFORM | check PLATFORM | dump PLATFORM | schema | import\n\n"
+    "  list    the presets\n"
+    "  show    a node, and the network's switches, cables and bisection bandwidth\n"
+    "  check   say whether a platform is valid, and if not, why\n"
+    "  dump    a platform as one file that extends nothing, with the sources of its values\n"
+    "  schema  the JSON Schema of platform files, with every key and default\n"
+    "  import  make one from a description of a real machine; see `ranksim platform import --help`\n\n"
+    "Examples:\n"
+    "  ranksim platform show dgx-h100 --nodes 128 --set network.oversubscription=2\n"
+    "  ranksim platform dump cpu-hdr > mine.json\n";
 
-typedef enum action { LIST, SCHEMA, SHOW, CHECK, DUMP } action;
-static const char *const action_names[] = {"list", "schema", "show", "check", "dump", NULL};
+typedef enum action { LIST, SCHEMA, SHOW, CHECK, DUMP, IMPORT } action;
+static const char *const action_names[] = {"list", "schema", "show", "check", "dump", "import", NULL};
 
 static gboolean list_presets(const char *json_path, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -53,9 +55,10 @@ typedef struct own_options {
 } own_options;
 
 static gboolean act(const GPtrArray *arguments, const own_options *own, GError **error) {
-    if (!arguments->pdata[0]) return rs_refuse(error, "say what to do: list, show, check, dump or schema");
+    if (!arguments->pdata[0]) return rs_refuse(error, "say what to do: list, show, check, dump, schema or import");
     int what = rs_choose_word(arguments->pdata[0], action_names, "platform command", error), nodes = 0;
     if (what < 0 || !rs_check_writable(own->json, error)) return FALSE;
+    if (what == IMPORT) return rs_refuse(error, "put the options after `platform import`");
     if (arguments->len != (what < SHOW ? 2 : 3))
         return rs_refuse(error, "`platform %s` takes %s", action_names[what],
                          what < SHOW ? "no argument" : "one preset or file");
@@ -69,6 +72,7 @@ static gboolean act(const GPtrArray *arguments, const own_options *own, GError *
 }
 
 int rs_command_platform(char **argv, GError **error) {
+    if (g_strcmp0(argv[0], "import") == 0) return rs_command_platform_import(argv + 1, error);
     own_options own = {0};
     const rs_option table[] = {
         {"--nodes", "N", "The number of nodes.", .text = &own.nodes},

@@ -3,8 +3,8 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/shared_options.h"
-#include "platforms/input.h"
 #include "report/report.h"
+#include "text/input.h"
 
 #include <string.h>
 

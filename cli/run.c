@@ -2,9 +2,10 @@
 #include "cli/commands.h"
 #include "cli/launch_options.h"
 #include "cli/output.h"
+#include "cli/placement_options.h"
 #include "cli/run_calibration.h"
-#include "platforms/input.h"
 #include "report/report.h"
+#include "text/input.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -21,32 +22,19 @@ static const char help[] =
     "  ranksim run -np 8 --host a:4,b:4 --map-by node -x MODE=fast ./app\n";
 
 typedef struct own_options {
-    const char *ranks, *host_file, *map_by, *bind_to;
-    GPtrArray *hosts;
+    const char *ranks, *bind_to;
     gboolean accepted, calibrate;
     rs_probing probing;
 } own_options;
 
-static void clear_own_options(own_options *own) {
-    if (own->hosts) g_ptr_array_unref(own->hosts);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(own_options, clear_own_options)
-
-static gboolean read_wish(const own_options *own, const char *nodes, GArray *hosts, rs_placement_wish *wish,
-                          GError **error) {
+static gboolean read_wish(const own_options *own, rs_placement_options *placement, const char *nodes,
+                          rs_placement_wish *wish, GError **error) {
     if (!own->calibrate && (own->probing.gpu_launcher || own->probing.source || own->probing.launcher))
         return rs_refuse(error,
                          "--launcher, --gpu-launcher and --source go with --calibrate; add that, or leave them out");
-    if (own->hosts && own->host_file) return rs_refuse(error, "give either --host or --hostfile, not both");
-    for (const char *const *list = rs_option_values(own->hosts); list && *list; list++)
-        if (!rs_hosts_parse(hosts, *list, error)) return rs_option_failed("--host", error);
-    if (own->host_file && !rs_hosts_read(hosts, own->host_file, error)) return FALSE;
-    wish->hosts = hosts->len ? hosts : NULL;
-    wish->map_by = own->map_by;
+    if (!rs_placement_options_apply(placement, nodes, wish, error)) return FALSE;
     if (!own->ranks && !nodes && !wish->hosts) return rs_refuse(error, "say how many ranks to start, as in -np 4");
-    return rs_option_count("-np", own->ranks, RS_MOST_LIVE_RANKS, &wish->ranks, error) &&
-           rs_option_count("--nodes", nodes, RS_MOST_NODES, &wish->nodes, error);
+    return rs_option_count("-np", own->ranks, RS_MOST_LIVE_RANKS, &wish->ranks, error);
 }
 
 /* @p words begin with the program, and end with NULL or a colon. @return where they end. */
@@ -108,14 +96,11 @@ static gboolean report(const rs_run_result *result, cJSON *calibration, const ch
 int rs_command_run(char **argv, GError **error) {
     g_auto(rs_launch_options) options = {0};
     g_auto(rs_shared_options) shared = {0};
-    g_auto(own_options) own = {0};
+    g_auto(rs_placement_options) placement = {0};
+    own_options own = {0};
     const rs_option table[] = {
         {"-np, -n", "N", "The number of ranks; with hosts or --nodes, one for each slot by default.",
          .text = &own.ranks},
-        {"--host, -H, -hosts", "NAME[:SLOTS],...", "The nodes to use, by any names.", .list = &own.hosts},
-        {"--hostfile, -machinefile, -f", "FILE", "The same from a file, as Open MPI, MPICH or Slurm write it.",
-         .text = &own.host_file},
-        {"--map-by", "UNIT|ppr:N:UNIT", "hwthread, core, slot, numa, socket, board or node.", .text = &own.map_by},
         {"--calibrate", NULL, "First time what the program uses on the attached hardware. It runs twice.",
          .flag = &own.calibrate},
         {"--launcher", "COMMAND", "With that: what starts the real MPI; `mpirun -np 2` by default.",
@@ -128,9 +113,11 @@ int rs_command_run(char **argv, GError **error) {
         {"--bind-to", "UNIT", "Accepted; a simulated rank never moves.", .text = &own.bind_to},
         {0},
     };
-    const rs_syntax syntax = {help, {table, rs_launch_options_table(&options), rs_shared_options_table(&shared)}, TRUE};
+    const rs_syntax syntax = {help,
+                              {table, rs_placement_options_table(&placement), rs_launch_options_table(&options),
+                               rs_shared_options_table(&shared)},
+                              TRUE};
     g_autoptr(GPtrArray) program = rs_parse_options(&syntax, argv, error);
-    g_autoptr(GArray) hosts = rs_hosts_new();
     g_auto(rs_launch) launch = rs_launch_new();
     g_auto(rs_run_result) result = {0};
     rs_setup setup;
@@ -139,7 +126,7 @@ int rs_command_run(char **argv, GError **error) {
         !rs_launch_options_apply(&options, &launch, error))
         return RS_EXIT_BAD_INPUT;
     rs_placement_wish wish = {.ranks_per_node = setup.ranks_per_node};
-    if (!read_wish(&own, shared.nodes, hosts, &wish, error) ||
+    if (!read_wish(&own, &placement, shared.nodes, &wish, error) ||
         !read_applications((char **)program->pdata, &wish, &launch, &setup, error))
         return RS_EXIT_BAD_INPUT;
     g_autoptr(cJSON) calibration =

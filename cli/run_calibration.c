@@ -1,8 +1,8 @@
 #include "cli/run_calibration.h"
 
 #include "cli/output.h"
-#include "platforms/input.h"
 #include "report/report.h"
+#include "text/input.h"
 #include "validation/calibration.h"
 
 #include <fcntl.h>
@@ -17,7 +17,11 @@ static gboolean rehearse(const rs_setup *setup, rs_placement_wish wish, rs_launc
         kept[stream] = fcntl(stream, F_DUPFD_CLOEXEC, 3);
         dup2(nothing, stream);
     }
-    gboolean started = rs_run_live(setup, wish, launch, result, error);
+    const char *trace = g_steal_pointer(&launch->trace);
+    rs_setup unwatched = *setup;
+    unwatched.timeline = NULL;
+    gboolean started = rs_run_live(&unwatched, wish, launch, result, error);
+    launch->trace = trace;
     fflush(NULL);
     for (int stream = 0; stream < 3; stream++) {
         dup2(kept[stream], stream);

@@ -5,11 +5,11 @@
 #include "scenario/setup.h"
 
 typedef struct rs_shared_options {
-    const char *platform, *nodes, *ranks_per_node, *library, *seed, *engine, *json;
+    const char *platform, *nodes, *ranks_per_node, *library, *seed, *engine, *json, *timeline;
     GPtrArray *settings, *algorithms;
     gboolean plain;
     rs_document *document;
-    rs_option table[11];
+    rs_option table[12];
 } rs_shared_options;
 
 /** @p shared must start as zeros. @return the table for rs_syntax. */

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 #include "cli/measurement_options.h"
 #include "cli/output.h"
-#include "platforms/input.h"
 #include "report/report.h"
+#include "text/input.h"
 #include "validation/score.h"
 
 static const char help[] =

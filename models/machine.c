@@ -49,6 +49,11 @@ static double bandwidth_for_network(const void *machine, uint32_t link) {
     return rs_machine_bandwidth(machine, link);
 }
 
+static void tell_load(const void *data, uint32_t link, double rate) {
+    const rs_machine *machine = data;
+    machine->options.watcher->loaded(machine->options.watcher->self, rs_engine_now(machine->engine), link, rate);
+}
+
 rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, int ranks, rs_machine_options options) {
     const rs_node *node = &platform->node;
     rs_machine *machine = g_new(rs_machine, 1);
@@ -71,7 +76,8 @@ rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, 
     for (int gpu = 0; gpu < node->count[RS_GPU]; gpu++)
         machine->gpu_nic[gpu] = rs_node_nearest_nic(node, rs_node_device(node, RS_GPU, gpu), gpu);
     uint32_t links = rs_machine_arithmetic_link(machine, platform->nodes, 0);
-    machine->network = options.network->create((rs_link_source){links, bandwidth_for_network, machine});
+    machine->network = options.network->create((rs_link_source){
+        links, bandwidth_for_network, machine, options.watcher && options.watcher->loaded ? tell_load : NULL});
     return machine;
 }
 
@@ -115,8 +121,7 @@ void rs_machine_note_choice(rs_machine *machine, rs_choice choice) {
 static rs_time call_cost(void *self, const rs_op *op) {
     const rs_machine *machine = self;
     const rs_costs *costs = &machine->costs[op->api];
-    if (op->kind == RS_OP_COMPUTE || op->kind == RS_OP_WAIT || op->kind == RS_OP_POLL || op->kind == RS_OP_WATCH)
-        return 0;
+    if (!rs_op_has_ordinal(op->kind) || op->kind == RS_OP_MEET) return 0;
     if (op->kind == RS_OP_COLLECTIVE && !op->background) return 0; /* its messages pay for themselves */
     if (op->kind == RS_OP_KERNEL) return op->work.launches ? costs->launch : 0;
     if (op->lane->index > 0) return costs->overhead; /* no core is involved */
@@ -137,6 +142,7 @@ static void advance(void *self) {
 const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_front_end front_end) {
     machine->engine = engine;
     machine->messages = 0;
+    if (machine->options.watcher) rs_engine_subscribe(engine, machine->options.watcher->subscriber);
     g_array_set_size(machine->choices, 0);
     return rs_engine_run(engine, front_end,
                          (rs_model){machine, call_cost, rs_model_send, rs_model_matched, rs_model_put, rs_model_access,

@@ -28,12 +28,24 @@ typedef struct rs_place {
     int8_t nic; /* for host memory; a GPU has its own */
 } rs_place;
 
+struct rs_message;
+
+/* Someone who follows a run, and is told what only the model knows. Either callback may be NULL. */
+typedef struct rs_watcher {
+    void *self;
+    rs_subscriber subscriber;
+    void (*loaded)(void *self, rs_time now, uint32_t link, double rate);
+    /** A message within a collective has arrived. */
+    void (*carried)(void *self, const struct rs_message *message, rs_time sent, int to_lane);
+} rs_watcher;
+
 typedef struct rs_machine_options {
     const rs_library *library; /* for its own interface; the others have their usual ones */
     const rs_algorithm *forced[RS_APIS][RS_COLLECTIVE_KINDS]; /* NULL leaves the choice to the library */
     const rs_network_model *network;
     uint64_t seed;
-    bool plain; /* simulate every message, with no shortcut for pipelines or repeated rounds */
+    bool plain;                /* simulate every message, with no shortcut for pipelines or repeated rounds */
+    const rs_watcher *watcher; /* or NULL */
 } rs_machine_options;
 
 typedef struct rs_machine {

@@ -1,8 +1,8 @@
 #include "platforms/document.h"
 
 #include "platforms/embedded.h"
-#include "platforms/input.h"
 #include "platforms/schema.h"
+#include "text/input.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -161,6 +161,17 @@ rs_document *rs_document_load(const char *name_or_path, const char *const *setti
     if (!load_chain(document, name_or_path, error)) return NULL;
     for (; settings && *settings; settings++)
         if (!load_setting(document, *settings, error)) return NULL;
+    document->merged = merge_layers(document->layers);
+    return g_steal_pointer(&document);
+}
+
+rs_document *rs_document_from_json(const cJSON *json, const char *origin, GError **error) {
+    g_autoptr(rs_document) document = g_new0(rs_document, 1);
+    document->layers = g_ptr_array_new_with_free_func(free_layer);
+    layer *top = add_layer(document, 0, origin);
+    top->json = cJSON_Duplicate(json, TRUE);
+    if (!check_layer(top, error) || !load_chain(document, cJSON_GetStringValue(rs_json_member(json, "extends")), error))
+        return NULL;
     document->merged = merge_layers(document->layers);
     return g_steal_pointer(&document);
 }

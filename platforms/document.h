@@ -2,13 +2,16 @@
  * reading one cannot fail; a key that nobody gave has the schema's default. */
 #pragma once
 
-#include "platforms/json.h"
-#include "platforms/units.h"
+#include "text/json.h"
+#include "text/units.h"
 
 typedef struct rs_document rs_document;
 
 /** @p settings are "PATH=VALUE" strings ending with NULL, or NULL for none. */
 rs_document *rs_document_load(const char *name_or_path, const char *const *settings, GError **error);
+
+/** From a platform file's contents, which are copied. */
+rs_document *rs_document_from_json(const cJSON *json, const char *origin, GError **error);
 void rs_document_free(rs_document *document);
 
 /** All layers as one platform file that extends nothing. */

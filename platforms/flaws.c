@@ -1,7 +1,7 @@
 #include "platforms/flaws.h"
 
-#include "platforms/input.h"
 #include "platforms/platform.h"
+#include "text/input.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "platforms/input.h"
 #include "platforms/topologies/topology.h"
+#include "text/input.h"
 
 #include <math.h>
 

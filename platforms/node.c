@@ -1,6 +1,6 @@
 #include "platforms/node.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 const char *const rs_device_prefixes[RS_DEVICE_KINDS] = {"cpu", "gpu", "nic", "pcie"};
 

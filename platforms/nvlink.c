@@ -1,6 +1,6 @@
 /* NVLink inside a node: either a mesh of direct links, or NVSwitches. */
-#include "platforms/input.h"
 #include "platforms/node.h"
+#include "text/input.h"
 
 static gboolean read_mesh(rs_node *node, const rs_document *document, GError **error) {
     int gpus = node->count[RS_GPU], index = 0;

@@ -1,6 +1,6 @@
 #include "platforms/platform.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 enum { MOST_LINKS = 1 << 29 };
 

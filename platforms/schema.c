@@ -1,8 +1,8 @@
 #include "platforms/schema.h"
 
 #include "platforms/embedded.h"
-#include "platforms/input.h"
-#include "platforms/units.h"
+#include "text/input.h"
+#include "text/units.h"
 
 #include <math.h>
 #include <string.h>

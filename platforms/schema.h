@@ -2,7 +2,7 @@
  * interprets the few JSON Schema keywords that it uses, to give better messages than a general validator would. */
 #pragma once
 
-#include "platforms/json.h"
+#include "text/json.h"
 
 /** The rule for a dotted @p path, or NULL if there is no such key. */
 const cJSON *rs_schema_rule(const char *path);

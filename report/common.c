@@ -53,3 +53,57 @@ void rs_add_path(cJSON *object, const rs_path *path, const rs_conditions *condit
         if (path->spent[cause] > 0)
             cJSON_AddNumberToObject(causes, conditions->cause_names[cause], rs_time_us(path->spent[cause]));
 }
+
+char *rs_list_libraries(const rs_run_result *result) {
+    GString *list = g_string_new(NULL);
+    for (rs_api api = 0; api < RS_APIS; api++) {
+        bool is_last = result->findings.apis >> api == 1;
+        if (result->titles[api])
+            g_string_append_printf(list, "%s%s", list->len == 0 ? "" : is_last ? " and " : ", ", result->titles[api]);
+    }
+    return g_string_free(list, FALSE);
+}
+
+static bool read_alike(const rs_choice *a, const rs_choice *b) {
+    return a->kind == b->kind && a->api == b->api && a->algorithm == b->algorithm && a->protocol == b->protocol;
+}
+
+/* The calls of all that differ from this choice only in their channels; 0 if it is not the first of them. */
+static uint64_t calls_like(const GArray *choices, guint index) {
+    uint64_t calls = 0;
+    for (guint i = 0; i < choices->len; i++) {
+        const rs_choice *other = &g_array_index(choices, rs_choice, i);
+        if (!read_alike(other, &g_array_index(choices, rs_choice, index))) continue;
+        if (i < index) return 0;
+        calls += other->calls;
+    }
+    return calls;
+}
+
+/* Whose it was goes without saying, unless several libraries have collectives. */
+void rs_append_choices(GString *text, const rs_run_result *result, const char *heading) {
+    const rs_choice *choices = (const rs_choice *)result->choices->data;
+    bool mixed = false;
+    for (guint i = 0; i < result->choices->len; i++) mixed |= choices[i].api != choices[0].api;
+    for (guint i = 0; i < result->choices->len; i++) {
+        uint64_t calls = calls_like(result->choices, i);
+        if (calls == 0) continue;
+        g_string_append_printf(text, "%s%" G_GUINT64_FORMAT " %s%s%s by %s", i ? ", " : heading, calls,
+                               mixed ? result->titles[choices[i].api] : "", mixed ? " " : "",
+                               rs_collective_names[choices[i].kind], rs_choice_label(&choices[i]).text);
+    }
+}
+
+void rs_add_traffic(cJSON *json, const rs_run_result *result) {
+    cJSON_AddNumberToObject(json, "unreceived_messages", (double)result->unreceived_messages);
+    cJSON *collectives = cJSON_AddArrayToObject(json, "collectives");
+    for (guint i = 0; i < result->choices->len; i++) {
+        const rs_choice *choice = &g_array_index(result->choices, rs_choice, i);
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "collective", rs_collective_names[choice->kind]);
+        cJSON_AddStringToObject(entry, "library", result->titles[choice->api]);
+        rs_add_choice(entry, choice);
+        cJSON_AddNumberToObject(entry, "calls", (double)choice->calls);
+        cJSON_AddItemToArray(collectives, entry);
+    }
+}

@@ -19,3 +19,12 @@ void rs_add_path(cJSON *object, const rs_path *path, const rs_conditions *condit
 
 /** Text that may not be valid UTF-8, such as a file's name. */
 void rs_add_user_text(cJSON *object, const char *key, const char *text);
+
+/** As "MPICH, CUDA and NCCL". */
+char *rs_list_libraries(const rs_run_result *result);
+
+/** How the run's collectives were done, after @p heading; nothing if it had none. */
+void rs_append_choices(GString *text, const rs_run_result *result, const char *heading);
+
+/** Its collectives, and the messages that nobody received. */
+void rs_add_traffic(cJSON *json, const rs_run_result *result);

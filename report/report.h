@@ -11,6 +11,9 @@ cJSON *rs_predictions_json(const rs_predictions *predictions);
 char *rs_run_text(const rs_run_result *result);
 cJSON *rs_run_json(const rs_run_result *result);
 
+char *rs_replay_text(const rs_replay_result *result);
+cJSON *rs_replay_json(const rs_replay_result *result);
+
 char *rs_platform_text(const rs_platform *platform, const char *name);
 cJSON *rs_platform_json(const rs_platform *platform, const char *name);
 

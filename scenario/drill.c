@@ -1,7 +1,7 @@
 #include "scenario/drill.h"
 
-#include "platforms/input.h"
 #include "scenario/placement.h"
+#include "text/input.h"
 
 const char *const rs_drill_names[RS_DRILL_KINDS + 1] = {
     "pingpong",    "stream",     "bistream",          "put",       "get",
@@ -136,7 +136,7 @@ static gboolean time_one_size(rs_machine *machine, const rs_drill *drill, uint64
                    {of_first, of_second},
                    {0}};
     write_lap(&self, bytes);
-    const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){&self, next_op, NULL});
+    const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){&self, .next = next_op});
     if (outcome->failure) return rs_refuse(error, "%s", outcome->failure);
     int messages = drill->window * (drill->kind == RS_PING_PONG || drill->kind == RS_STREAM_BOTH_WAYS ? 2 : 1);
     *time_us = rs_time_us(self.marks[LAPS] - self.marks[LAPS - 1]) / messages;

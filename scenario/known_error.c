@@ -1,5 +1,5 @@
-#include "platforms/input.h"
 #include "scenario/predict.h"
+#include "text/input.h"
 
 static bool says(const cJSON *text, const char *word) {
     return rs_find_word(text->valuestring, (const char *const[]){word, NULL}) == 0;

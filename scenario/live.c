@@ -2,7 +2,9 @@
 
 #include "api/host/host.h"
 #include "models/way.h"
-#include "platforms/input.h"
+#include "scenario/timeline.h"
+#include "text/input.h"
+#include "traces/capture.h"
 
 #include <time.h>
 
@@ -93,6 +95,37 @@ static gboolean check_ranks(const rs_launch *launch, int ranks, GError **error) 
     return TRUE;
 }
 
+static void describe_run(rs_catalogue *catalogue, const rs_setup *setup, rs_placement_wish wish,
+                         const rs_placement *placement) {
+    catalogue->platform = g_strdup(setup->platform);
+    catalogue->library = g_strdup(setup->library ? setup->library->name : NULL);
+    catalogue->map_by = g_strdup(wish.map_by);
+    catalogue->nodes = placement->platform->nodes;
+    catalogue->cores_per_rank = wish.cores_per_rank;
+    catalogue->paced = rs_has_uneven_cores(&placement->platform->flaws);
+    for (const rs_place *place = placement->places; place < placement->places + placement->ranks; place++) {
+        g_array_append_val(catalogue->rank_nodes, place->node);
+        if (place->gpu >= 0) g_array_append_vals(catalogue->rank_gpus, &(int){place->gpu}, 1);
+    }
+}
+
+static void describe_outcome(const rs_launch *launch, const rs_placement *placement, const rs_machine *machine,
+                             const rs_outcome *outcome, rs_run_result *result) {
+    result->status = outcome->status;
+    result->failure = g_strdup(outcome->failure);
+    result->path = outcome->path;
+    result->unreceived_messages = outcome->unreceived_messages;
+    result->nodes = placement->nodes_used;
+    result->ranks = placement->ranks;
+    result->cores_per_rank = placement->cores_per_rank;
+    result->oversubscribed = rs_placement_crowding(placement);
+    result->lacks_counters = launch->compute == RS_COMPUTE_COUNTED && !result->findings.counted;
+    result->compute = rs_compute_names[result->lacks_counters ? RS_COMPUTE_NONE : launch->compute];
+    result->largest_moved = launch->largest_moved;
+    result->choices = g_array_ref(machine->choices);
+    rs_name_libraries(machine, result);
+}
+
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
                      GError **error) {
     const rs_library *library = setup->library ? setup->library : rs_usual_mpi(setup->document);
@@ -105,9 +138,14 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     launch->environment = g_environ_setenv(launch->environment, "OMP_NUM_THREADS",
                                            rs_label_printf("%d", placement->cores_per_rank).text, FALSE);
 
-    const rs_node *node = &placement->platform->node;
+    g_autoptr(rs_watch) watch = rs_watch_new(setup, placement, &options, error);
+    if (setup->timeline && !watch) return FALSE;
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, placement->ranks, options);
     g_autoptr(rs_engine) engine = rs_engine_new(placement->ranks);
+    g_autoptr(rs_trace_writer) writer = launch->trace ? rs_trace_writer_new(launch->trace, error) : NULL;
+    if (launch->trace && !writer) return FALSE;
+    if (writer) rs_catalogue_set_ranks(writer->catalogue, placement->ranks);
+    g_autoptr(rs_capture) capture = writer ? rs_capture_new(writer, engine) : NULL;
     rs_findings findings = {0};
     rs_program program = {
         launch,
@@ -119,30 +157,13 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     const rs_outcome *outcome = rs_host_run(&program, engine, error);
     if (!outcome) return FALSE;
 
-    bool crowded = (int64_t)placement->most_on_a_node * placement->cores_per_rank >
-                   (int64_t)node->count[RS_SOCKET] * node->cores * node->threads;
-    bool lacks_counters = launch->compute == RS_COMPUTE_COUNTED && !findings.counted;
-    *result = (rs_run_result){.conditions = rs_setup_conditions(setup, library),
-                              .status = outcome->status,
-                              .failure = g_strdup(outcome->failure),
-                              .nodes = placement->nodes_used,
-                              .ranks = placement->ranks,
-                              .oversubscribed = crowded ? placement->most_on_a_node : 0,
-                              .path = outcome->path,
-                              .compute = rs_compute_names[lacks_counters ? RS_COMPUTE_NONE : launch->compute],
-                              .lacks_counters = lacks_counters,
-                              .cores_per_rank = placement->cores_per_rank,
-                              .largest_moved = launch->largest_moved,
-                              .findings = findings,
-                              .unreceived_messages = outcome->unreceived_messages,
-                              .choices = g_array_ref(machine->choices)};
-    for (rs_api api = 0; api < RS_APIS; api++)
-        if (findings.apis >> api & 1)
-            result->titles[api] = api == RS_API_SHMEM ? "OpenSHMEM" : machine->libraries[api]->title;
-    return TRUE;
-}
-
-void rs_run_result_clear(rs_run_result *result) {
-    g_free(result->failure);
-    if (result->choices) g_array_unref(result->choices);
+    *result = (rs_run_result){.conditions = rs_setup_conditions(setup, library), .findings = findings};
+    describe_outcome(launch, placement, machine, outcome, result);
+    if (result->failure) return TRUE;
+    if (!rs_watch_commit(watch, error)) return FALSE;
+    if (!capture) return TRUE;
+    rs_capture_finish(capture, outcome->path.end);
+    describe_run(writer->catalogue, setup, wish, placement);
+    g_autoptr(rs_trace) trace = rs_writer_finish(writer, launch->trace, error);
+    return trace && rs_trace_save(trace, launch->trace, error);
 }

@@ -14,7 +14,3 @@ extern const char *const rs_compute_names[];
  *  rs_run_result_clear(). */
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
                      GError **error);
-
-void rs_run_result_clear(rs_run_result *result);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_run_result, rs_run_result_clear)

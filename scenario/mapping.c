@@ -1,6 +1,6 @@
 #include "scenario/mapping.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 enum { MOST_PER_UNIT = 4096 };
 

@@ -1,8 +1,8 @@
 #include "scenario/placement.h"
 
-#include "platforms/input.h"
 #include "scenario/mapping.h"
 #include "scenario/setup.h"
+#include "text/input.h"
 
 /* Ranks go through a list of these in order, filling each, and round again if there are more ranks than slots. */
 typedef struct berth {
@@ -93,7 +93,8 @@ static int make_berths(rs_placement *placement, const rs_document *document, rs_
     if (mapping.per_unit && wish.ranks_per_node && wish.ranks_per_node != default_slots)
         return rs_refuse(error, "--map-by %s makes %d ranks a node, but --ranks-per-node is %d; give one of them",
                          wish.map_by, default_slots, wish.ranks_per_node);
-    int slots = mapping.per_unit ? default_slots : wish.ranks_per_node, nodes = fixed_nodes(document, wish);
+    int slots = mapping.per_unit && !wish.follows_hosts ? default_slots : wish.ranks_per_node,
+        nodes = fixed_nodes(document, wish);
     if (!wish.hosts)
         return berths_from_platform(document, wish, slots, default_slots,
                                     mapping.unit == RS_BY_NODE && !mapping.per_unit, berths);
@@ -135,7 +136,7 @@ rs_placement *rs_placement_new(const rs_document *document, rs_placement_wish wi
     placement->platform = rs_platform_new(document, nodes, error);
     if (!placement->platform || !rs_flaws_check_ranks(placement->platform, placement->ranks, error)) return NULL;
     placement->places = g_new0(rs_place, placement->ranks);
-    fill_berths(placement, berths, mapping.unit == RS_BY_NODE && !mapping.per_unit);
+    fill_berths(placement, berths, mapping.unit == RS_BY_NODE && !mapping.per_unit && !wish.follows_hosts);
     seat_ranks(placement, mapping);
     return g_steal_pointer(&placement);
 }
@@ -145,4 +146,11 @@ void rs_placement_free(rs_placement *placement) {
     g_free(placement->places);
     g_free(placement->node_names);
     g_free(placement);
+}
+
+int rs_placement_crowding(const rs_placement *placement) {
+    const rs_node *node = &placement->platform->node;
+    bool crowded = (int64_t)placement->most_on_a_node * placement->cores_per_rank >
+                   (int64_t)node->count[RS_SOCKET] * node->cores * node->threads;
+    return crowded ? placement->most_on_a_node : 0;
 }

@@ -1,9 +1,10 @@
 #include "scenario/predict.h"
 
 #include "models/nccl/pipeline.h"
-#include "platforms/input.h"
 #include "scenario/placement.h"
+#include "scenario/timeline.h"
 #include "sim/group.h"
+#include "text/input.h"
 
 static const uint64_t largest_buffer = UINT64_C(1) << 60;
 
@@ -78,7 +79,7 @@ static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, G
         return rs_refuse(error, "%s for each of %d ranks is over the limit of 1 EiB a buffer; use a smaller size",
                          rs_format_size(size).text, self->size);
     g_autoptr(rs_engine) engine = rs_engine_new(machine->ranks);
-    const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){self, next_op, NULL});
+    const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){self, .next = next_op});
     if (outcome->failure) return rs_refuse(error, "%s", outcome->failure);
     rs_prediction row = {machine->platform->nodes,
                          machine->ranks,
@@ -124,6 +125,8 @@ static gboolean predict_on(const rs_setup *setup, const rs_question *question, r
     experiment self = {.kind = question->kind,
                        .api = options.library->api,
                        .memory = result->device_buffers ? RS_DEVICE_MEMORY : RS_HOST_MEMORY};
+    g_autoptr(rs_watch) watch = rs_watch_new(setup, placement, &options, error);
+    if (setup->timeline && !watch) return FALSE;
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, placement->ranks, options);
     g_autoptr(GPtrArray) groups = form_groups(&self, question, placement->ranks, error);
     if (!groups) return FALSE;
@@ -131,7 +134,7 @@ static gboolean predict_on(const rs_setup *setup, const rs_question *question, r
         if (!(question->all_algorithms ? rank_algorithms : simulate)(
                 machine, &self, g_array_index(question->sizes, uint64_t, i), result->rows, error))
             return FALSE;
-    return TRUE;
+    return rs_watch_commit(watch, error);
 }
 
 static bool has_collective(const rs_library *library, rs_collective_kind kind) {
@@ -168,6 +171,8 @@ gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predi
     bool has_gpus = rs_document_int(setup->document, "node.gpu.count") > 0;
     const rs_library *library = choose_library(setup, question, has_gpus);
     rs_machine_options options;
+    if (setup->timeline && (question->nodes->len > 1 || question->sizes->len > 1 || question->all_algorithms))
+        return rs_refuse(error, "--timeline shows one run; give one size, one number of nodes and one algorithm");
     if (!check_question(setup, question, library, has_gpus, error) ||
         !rs_setup_options(setup, library, question->kind, &options, error))
         return FALSE;

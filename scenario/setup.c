@@ -1,6 +1,6 @@
 #include "scenario/setup.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <string.h>
 
@@ -74,4 +74,15 @@ gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_c
 
 rs_conditions rs_setup_conditions(const rs_setup *setup, const rs_library *library) {
     return (rs_conditions){setup->platform, library->name, library->title, setup->seed, rs_cause_names};
+}
+
+void rs_name_libraries(const rs_machine *machine, rs_run_result *result) {
+    for (rs_api api = 0; api < RS_APIS; api++)
+        if (result->findings.apis >> api & 1)
+            result->titles[api] = api == RS_API_SHMEM ? "OpenSHMEM" : machine->libraries[api]->title;
+}
+
+void rs_run_result_clear(rs_run_result *result) {
+    g_free(result->failure);
+    if (result->choices) g_array_unref(result->choices);
 }

@@ -16,6 +16,7 @@ typedef struct rs_setup {
     int ranks_per_node;            /* 0 for the default */
     uint64_t seed;
     bool plain;
+    const char *timeline; /* a file to write it in, or NULL */
 } rs_setup;
 
 /** Also takes the spellings of MPI, OSU and nccl-tests, such as MPI_Allreduce, osu_bcast and all_reduce_perf. */
@@ -26,3 +27,10 @@ gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_c
                           rs_machine_options *options, GError **error);
 
 rs_conditions rs_setup_conditions(const rs_setup *setup, const rs_library *library);
+
+/** Give the titles of the libraries that the result's findings say were used. */
+void rs_name_libraries(const rs_machine *machine, rs_run_result *result);
+
+void rs_run_result_clear(rs_run_result *result);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_run_result, rs_run_result_clear)

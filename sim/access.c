@@ -1,19 +1,20 @@
-/* What happens at the far end of a remote access, where locks are granted in order of arrival. */
+/* What happens at the far end of a remote access, where locks are granted in order of arrival, or in turns
+ * that the front end has fixed. */
 #include "sim/engine_private.h"
 
 typedef struct lock {
-    uint64_t context;
+    uint64_t context, turns;
     int holders;
     bool exclusive;
     GQueue waiting;
 } lock;
 
 static lock *find_lock(rs_rank *owner, uint64_t context) {
-    for (const GSList *item = owner->locks; item; item = item->next)
-        if (((lock *)item->data)->context == context) return item->data;
-    lock *added = g_new(lock, 1);
-    *added = (lock){.context = context};
-    owner->locks = g_slist_prepend(owner->locks, added);
+    if (!owner->locks) owner->locks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    lock *found = g_hash_table_lookup(owner->locks, &context);
+    if (found) return found;
+    lock *added = g_memdup2(&(lock){.context = context}, sizeof *added);
+    g_hash_table_insert(owner->locks, &added->context, added);
     return added;
 }
 
@@ -25,7 +26,9 @@ static void reply(rs_op *access) {
 static void grant(lock *self, const rs_path *cause) {
     for (rs_op *next; (next = g_queue_peek_head(&self->waiting));) {
         if (self->holders > 0 && (self->exclusive || next->lock != RS_LOCK_SHARED)) return;
+        if (next->turn > self->turns + 1) return;
         g_queue_pop_head(&self->waiting);
+        next->turn = ++self->turns;
         self->holders++;
         self->exclusive = next->lock != RS_LOCK_SHARED;
         rs_path_join(&next->path, cause);
@@ -33,9 +36,16 @@ static void grant(lock *self, const rs_path *cause) {
     }
 }
 
+static void queue_up(lock *self, rs_op *access) {
+    GList *before = self->waiting.tail;
+    while (before && access->turn && ((rs_op *)before->data)->turn > access->turn) before = before->prev;
+    g_queue_insert_after(&self->waiting, before, access);
+}
+
 void rs_access_land(rs_op *access) {
     rs_engine *engine = access->lane->engine;
     rs_rank *owner = &engine->ranks[access->envelope.peer];
+    access->landed = true;
     if (access->lock == RS_NO_LOCK) {
         RS_PUBLISH(engine, landed, access);
         rs_poll_interrupt(engine, access->envelope.peer, &access->path);
@@ -50,10 +60,7 @@ void rs_access_land(rs_op *access) {
         access->cancelled = true;
         reply(access);
     } else {
-        g_queue_push_tail(&self->waiting, access);
+        queue_up(self, access);
     }
     grant(self, &access->path);
-    if (self->holders > 0) return;
-    owner->locks = g_slist_remove(owner->locks, self);
-    g_free(self);
 }

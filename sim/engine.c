@@ -19,6 +19,8 @@ rs_engine *rs_engine_new(int ranks) {
 
 void rs_engine_free(rs_engine *engine) {
     rs_queue_clear(&engine->queue);
+    for (int rank = 0; rank < engine->rank_count; rank++)
+        g_clear_pointer(&engine->ranks[rank].locks, g_hash_table_unref);
     g_array_unref(engine->subscribers);
     g_ptr_array_unref(engine->lanes);
     g_free(engine->ranks);
@@ -33,6 +35,22 @@ rs_lane *rs_engine_add_lane(rs_engine *engine, int rank) {
     g_ptr_array_add(engine->lanes, lane);
     rs_engine_schedule(lane, engine->queue.now, pull, lane);
     return lane;
+}
+
+rs_lane *rs_engine_first_lane(const rs_engine *engine, int rank) {
+    return engine->lanes->pdata[rank];
+}
+
+void rs_lane_note_wait(const rs_lane *lane, rs_time clock, rs_moment moment, const char *label) {
+    RS_PUBLISH(lane->engine, waited, lane, clock, moment, label);
+}
+
+void rs_lane_note_mark(const rs_lane *lane, rs_time clock) {
+    RS_PUBLISH(lane->engine, marked, lane, clock);
+}
+
+void rs_lane_cross_region(const rs_lane *lane, const char *region, bool enters) {
+    RS_PUBLISH(lane->engine, crossed, lane, region, enters);
 }
 
 void rs_lane_wake(rs_lane *lane, const rs_path *cause) {
@@ -77,12 +95,17 @@ bool rs_engine_failed(const rs_engine *engine) {
 rs_op *rs_op_new(rs_lane *lane, rs_op_kind kind, const char *label) {
     rs_op *op = g_new(rs_op, 1);
     *op = (rs_op){.kind = kind, .label = label, .lane = lane, .serial = lane->issued++, .holds = 1};
+    if (rs_op_has_ordinal(kind)) op->ordinal = lane->ordinals++;
     if (kind == RS_OP_WAIT) op->awaited = g_ptr_array_new();
     return op;
 }
 
 rs_op_id rs_op_name(const rs_op *op) {
     return (rs_op_id){op->lane->rank, op->lane->index, op->serial};
+}
+
+rs_moment rs_op_landing(const rs_op *op, rs_time time) {
+    return (rs_moment){RS_LANDING_OF, op->lane->rank, op->lane->index, op->ordinal, time};
 }
 
 rs_op *rs_op_hold(rs_op *op) {
@@ -200,6 +223,7 @@ static void start(rs_op *op) {
     case RS_OP_STORAGE: model->store(model->self, op); break;
     case RS_OP_COLLECTIVE: model->join_collective(model->self, op); break;
     case RS_OP_KERNEL: model->run_kernel(model->self, op); break;
+    case RS_OP_MEET:
     case RS_OP_WATCH: break;
     case RS_OP_WAIT: start_wait(op); break;
     case RS_OP_POLL: rs_poll_start(op); break;

@@ -13,7 +13,7 @@ typedef struct rs_engine rs_engine;
 struct rs_lane {
     rs_engine *engine;
     int rank, index;
-    uint64_t issued;
+    uint64_t issued, ordinals;
     rs_path path;      /* its end is the lane's clock */
     rs_op *blocked_on; /* NULL while the lane is free */
     bool done;         /* unless it is woken */
@@ -25,6 +25,10 @@ typedef struct rs_front_end {
     rs_op *(*next)(void *self, rs_lane *lane);
     /** The operation is about to be freed, which for a send can be long after its end. May be NULL. */
     void (*forget)(void *self, rs_op *op);
+    /** For messages: where the operation is written. May be NULL. */
+    char *(*locate)(void *self, const rs_op *op);
+    /** For messages: what a watch with no reason is for; or NULL, if that is the operation put in @p awaited. */
+    char *(*describe_watch)(void *self, const rs_op *watch, const rs_op **awaited);
 } rs_front_end;
 
 /* A reader of the timeline. Any callback may be NULL. Operations are valid only during the call, unless held. */
@@ -32,8 +36,14 @@ typedef struct rs_subscriber {
     void *self;
     void (*started)(void *self, rs_op *op);
     void (*matched)(void *self, rs_op *send, rs_op *receive);
-    void (*landed)(void *self, rs_op *access); /* at its peer, where it takes effect */
+    void (*landed)(void *self, rs_op *op); /* an access, where it takes effect, or the envelope of a send */
     void (*finished)(void *self, rs_op *op);
+    void (*claimed)(void *self, const rs_lane *claimant, const rs_op *send, uint64_t context);
+
+    /* What the front end has told of a lane, with the three calls below. */
+    void (*waited)(void *self, const rs_lane *lane, rs_time clock, rs_moment moment, const char *label);
+    void (*marked)(void *self, const rs_lane *lane, rs_time clock);
+    void (*crossed)(void *self, const rs_lane *lane, const char *region, bool enters);
 } rs_subscriber;
 
 /* What things cost. The model must finish every operation that it is given. */
@@ -72,6 +82,16 @@ void rs_engine_free(rs_engine *engine);
 /** Give @p rank another lane, which starts now. */
 rs_lane *rs_engine_add_lane(rs_engine *engine, int rank);
 
+rs_lane *rs_engine_first_lane(const rs_engine *engine, int rank);
+
+/* These only tell the subscribers. The lane has been working from the end of its path until @p clock, if that is later.
+ */
+
+/** What the lane does next could not have come before @p moment. */
+void rs_lane_note_wait(const rs_lane *lane, rs_time clock, rs_moment moment, const char *label);
+void rs_lane_note_mark(const rs_lane *lane, rs_time clock);
+void rs_lane_cross_region(const rs_lane *lane, const char *region, bool enters);
+
 /** A lane that has ended goes on at this instant, because of whatever has the path @p cause. */
 void rs_lane_wake(rs_lane *lane, const rs_path *cause);
 
@@ -98,5 +118,8 @@ bool rs_engine_failed(const rs_engine *engine);
 
 /** The send that a receive for @p wanted at @p rank would take now, or NULL. */
 rs_op *rs_engine_peek(const rs_engine *engine, int rank, rs_envelope wanted);
+
+/** Words the fate of an operation that nothing has matched by the end of a run. */
+char *rs_describe_leftover(const rs_op *op);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_engine, rs_engine_free)

@@ -14,7 +14,7 @@ typedef struct rs_rank {
     rs_op_list departed;   /* this rank's sends whose envelopes are on their way */
     rs_time last_poll_end;
     GSList *polls;         /* those that are sleeping */
-    GSList *locks;         /* on its memory, while they are held */
+    GHashTable *locks;     /* on its memory, by context; NULL until there is one */
     rs_time polling_since; /* RS_NEVER unless the rank has done nothing but poll in vain since then */
 } rs_rank;
 
@@ -58,3 +58,5 @@ void rs_collective_leave(rs_op *member);
 /** Fail the run with @p heading, and what each lane is doing. */
 void rs_fail_with_lanes(rs_engine *engine, int status, const char *heading, rs_time when);
 void rs_fail_with_deadlock(rs_engine *engine);
+/** Its label, and where it is written if the front end knows. */
+char *rs_op_title(const rs_op *op);

@@ -2,6 +2,8 @@
 
 #include "sim/engine_private.h"
 
+#include <string.h>
+
 const char *const rs_collective_names[RS_COLLECTIVE_KINDS + 1] = {
     [RS_SENDRECV] = "sendrecv",   [RS_BARRIER] = "barrier",
     [RS_BCAST] = "bcast",         [RS_SCATTER] = "scatter",
@@ -23,6 +25,15 @@ rs_group *rs_group_new(int size) {
                         .calls = g_new0(uint64_t, size),
                         .open = g_hash_table_new(g_int64_hash, g_int64_equal)};
     return group;
+}
+
+rs_group *rs_group_copy(const rs_group *group) {
+    rs_group *copy = rs_group_new(group->size);
+    memcpy(copy->ranks, group->ranks, (size_t)group->size * sizeof *group->ranks);
+    copy->memories = g_memdup2(group->memories, (size_t)group->size * sizeof *group->memories);
+    copy->algorithms = g_strdup(group->algorithms);
+    copy->protocols = g_strdup(group->protocols);
+    return copy;
 }
 
 void rs_group_release(rs_group *group) {
@@ -75,13 +86,15 @@ bool rs_collective_join(rs_op *member) {
     rs_collective *collective = g_hash_table_lookup(group->open, &number);
     if (!collective) collective = open_collective(member, number);
     member->collective = collective;
+    if (member->size_is_guessed) member->bytes = collective->bytes;
 
     g_autofree char *contradiction = find_contradiction(collective, member);
     if (contradiction) {
+        g_autofree char *title = rs_op_title(member);
         rs_engine_fail(member->lane->engine, RS_EXIT_DEADLOCK,
                        "deadlock: rank %d at %.3f us: %s can never complete: %s; all members must make the same "
                        "collective calls in the same order",
-                       member->lane->rank, rs_time_us(member->start), member->label, contradiction);
+                       member->lane->rank, rs_time_us(member->start), title, contradiction);
         return false;
     }
     if (++collective->entered == group->size) g_hash_table_remove(group->open, &number);

@@ -15,6 +15,7 @@ struct rs_group {
     rs_memory *memories;          /* of each member's data; NULL if its calls say */
     char *algorithms, *protocols; /* those that the program allows, in its library's words; NULL for all */
     rs_attachment model;
+    int number_in_trace; /* from 1, once a capture has seen it */
 
     int holds;
     uint64_t *calls;  /* how many collectives each member has entered */
@@ -36,6 +37,9 @@ struct rs_collective {
 
 /** A group of @p size members, whose ranks the caller fills in. */
 rs_group *rs_group_new(int size);
+
+/** One with the same members and restrictions, that has not been used. */
+rs_group *rs_group_copy(const rs_group *group);
 
 /** Collectives in progress keep the group alive. */
 void rs_group_release(rs_group *group);

@@ -52,6 +52,8 @@ static void envelope_arrives(void *argument) {
     rs_engine *engine = send->lane->engine;
     rs_rank *sender = &engine->ranks[send->lane->rank], *receiver = &engine->ranks[send->envelope.peer];
     unlink_op(&sender->departed, send);
+    send->landed = true;
+    RS_PUBLISH(engine, landed, send);
 
     rs_op *previous = NULL;
     for (rs_op *op = receiver->posted.first, *next = NULL; op; op = next) {
@@ -82,13 +84,16 @@ void rs_match_send(rs_op *send) {
     send->envelope_arrival = arrival;
     append(departed, send);
     rs_engine_schedule(send->lane, arrival, envelope_arrives, send);
+    if (send->cancelled && !send->finished) rs_op_finish(send);
 }
 
 void rs_match_receive(rs_op *receive_or_probe) {
     rs_op *op = receive_or_probe, *previous = NULL;
     rs_rank *rank = &op->lane->engine->ranks[op->lane->rank];
     rs_op *send = find_unexpected(rank, op->envelope, &previous);
-    if (!send) {
+    if (op->cancelled) {
+        rs_op_finish(op);
+    } else if (!send) {
         append(&rank->posted, op);
     } else if (op->kind == RS_OP_PROBE) {
         answer_probe(op, send);
@@ -104,6 +109,12 @@ void rs_op_cancel(rs_op *op) {
     if (op->kind == RS_OP_RECEIVE) unlink_op(&op->lane->engine->ranks[op->lane->rank].posted, op);
     op->cancelled = true;
     rs_op_finish(op);
+}
+
+void rs_op_claim(rs_op *send, const rs_lane *claimant, uint64_t context) {
+    RS_PUBLISH(claimant->engine, claimed, claimant, send, context);
+    send->claimed = true;
+    send->envelope.context = context;
 }
 
 uint64_t rs_match_drop_unreceived(rs_rank *rank) {

@@ -4,6 +4,7 @@
 #include "sim/collective_kind.h"
 #include "sim/kernel_work.h"
 #include "sim/lock_action.h"
+#include "sim/moment.h"
 #include "sim/origin.h"
 #include "sim/path.h"
 
@@ -23,10 +24,16 @@ typedef enum rs_op_kind {
     RS_OP_STORAGE, /* reads or writes a file */
     RS_OP_COLLECTIVE,
     RS_OP_KERNEL, /* work on a GPU; its label is the kernel's name */
+    RS_OP_MEET,   /* a watch that ends when all who are expected have come */
     RS_OP_WAIT,   /* for other operations, on any lane */
     RS_OP_POLL,   /* one look at whether anything has happened */
     RS_OP_WATCH,  /* waits for something that the front end sees to, with rs_op_wake() */
 } rs_op_kind;
+
+/** Whether such an operation is there on any platform, and so is counted by its lane, for traces to name. */
+static inline bool rs_op_has_ordinal(rs_op_kind kind) {
+    return kind > RS_OP_COMPUTE && kind < RS_OP_WAIT;
+}
 
 /* As the peer or the tag of a receive or probe. */
 enum { RS_ANY = -1 };
@@ -49,21 +56,30 @@ typedef struct rs_op {
     union {
         struct { /* compute and poll */
             rs_time duration;
+            bool is_idle;        /* it only stands for time that passed */
             bool watching_clock; /* the polling loop also reads the time, so it may end unprompted */
             bool patient;        /* it is sure to be told when the wait is over, so it may sleep long */
         };
         rs_kernel_work work;
-        const char *reason; /* what a watch is for */
-        struct {            /* send, receive, probe, put and access */
+        struct {                    /* watch and meet */
+            const char *reason;     /* what it is for */
+            const rs_lane *watched; /* or else the lane that the front end would name */
+            uint64_t meeting;
+            int attendees;
+        };
+        struct { /* send, receive, probe, put and access */
             rs_envelope envelope;
             rs_memory peer_memory;   /* of a put; for a send, what to assume until its receive is known */
             bool synchronous;        /* a send that cannot end before its receive has started */
+            bool is_blocking;        /* a send that is in the background only because it is sure to end at once */
+            bool landed;             /* set by the engine */
             bool claimed, cancelled; /* once a message is claimed, it is too late to cancel either end */
             rs_lock_action lock;
             bool
                 is_block; /* an access that is not an atomic or a scalar, for which some libraries have a quicker way */
             uint32_t pieces;         /* of an access that stands for several small ones, how many */
             uint64_t returned_bytes; /* of an access */
+            uint64_t turn;           /* at a lock, from 1; the engine sets it, unless the front end has fixed it */
             struct rs_op *match; /* set by the engine: the send that a receive or probe found, or a send's receive */
         };
         struct { /* collective */
@@ -71,6 +87,7 @@ typedef struct rs_op {
             int member, root;
             rs_collective_kind collective_kind;
             bool uneven;               /* blocks differ in size, as in MPI's v forms */
+            bool size_is_guessed;      /* and gives way to that of the first member */
             const uint64_t *offsets;   /* where each block begins, and the last ends; NULL if all have op->bytes */
             rs_collective *collective; /* set by the engine */
         };
@@ -82,7 +99,7 @@ typedef struct rs_op {
 
     /* The engine's part. */
     rs_lane *lane;
-    uint64_t serial;
+    uint64_t serial, ordinal;
     rs_time start;
     rs_op_id predecessor; /* the operation that this one last waited for */
     rs_path path;         /* up to the start; once finished, up to the end */
@@ -100,6 +117,9 @@ rs_op *rs_op_new(rs_lane *lane, rs_op_kind kind, const char *label);
 
 rs_op_id rs_op_name(const rs_op *op);
 
+/** The moment at which a send or an access has reached its peer, which was at @p time. */
+rs_moment rs_op_landing(const rs_op *op, rs_time time);
+
 /** Keep @p op alive past its end, until the matching rs_op_release(). */
 rs_op *rs_op_hold(rs_op *op);
 void rs_op_release(rs_op *op);
@@ -113,8 +133,11 @@ void rs_op_finish(rs_op *op);
 /** End a watch at this instant, because of whatever has the path @p cause. */
 void rs_op_wake(rs_op *watch, const rs_path *cause);
 
-/** End a send or receive at once, unless it has been matched. */
+/** End a send or receive at once, unless it has been matched. One that starts as cancelled matches nothing. */
 void rs_op_cancel(rs_op *op);
+
+/** Move a message that has arrived to a @p context of its own, where only @p claimant will look for it. */
+void rs_op_claim(rs_op *send, const rs_lane *claimant, uint64_t context);
 
 /** For the model: @p access has reached its peer. */
 void rs_access_land(rs_op *access);

@@ -75,3 +75,28 @@ typedef struct rs_run_result {
     uint64_t unreceived_messages;
     GArray *choices; /* of rs_choice */
 } rs_run_result;
+
+/* Something about how a trace was read. */
+typedef enum rs_remark_kind { RS_SKIPPED, RS_GUESSED, RS_NOTED } rs_remark_kind;
+
+typedef struct rs_remark {
+    rs_remark_kind kind;
+    uint64_t count;
+    char *what;
+} rs_remark;
+
+/* A collective counts once, with the whole buffer of its root or first member. */
+typedef struct rs_tally {
+    uint64_t operations, messages, message_bytes, collectives, collective_bytes, accesses, access_bytes;
+} rs_tally;
+
+typedef struct rs_replay_result {
+    rs_run_result run; /* its path, and the recorded time and the tally, are of the phase if one was chosen */
+    rs_time recorded, whole_time;
+    rs_tally tally;
+    const char *trace, *source, *region;
+    rs_time window_from, window_until;
+    double compute_scale;
+    bool as_recorded, kept_placement, moved_to_host, shares_gpus;
+    const GArray *remarks;
+} rs_replay_result;

@@ -31,6 +31,29 @@ static void append_absent_members(GString *text, const rs_collective *collective
     g_string_append(text, " to call it too");
 }
 
+char *rs_op_title(const rs_op *op) {
+    const rs_front_end *front_end = &op->lane->engine->front_end;
+    g_autofree char *place = front_end->locate ? front_end->locate(front_end->self, op) : NULL;
+    return place ? g_strdup_printf("%s at %s", op->label, place) : g_strdup(op->label);
+}
+
+static void append_title(GString *text, const char *before, const rs_op *op, const char *after) {
+    g_autofree char *title = rs_op_title(op);
+    g_string_append_printf(text, "%s%s%s", before, title, after);
+}
+
+static void append_needs(GString *text, rs_op *const *ops, guint count);
+
+static void append_watched(GString *text, const rs_op *watch) {
+    const rs_front_end *front_end = &watch->lane->engine->front_end;
+    const rs_op *awaited = NULL;
+    g_autofree char *reason = front_end->describe_watch(front_end->self, watch, &awaited);
+    if (reason)
+        g_string_append(text, reason);
+    else
+        append_needs(text, (rs_op *const *)&awaited, 1);
+}
+
 static void append_need(GString *text, const rs_op *op) {
     const rs_envelope *envelope = &op->envelope;
     if (op->kind == RS_OP_COLLECTIVE) {
@@ -45,8 +68,12 @@ static void append_need(GString *text, const rs_op *op) {
     } else if (op->kind == RS_OP_ACCESS) {
         bool locks = op->lock == RS_LOCK_SHARED || op->lock == RS_LOCK_EXCLUSIVE;
         g_string_append_printf(text, "%s the memory of rank %d", locks ? "a lock on" : "an access to", envelope->peer);
-    } else if (op->kind == RS_OP_WATCH) {
+    } else if (op->kind == RS_OP_MEET) {
+        g_string_append(text, "the other members to join");
+    } else if (op->kind == RS_OP_WATCH && op->reason) {
         g_string_append(text, op->reason);
+    } else if (op->kind == RS_OP_WATCH) {
+        append_watched(text, op);
     } else {
         g_string_append(text, op->kind == RS_OP_STORAGE ? "the file system" : "an operation of another lane");
     }
@@ -58,7 +85,7 @@ static void append_needs(GString *text, rs_op *const *ops, guint count) {
         if (ops[i]->finished || shown++ >= MOST_AWAITED) continue;
         if (shown > 1) g_string_append(text, "; ");
         append_need(text, ops[i]);
-        g_string_append_printf(text, " (%s)", ops[i]->label);
+        append_title(text, " (", ops[i], ")");
     }
     if (shown > MOST_AWAITED) g_string_append_printf(text, "; and %u more", shown - MOST_AWAITED);
 }
@@ -85,7 +112,8 @@ static void append_lane(GString *text, const rs_lane *lane) {
                                op->kind == RS_OP_KERNEL ? op->label : "", rs_time_us(op->start));
         return;
     }
-    g_string_append_printf(text, " waits in %s since %.3f us for ", op->label, rs_time_us(op->start));
+    append_title(text, " waits in ", op, "");
+    g_string_append_printf(text, " since %.3f us for ", rs_time_us(op->start));
     if (op->kind == RS_OP_WAIT)
         append_needs(text, (rs_op *const *)op->awaited->pdata, op->awaited->len);
     else
@@ -102,7 +130,7 @@ static void append_collective(GString *text, const rs_engine *engine, const rs_o
             g_array_append_val(waiting, lane->rank);
     }
     append_ranks(text, waiting);
-    g_string_append_printf(text, " wait%s in %s for ", waiting->len == 1 ? "s" : "", first->label);
+    append_title(text, waiting->len == 1 ? " waits in " : " wait in ", first, " for ");
     append_need(text, first);
 }
 
@@ -137,4 +165,12 @@ void rs_fail_with_lanes(rs_engine *engine, int status, const char *heading, rs_t
 
 void rs_fail_with_deadlock(rs_engine *engine) {
     rs_fail_with_lanes(engine, RS_EXIT_DEADLOCK, "deadlock", engine->queue.now);
+}
+
+char *rs_describe_leftover(const rs_op *op) {
+    GString *text = g_string_new(NULL);
+    append_title(text, "", op, " is never matched: ");
+    g_string_append_printf(text, "rank %d is left waiting for ", op->lane->rank);
+    append_need(text, op);
+    return g_string_free(text, FALSE);
 }

@@ -1,9 +1,9 @@
 #include "validation/calibration.h"
 
 #include "platforms/embedded.h"
-#include "platforms/input.h"
 #include "platforms/schema.h"
 #include "report/common.h"
+#include "text/input.h"
 #include "validation/fit.h"
 #include "validation/score.h"
 

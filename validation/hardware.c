@@ -1,6 +1,6 @@
 #include "validation/hardware.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 #include "validation/workshop.h"
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 #include "validation/series.h"
 
-#include "platforms/input.h"
 #include "scenario/placement.h"
+#include "text/input.h"
 
 enum { FORMAT = 1, MOST_POINTS = 10000 };
 

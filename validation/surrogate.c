@@ -1,6 +1,6 @@
 #include "validation/surrogate.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 #include "validation/trial.h"
 
 #ifdef RS_HAVE_CMINPACK

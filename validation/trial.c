@@ -1,8 +1,8 @@
 #include "validation/trial.h"
 
-#include "platforms/input.h"
 #include "report/common.h"
 #include "scenario/predict.h"
+#include "text/input.h"
 
 static rs_document *load_platform(const rs_trial *self, GError **error) {
     g_autoptr(GPtrArray) settings = g_ptr_array_new();

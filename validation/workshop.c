@@ -1,7 +1,8 @@
 #include "validation/workshop.h"
 
 #include "api/toolchain/installation.h"
-#include "platforms/input.h"
+#include "text/input.h"
+#include "text/whole_file.h"
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -17,12 +18,7 @@ gboolean rs_workshop_open(rs_workshop *self, gboolean shared, GError **error) {
 }
 
 void rs_workshop_close(rs_workshop *self) {
-    g_autoptr(GDir) folder = self->folder ? g_dir_open(self->folder, 0, NULL) : NULL;
-    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(self->folder, name, NULL);
-        g_unlink(path);
-    }
-    if (folder) g_rmdir(self->folder);
+    if (self->folder) rs_remove_folder(self->folder);
     g_free(self->folder);
     g_free(self->sources);
     g_free(self->output);

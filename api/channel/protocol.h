@@ -10,6 +10,7 @@
 #include "sim/collective_kind.h"
 #include "sim/kernel_work.h"
 #include "sim/lock_action.h"
+#include "sim/moment.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -20,7 +21,7 @@
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL = 3,
+    RS_PROTOCOL = 4,
     RS_CHANNEL_STRIDE = 256 << 10,
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
@@ -77,7 +78,7 @@ typedef struct rs_message_request {
     int peer, tag;
     uint64_t context;
     int sender_label; /* what the receiver's completion gives as the source */
-    bool synchronous;
+    bool synchronous, is_blocking;
     bool peek, watching_clock, patient; /* of a poll */
     bool claims;                        /* a probe or poll reserves what it finds */
 } rs_message_request;
@@ -127,7 +128,22 @@ typedef struct rs_kernel_request {
     bool sampled; /* not all of its blocks were run */
 } rs_kernel_request;
 
-/* Its payload is the input, if that is uploaded, and then the table. */
+/* For a trace; see api/rank/notes.h. */
+typedef struct rs_note {
+    enum { RS_NOTE_WAIT, RS_NOTE_READING, RS_NOTE_MARK } kind;
+    rs_time clock;
+    char call[RS_CALL_NAME_BYTES];
+    rs_moment moment;
+    rs_span memory;
+} rs_note;
+
+/** Whether such a request always becomes one operation that has an ordinal. */
+static inline bool rs_request_has_ordinal(rs_request_kind kind) {
+    return (kind >= RS_REQUEST_SEND && kind <= RS_REQUEST_PROBE) || kind == RS_REQUEST_MEET ||
+           (kind >= RS_REQUEST_COLLECTIVE && kind <= RS_REQUEST_KERNEL);
+}
+
+/* Its payload is any notes, the input if that is uploaded, and then the table. */
 typedef struct rs_request {
     rs_request_kind kind;
     uint32_t length; /* of the data that follows; RS_REQUEST_DATA has only these two fields */
@@ -143,7 +159,7 @@ typedef struct rs_request {
     bool uploaded;
     bool hollow; /* the bytes are timed, but not moved */
     rs_span input, output;
-    uint64_t table_bytes;
+    uint64_t table_bytes, note_bytes;
     union {
         rs_message_request message;
         rs_collective_request collective;
@@ -168,6 +184,7 @@ typedef struct rs_completion {
     int ticket, source_label, tag;
     bool cancelled, hollow;
     uint64_t bytes; /* as sent */
+    rs_time time;
 } rs_completion;
 
 typedef struct rs_reply {

@@ -34,7 +34,8 @@ typedef struct rs_rank_record {
     rs_time call_cost, poll_cost, clock_cost;
     uint64_t eager_limit;   /* a standard send of at most this is over as soon as it has started */
     uint64_t largest_moved; /* longer messages of the program's are timed, but their bytes stay where they are */
-    bool spin;              /* there are few enough ranks to wait awake for a moment */
+    bool traced;
+    bool spin; /* there are few enough ranks to wait awake for a moment */
 
     rs_compute_mode compute;
     double work_time; /* picoseconds for one count, or for a nanosecond of real CPU time */

@@ -1,6 +1,7 @@
 /* Streams. Each is a strand that works through a list of tasks, and rests when there are none. */
 #include "api/cuda/runtime.h"
 #include "api/rank/clock.h"
+#include "api/rank/notes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ typedef struct task {
     struct task *next;
     const char *call;
     void (*run)(void *arguments);
+    rs_moments follows;
     max_align_t arguments[];
 } task;
 
@@ -30,6 +32,7 @@ struct CUstream_st {
     task *first, *last;
     waiter *waiters;
     size_t waiter_count;
+    rs_moments follows; /* for a trace: what its next task comes after, though it will not have to wait */
 };
 
 static rs_stream *streams, *legacy_streams[RS_MOST_GPUS], *per_thread_streams[RS_MOST_GPUS];
@@ -52,7 +55,9 @@ static void work(void *stream) {
         while (!self->first) rs_strand_rest();
         task *next = self->first;
         rs_client_set_call(next->call);
+        rs_note_waits(&next->follows);
         next->run(next->arguments);
+        rs_note_mark();
         self->first = next->next;
         self->finished++;
         free(next);
@@ -111,18 +116,28 @@ static void ask_to_be_told(rs_mark mark) {
     stream->waiters[stream->waiter_count++] = added;
 }
 
+/* A stream makes one mark after each task. */
+static rs_moment moment_of(rs_mark mark) {
+    if (!mark.stream || mark.tasks == 0) return (rs_moment){0};
+    return (rs_moment){RS_MARK, rs_client_record()->rank, mark.stream->strand.lane, mark.tasks - 1, 0};
+}
+
 void rs_mark_await(rs_mark mark) {
     while (!rs_mark_is_reached(mark)) {
         ask_to_be_told(mark);
         rs_strand_watch((rs_watch_request){.reason = RS_FOR_STREAM});
     }
+    rs_note_wait(moment_of(mark));
 }
 
 cudaError_t rs_mark_query(rs_mark mark) {
-    if (rs_mark_is_reached(mark)) return cudaSuccess;
-    ask_to_be_told(mark);
-    rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .message.patient = true});
-    return rs_mark_is_reached(mark) ? cudaSuccess : cudaErrorNotReady;
+    if (!rs_mark_is_reached(mark)) {
+        ask_to_be_told(mark);
+        rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .message.patient = true});
+    }
+    if (!rs_mark_is_reached(mark)) return cudaErrorNotReady;
+    rs_note_wait(moment_of(mark));
+    return cudaSuccess;
 }
 
 void rs_device_await(int device) {
@@ -137,7 +152,9 @@ void rs_begin_submitting(void) {
 
 static rs_mark append(rs_stream *self, void (*run)(void *arguments), const void *arguments, size_t bytes) {
     task *added = rs_insist(malloc(sizeof *added + bytes));
-    *added = (task){NULL, rs_client_call(), run};
+    rs_moments_add(&self->follows, rs_note_mark());
+    *added = (task){NULL, rs_client_call(), run, self->follows};
+    self->follows = (rs_moments){0};
     memcpy(added->arguments, arguments, bytes);
     bool was_idle = !self->first;
     *(was_idle ? &self->first : &self->last->next) = added;
@@ -152,7 +169,11 @@ static void await_mark(void *mark) {
 }
 
 void rs_stream_wait_for(rs_stream *stream, rs_mark mark) {
-    if (mark.stream != stream && !rs_mark_is_reached(mark)) append(stream, await_mark, &mark, sizeof mark);
+    if (mark.stream == stream) return;
+    if (rs_mark_is_reached(mark))
+        rs_moments_add(&stream->follows, moment_of(mark));
+    else
+        append(stream, await_mark, &mark, sizeof mark);
 }
 
 /* The legacy stream and the device's other blocking streams wait for each other. */
@@ -173,11 +194,20 @@ rs_mark rs_stream_add(rs_stream *stream, void (*run)(void *arguments), const voi
 }
 
 /* Waiting for the legacy stream includes the blocking streams. */
+static bool is_included(const rs_stream *self, const rs_stream *other) {
+    return other == self || (self->is_legacy && must_follow(self, other));
+}
+
 static rs_mark first_unreached(rs_stream *self) {
     for (rs_stream *other = streams; other; other = other->next)
-        if (other->first && (other == self || (self->is_legacy && must_follow(self, other))))
-            return (rs_mark){other, other->added};
+        if (other->first && is_included(self, other)) return (rs_mark){other, other->added};
     return (rs_mark){0};
+}
+
+static cudaError_t note_emptiness(const rs_stream *self) {
+    for (rs_stream *other = streams; other; other = other->next)
+        if (is_included(self, other)) rs_note_wait(moment_of((rs_mark){other, other->added}));
+    return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority) {
@@ -240,7 +270,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     rs_stream *self = rs_stream_of(stream);
     if (!self) return cudaErrorInvalidResourceHandle;
     for (rs_mark mark; (mark = first_unreached(self)).stream;) rs_mark_await(mark);
-    return cudaSuccess;
+    return note_emptiness(self);
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -248,5 +278,5 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
     rs_stream *self = rs_stream_of(stream);
     if (!self) return cudaErrorInvalidResourceHandle;
     rs_mark_query(first_unreached(self));
-    return first_unreached(self).stream ? cudaErrorNotReady : cudaSuccess;
+    return first_unreached(self).stream ? cudaErrorNotReady : note_emptiness(self);
 }

@@ -13,11 +13,14 @@ static void on_matched(void *self G_GNUC_UNUSED, rs_op *send, rs_op *receive) {
 }
 
 static void on_landed(void *self, rs_op *access) {
+    if (access->kind != RS_OP_ACCESS) return;
     rs_guest_call *call = access->front_end_data;
     rs_guest *target = &((rs_host *)self)->guests[access->envelope.peer];
+    size_t spans = call->request.table_bytes / sizeof(rs_span);
     rs_call_access(call, target);
-    if (call->request.access.reduction.how != RS_KEEP)
-        rs_host_note_write(target, call->table, call->request.table_bytes / sizeof(rs_span), &access->path);
+    if (call->request.access.reduction.how == RS_KEEP) return;
+    rs_host_remember_write(target, call->table, spans, access);
+    rs_host_note_write(target, call->table, spans, &access->path);
 }
 
 static rs_completion describe(const rs_op *send) {
@@ -39,17 +42,14 @@ static rs_completion conclude(rs_op *op) {
     return (rs_completion){.hollow = hollow, .bytes = call->request.output.bytes};
 }
 
-/* A message that is claimed moves to a context of its own, where only the claimant will look for it. */
 static rs_answer report_sighting(rs_host *host, const rs_op *op) {
     const rs_request *request = &((const rs_guest_call *)op->front_end_data)->request;
     rs_op *seen = op->kind == RS_OP_PROBE ? op->match : NULL;
     if (op->kind == RS_OP_POLL && request->kind == RS_REQUEST_POLL && request->message.peek)
         seen = rs_engine_peek(host->engine, op->lane->rank, rs_envelope_of(request));
     if (!seen) return (rs_answer){.clock = op->path.end};
-    if (request->message.claims) {
-        seen->claimed = true;
-        seen->envelope.context = claimed_contexts | host->claims++;
-    }
+    if (op->kind == RS_OP_POLL) rs_lane_note_wait(op->lane, 0, rs_op_landing(seen, seen->envelope_arrival), op->label);
+    if (request->message.claims) rs_op_claim(seen, op->lane, claimed_contexts | host->claims++);
     return (rs_answer){
         .clock = op->path.end, .found = true, .message = describe(seen), .context = seen->envelope.context};
 }
@@ -61,6 +61,7 @@ static void on_finished(void *self, rs_op *op) {
     rs_completion completion = conclude(op);
     if (call->ticket != RS_NO_TICKET) {
         completion.api = op->api;
+        completion.time = op->path.end;
         completion.ticket = call->ticket;
         rs_guest_operations(call->guest, op->api)->pdata[call->ticket] = NULL;
         rs_guest_reply(call->guest, (rs_span){NULL, sizeof completion}, &completion);
@@ -71,5 +72,5 @@ static void on_finished(void *self, rs_op *op) {
 }
 
 rs_subscriber rs_host_subscriber(rs_host *host) {
-    return (rs_subscriber){host, on_started, on_matched, on_landed, on_finished};
+    return (rs_subscriber){host, on_started, on_matched, on_landed, .finished = on_finished};
 }

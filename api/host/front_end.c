@@ -30,6 +30,7 @@ static rs_op *message_op(rs_guest_lane *lane, rs_op_kind kind) {
     op->envelope = rs_envelope_of(request);
     op->peer_memory = request->peer_memory;
     op->synchronous = request->message.synchronous;
+    op->is_blocking = request->message.is_blocking;
     return op;
 }
 
@@ -75,7 +76,7 @@ static rs_op *collective_op(rs_guest_lane *lane) {
 }
 
 static rs_op *meeting_op(rs_guest_lane *lane) {
-    rs_op *op = ticketed_op(lane, RS_OP_WATCH, 0);
+    rs_op *op = ticketed_op(lane, RS_OP_MEET, 0);
     rs_host_meet(op);
     return op;
 }
@@ -203,6 +204,7 @@ static rs_op *next_op(void *self, rs_lane *engine_lane) {
         /* It was waiting only for its request to be served. */
         if (lane->awaits_answer) rs_guest_resume(lane, (rs_answer){.clock = engine_lane->path.end});
         if (rs_engine_failed(host->engine) || !rs_guest_fetch(lane)) break;
+        if (lane->current.notes) rs_host_pass_on_notes(lane);
         op = work_op(lane);
         if (!op) op = serve(lane);
     }
@@ -215,5 +217,5 @@ static void forget(void *self G_GNUC_UNUSED, rs_op *op) {
 
 rs_front_end rs_host_front_end(rs_host *host) {
     rs_engine_subscribe(host->engine, rs_host_subscriber(host));
-    return (rs_front_end){host, next_op, forget};
+    return (rs_front_end){host, next_op, .forget = forget};
 }

@@ -24,7 +24,7 @@ rs_group *rs_host_group(const rs_host *host, rs_group_key key);
 
 /* meetings.c */
 GHashTable *rs_host_meetings_new(void);
-/** @p op is a watch, which ends when all the members are there. */
+/** @p op ends when all the members are there. */
 void rs_host_meet(rs_op *op);
 
 /* watches.c: the first four serve the lane's current request. */
@@ -35,6 +35,11 @@ void rs_host_wake(const rs_guest_lane *waker);
 void rs_host_entangle(const rs_guest_lane *lane);
 void rs_host_note_write(const rs_guest *guest, const rs_span *spans, size_t count, const rs_path *cause);
 void rs_host_note_completion(const rs_guest *guest, const rs_path *cause);
+
+/* notes.c */
+void rs_host_remember_write(rs_guest *guest, const rs_span *spans, size_t count, const rs_op *access);
+/** Those that came with the lane's current request. */
+void rs_host_pass_on_notes(rs_guest_lane *lane);
 
 /* memory_budget.c */
 void rs_host_reserve(const rs_guest_lane *lane);

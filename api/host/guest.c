@@ -58,6 +58,16 @@ static bool read_record(rs_guest *guest, rs_request *record) {
     return true;
 }
 
+static void take_out_notes(rs_posting *posting) {
+    size_t bytes = MIN(posting->request.note_bytes, posting->payload_bytes);
+    if (bytes == 0) return;
+    g_free(posting->notes);
+    posting->notes = g_memdup2(posting->payload, bytes);
+    posting->note_count = bytes / sizeof *posting->notes;
+    memmove(posting->payload, posting->payload + bytes, posting->payload_bytes -= bytes);
+    if (posting->payload_bytes == 0) g_clear_pointer(&posting->payload, g_free);
+}
+
 const rs_request *rs_guest_next_request(rs_guest *guest) {
     rs_posting *latest = &guest->latest;
     g_clear_pointer(&latest->payload, g_free);
@@ -69,6 +79,7 @@ const rs_request *rs_guest_next_request(rs_guest *guest) {
         } else if (record.kind != RS_REQUEST_DATA) {
             record.call[sizeof record.call - 1] = '\0';
             latest->request = record;
+            take_out_notes(latest);
             guest->parked = record.parks;
             if (record.kind == RS_REQUEST_ABORT && !guest->last_words)
                 guest->last_words = g_strndup(latest->payload, latest->payload_bytes);

@@ -13,6 +13,8 @@ typedef struct rs_posting {
     rs_request request;
     char *payload; /* whoever wants to keep it takes it */
     size_t payload_bytes;
+    rs_note *notes;
+    size_t note_count;
 } rs_posting;
 
 typedef struct rs_guest_lane {
@@ -41,9 +43,11 @@ typedef struct rs_guest {
     rs_posting latest; /* to be read, other than data and flushes */
     char *last_words;  /* of its request to abort */
     GPtrArray *lanes;
-    rs_guest_lane *running;   /* or the last that was */
-    GString *replies;         /* held until the next answer */
-    GPtrArray *operations[2]; /* by ticket: those that have not finished */
+    rs_guest_lane *running;         /* or the last that was */
+    GString *replies;               /* held until the next answer */
+    GPtrArray *operations[2];       /* by ticket: those that have not finished */
+    struct rs_landed_write *writes; /* the latest to its memory, if it is traced */
+    uint64_t write_count;
 } rs_guest;
 
 typedef struct rs_host {
@@ -52,8 +56,8 @@ typedef struct rs_host {
     int ranks;
     rs_shared_memory *memory;
     GHashTable *groups, *meetings;
-    uint64_t claims; /* of messages, so far */
-    char *bounce;    /* RS_BOUNCE_BYTES, for copies from one process to another */
+    uint64_t claims, meeting_count; /* so far */
+    char *bounce;                   /* RS_BOUNCE_BYTES, for copies from one process to another */
     int started;
     bool needs_counters;
     bool entangled; /* some ranks use each other's memory directly, so all run one at a time */

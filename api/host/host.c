@@ -21,6 +21,7 @@ static void describe_ranks(const rs_program *program, rs_shared_memory *memory, 
                              .poll_cost = poll_cost,
                              .clock_cost = clock_cost,
                              .largest_moved = launch->largest_moved,
+                             .traced = launch->trace != NULL,
                              .spin = program->ranks <= MOST_SPINNING_RANKS,
                              .compute = launch->compute,
                              .idle_gap = launch->compute == RS_COMPUTE_MEASURED ? measured_idle_gap : counted_idle_gap,
@@ -80,6 +81,8 @@ static void clear_host(rs_host *host) {
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
         rs_host_check_output(host, rs_output_close(&guest->output));
         g_free(guest->latest.payload);
+        g_free(guest->latest.notes);
+        g_free(guest->writes);
         g_free(guest->last_words);
         g_ptr_array_unref(guest->lanes);
         g_string_free(guest->replies, TRUE);

@@ -4,6 +4,7 @@
 
 static void free_posting(void *posting) {
     g_free(((rs_posting *)posting)->payload);
+    g_free(((rs_posting *)posting)->notes);
     g_free(posting);
 }
 
@@ -40,6 +41,8 @@ static bool read_posting(rs_guest *guest) {
     else
         open_posting(lane, &guest->latest);
     guest->latest.payload = NULL;
+    guest->latest.notes = NULL;
+    guest->latest.note_count = 0;
     return true;
 }
 

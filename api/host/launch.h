@@ -21,6 +21,7 @@ typedef struct rs_launch {
     int cpus_per_rank; /* 0 if it was not given */
     uint64_t largest_moved;
     rs_time max_time, timeout;
+    const char *trace; /* the file to write, or NULL */
 } rs_launch;
 
 /** No commands, and no limits. */

@@ -7,7 +7,7 @@
 typedef struct meeting {
     rs_group_key key;
     int size, present;
-    uint64_t card_bytes;
+    uint64_t number, card_bytes;
     char *cards;
     rs_op *members[];
 } meeting;
@@ -21,12 +21,17 @@ GHashTable *rs_host_meetings_new(void) {
     return g_hash_table_new_full(rs_group_key_hash, rs_group_keys_are_equal, NULL, free_meeting);
 }
 
-static meeting *find_meeting(const rs_host *host, const rs_request *request) {
+static meeting *find_meeting(rs_host *host, const rs_request *request) {
     meeting *found = g_hash_table_lookup(host->meetings, &request->meeting.key);
     if (found) return found;
     size_t size = (size_t)request->meeting.size;
     found = g_malloc0(sizeof *found + size * sizeof(rs_op *));
-    *found = (meeting){request->meeting.key, (int)size, 0, request->input.bytes, g_malloc(size * request->input.bytes)};
+    *found = (meeting){request->meeting.key,
+                       (int)size,
+                       0,
+                       host->meeting_count++,
+                       request->input.bytes,
+                       g_malloc(size * request->input.bytes)};
     g_hash_table_insert(host->meetings, &found->key, found);
     return found;
 }
@@ -45,10 +50,11 @@ static bool check_attendee(const meeting *self, const rs_guest_call *call) {
 
 void rs_host_meet(rs_op *op) {
     rs_guest_call *call = op->front_end_data;
-    const rs_host *host = call->guest->host;
+    rs_host *host = call->guest->host;
     meeting *self = find_meeting(host, &call->request);
     int member = call->request.meeting.member;
-    op->reason = "the other members to join";
+    op->meeting = self->number;
+    op->attendees = self->size;
     if (!check_attendee(self, call)) return;
     self->members[member] = op;
     memcpy(self->cards + (uint64_t)member * self->card_bytes, rs_call_input(call), self->card_bytes);

@@ -2,6 +2,7 @@
 
 #include "api/rank/attachment.h"
 #include "api/rank/clock.h"
+#include "api/rank/notes.h"
 #include "api/rank/pending.h"
 #include "api/rank/spin.h"
 #include "api/rank/strand.h"
@@ -24,6 +25,7 @@ static struct {
     _Atomic bool occupied;
     const char *call;
     uint32_t used, answers;
+    uint64_t note_bytes; /* sent ahead of the request that is being made */
     bool direct, mid_request, has_run_alone, stays, has_finalized;
     _Atomic bool read_clock;
     int held_back, alone, queued, libraries;
@@ -142,6 +144,8 @@ static void begin_request(void) {
     if (client.mid_request) return;
     client.mid_request = true;
     if (rs_has_written()) flush();
+    rs_span notes = rs_take_notes();
+    if ((client.note_bytes = notes.bytes) > 0) rs_client_upload(notes.address, notes.bytes);
 }
 
 void rs_client_upload(const void *data, uint64_t bytes) {
@@ -168,6 +172,9 @@ static void post(rs_request *request) {
     begin_request();
     if (room() < sizeof *request) flush();
     request->clock = rs_clock_now();
+    request->note_bytes = client.note_bytes;
+    client.note_bytes = 0;
+    rs_strand_current()->operations += rs_request_has_ordinal(request->kind);
     request->alone |= client.alone > 0;
     request->exposed = client.held_back > 0;
     strncpy(request->call, client.call, sizeof request->call - 1);
@@ -251,6 +258,7 @@ __attribute__((used)) void rs_client_spin(void) {
     if (client.held_back == 0 || !client.channel || (depth > 0 && !is_on_stream())) return;
     rs_client_enter("a loop on memory");
     rs_await_change((rs_span){0});
+    rs_note_reading((rs_span){0});
     rs_client_leave(NULL);
 }
 

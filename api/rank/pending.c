@@ -13,6 +13,7 @@ typedef struct ticket {
     rs_pending *set;
     uint64_t serial;
     int older, newer;
+    rs_moment end;
 } ticket;
 
 static ticket *tickets;
@@ -38,7 +39,7 @@ void rs_pending_start(rs_pending *set, rs_request *request, const void *table, b
     const rs_strand_threads *threads = rs_strand_current()->threads;
     if (threads) threads->catch_up(threads->self);
     int number = request->ticket = take_ticket();
-    tickets[number] = (ticket){set, set->started++, set->newest, 0};
+    tickets[number] = (ticket){set, set->started++, set->newest, 0, rs_next_operation()};
     *(set->newest ? &tickets[set->newest - 1].newer : &set->oldest) = number + 1;
     set->newest = number + 1;
     set->api = request->api;
@@ -53,6 +54,8 @@ void rs_pending_complete(const rs_completion *completion) {
     *(ended->older ? &tickets[ended->older - 1].newer : &set->oldest) = ended->newer;
     *(ended->newer ? &tickets[ended->newer - 1].older : &set->newest) = ended->older;
     set->cancelled = completion->cancelled;
+    ended->end.time = completion->time;
+    rs_moments_add(&set->ended, ended->end);
     ended->newer = first_unused;
     first_unused = completion->ticket + 1;
 }
@@ -83,6 +86,7 @@ void rs_pending_await(rs_pending *set) {
         if (turn > 0) rs_await_change((rs_span){0});
         wait_for_tickets(set, count);
     }
+    rs_note_waits(&set->ended);
 }
 
 /* A thread's stack is somewhere else while the thread waits, so nothing that the host touches may be on it. */

@@ -1,14 +1,15 @@
 /* Sets of operations that are under way, for the libraries that wait for whole sets and never for one by name. */
 #pragma once
 
-#include "api/channel/protocol.h"
+#include "api/rank/notes.h"
 
 /* All zeros is an empty set. It must stay in its place until its operations have ended. */
 typedef struct rs_pending {
     uint64_t started;
     int oldest, newest; /* tickets, plus one */
     rs_api api;
-    bool cancelled; /* the last to end was */
+    bool cancelled;   /* the last to end was */
+    rs_moments ended; /* since it was last waited for, if the run is traced */
 } rs_pending;
 
 #pragma GCC visibility push(default)

@@ -31,6 +31,7 @@ typedef struct rs_strand {
     const rs_strand_threads *threads; /* NULL unless one of a kernel's threads is running */
 
     int lane;
+    uint64_t operations, marks; /* so far */
     bool watches_memory;
     rs_fiber fiber;
 } rs_strand;

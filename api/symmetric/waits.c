@@ -1,4 +1,5 @@
 /* Waiting for, and testing, the PE's own symmetric memory. */
+#include "api/rank/notes.h"
 #include "api/rank/strand.h"
 #include "api/symmetric/job.h"
 
@@ -12,6 +13,7 @@ typedef struct condition {
     char value[sizeof(uint64_t)];
     size_t result;
     uint64_t last_seen;
+    bool fetches;
 } condition;
 
 /* Signed numbers are shifted so that they compare as unsigned ones. */
@@ -58,12 +60,12 @@ static void run_wait(void *arguments) {
     rs_check_symmetric("ivar", watched.address, watched.bytes);
     if (self->comparison < RANKSIM_EQ || self->comparison > RANKSIM_GE)
         rs_client_fail("cmp is %d, but must be one of the library's CMP_EQ, NE, GT, GE, LT and LE", self->comparison);
-    if (!(self->flags & RANKSIM_TEST)) {
-        while (!look(self)) rs_await_change(watched);
-    } else if (!look(self)) {
-        rs_await_change((rs_span){0});
-        look(self);
+    bool is_met = look(self), only_tests = self->flags & RANKSIM_TEST;
+    for (bool is_first = true; !is_met && (is_first || !only_tests); is_first = false) {
+        rs_await_change(only_tests ? (rs_span){0} : watched);
+        is_met = look(self);
     }
+    if ((is_met || self->fetches) && watched.bytes > 0) rs_note_reading(watched);
 }
 
 size_t ranksim_wait(ranksim_site at, int flags, const volatile void *ivars, size_t nelems, size_t *indices,
@@ -86,8 +88,8 @@ uint64_t ranksim_signal_wait(ranksim_site at, const uint64_t *sig_addr, int cmp,
 
 /* It is a test that cannot succeed, and so a poll. */
 uint64_t ranksim_signal_fetch(ranksim_site at, const uint64_t *sig_addr) {
-    condition self = {RANKSIM_TEST, RANKSIM_LT, RANKSIM_UNSIGNED + sizeof *sig_addr, (const char *)sig_addr,
-                      .count = 1};
+    condition self = {RANKSIM_TEST,           RANKSIM_LT, RANKSIM_UNSIGNED + sizeof *sig_addr,
+                      (const char *)sig_addr, .count = 1, .fetches = true};
     rs_job_dispatch(at, run_wait, &self, sizeof self);
     return self.last_seen;
 }

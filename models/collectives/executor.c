@@ -19,6 +19,7 @@ typedef struct letter {
     rs_action action;
     bool rendezvous;
     struct letter *next;
+    rs_time posted;
 } letter;
 
 typedef struct execution execution;
@@ -115,6 +116,9 @@ static void keep_for_later(letter *self) {
 static void letter_arrived(rs_message *message) {
     letter *self = (letter *)message;
     member *from = self->from, *to = self->to;
+    const rs_watcher *watcher = message->machine->options.watcher;
+    if (watcher && watcher->carried)
+        watcher->carried(watcher->self, message, self->posted, to->execution ? to->op->lane->index : 0);
     from->execution->messages_in_flight--;
     if (!is_expected(self)) {
         keep_for_later(self);
@@ -156,6 +160,7 @@ static void post_send(member *self, const rs_send *send, uint64_t bytes) {
         .message = {machine, self->op->lane, ends_of(self, send), bytes, self->op->path, letter_arrived, NULL, 0, 0, 0},
         .from = self,
         .to = &self->execution->members[send->to],
+        .posted = self->op->path.end,
         .stamp = self->at,
         .action = send->action};
     sent->message.path.last_op = rs_op_name(self->op);

@@ -1,6 +1,6 @@
 #include "models/libraries/library.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 const rs_library *rs_library_find(const char *name, GError **error) {
     static const rs_library *const libraries[] = {&rs_nccl,    &rs_openmpi,    &rs_mpich,

@@ -2,7 +2,7 @@
  * tuner expects to be fastest. */
 #include "models/nccl/pipeline.h"
 #include "models/nccl/wishes.h"
-#include "platforms/input.h"
+#include "text/input.h"
 
 /* As NCCL_ALGO names them. */
 static const char *const names[] = {"Ring", "Tree", "CollnetDirect", "CollnetChain", "NVLS", "NVLSTree", "PAT", NULL};

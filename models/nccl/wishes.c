@@ -1,6 +1,6 @@
 #include "models/nccl/wishes.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <string.h>
 

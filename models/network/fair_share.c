@@ -191,6 +191,11 @@ static void fill_link(network *net, link_state *link, uint64_t key) {
         if (on->flow->state == OPEN) settle(net, on->flow, level, link);
 }
 
+static void report_loads(const network *net, const flow *self) {
+    for (const crossing *on = self->crossings; on < self->crossings + self->count; on++)
+        net->source.loaded(net->source.self, on->link->id, on->link->load);
+}
+
 static void solve_reopened(network *net) {
     spread(net, 0, true);
     while (net->still_open > 0) {
@@ -204,6 +209,7 @@ static void solve_reopened(network *net) {
     }
     rs_heap_empty(&net->link_levels);
     rs_heap_empty(&net->flow_levels);
+    for (size_t i = 0; net->source.loaded && i < net->reopened.count; i++) report_loads(net, net->reopened.items[i]);
     net->reopened.count = 0;
     net->solves++;
 }
@@ -265,6 +271,7 @@ static void finish(network *net, flow *ended, rs_time now) {
         link->load = --link->flows ? link->load - on->weight * ended->rate : 0;
         if (link->limited) append(&net->eased_links, link);
     }
+    if (net->source.loaded) report_loads(net, ended);
     ended->done(ended->owner, ended->longest_limit);
     g_free(ended);
 }

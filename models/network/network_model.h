@@ -23,6 +23,8 @@ typedef struct rs_link_source {
     uint32_t count;
     double (*bandwidth)(const void *self, uint32_t link);
     const void *self;
+    /** Told the sum of the rates on a link whenever it may have changed. May be NULL. */
+    void (*loaded)(const void *self, uint32_t link, double rate);
 } rs_link_source;
 
 typedef struct rs_network_model {

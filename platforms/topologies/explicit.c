@@ -1,8 +1,8 @@
 /* A network given cable by cable. An end is "nodeN", "nodeN.nicK", or any other name for a switch. Routes are
  * shortest paths through switches; where there are several, the routing picks one at each switch. */
-#include "platforms/input.h"
 #include "platforms/topologies/cable_graph.h"
 #include "platforms/topologies/topology.h"
+#include "text/input.h"
 
 #include <string.h>
 

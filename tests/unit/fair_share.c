@@ -24,7 +24,7 @@ static void flow_ended(void *owner, uint32_t limit G_GNUC_UNUSED) {
 
 /* The flows are in order of their starts. */
 static void run_solver(test_flow *flows) {
-    void *net = rs_fair_share.create((rs_link_source){MOST_LINKS, capacity_of, NULL});
+    void *net = rs_fair_share.create((rs_link_source){MOST_LINKS, capacity_of, NULL, NULL});
     clock_now = 0;
     for (int next = 0;;) {
         rs_time finish = rs_fair_share.next_finish(net, clock_now);

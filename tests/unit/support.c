@@ -70,7 +70,8 @@ void run_steps(trial *conditions, step *steps, size_t count) {
             last_lane[steps[i].rank] = rs_engine_add_lane(engine, steps[i].rank)->index;
 
     rs_engine_subscribe(engine, (rs_subscriber){.finished = record});
-    const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){&(script){steps, count}, next_op, NULL});
+    const rs_outcome *outcome =
+        rs_machine_run(machine, engine, (rs_front_end){&(script){steps, count}, .next = next_op});
     conditions->status = outcome->status;
     conditions->path = outcome->path;
     g_strlcpy(conditions->failure, outcome->failure ? outcome->failure : "", sizeof conditions->failure);
@@ -83,9 +84,14 @@ rs_prediction predict(query question) {
                       nodes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_array_append_val(sizes, question.bytes);
     g_array_append_vals(nodes, &(uint64_t){(uint64_t)question.nodes}, 1);
-    rs_setup setup = {
-        "test", document,      question.library, (const char *[]){question.algorithm, NULL}, question.ranks_per_node,
-        0,      question.plain};
+    rs_setup setup = {"test",
+                      document,
+                      question.library,
+                      (const char *[]){question.algorithm, NULL},
+                      question.ranks_per_node,
+                      0,
+                      question.plain,
+                      NULL};
     rs_question asked = {question.kind,        sizes, nodes, RS_BUFFERS_USUAL, false, question.group_size,
                          question.group_stride};
     rs_predictions result;

@@ -1,7 +1,7 @@
 /* The Intel MPI Benchmarks. A collective's time is the slowest rank's. */
 #include "validation/readers/log.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <string.h>
 

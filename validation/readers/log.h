@@ -1,7 +1,7 @@
 /* For the readers of benchmarks' output. Each is one file here, and one entry in readers.c. */
 #pragma once
 
-#include "platforms/json.h"
+#include "text/json.h"
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 #include "validation/readers/readers.h"
 
-#include "platforms/input.h"
 #include "scenario/placement.h"
+#include "text/input.h"
 #include "validation/readers/log.h"
 
 static rs_reader *const readers[] = {rs_read_nccl_tests,       rs_read_osu,          rs_read_imb,

@@ -1,6 +1,8 @@
 /* The blocks of one kernel: which runs next, and what to wait for when none can. */
 #include "api/cuda/kernels/grid.h"
 
+#include "api/rank/notes.h"
+
 #include <stdlib.h>
 
 enum {
@@ -149,6 +151,7 @@ static void wait_and_retry(schedule *self, bool *stirred) {
             rs_await_change((rs_span){0});
         else if (self->parkings == rs_client_parkings())
             rs_strand_watch(all.watch);
+        if (all.spins) rs_note_reading((rs_span){0});
     } else {
         rs_strands_stir();
     }

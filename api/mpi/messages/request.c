@@ -49,6 +49,15 @@ static void settle(rs_mpi_request *request) {
     rs_drop(request);
 }
 
+static void note_wait_for_step(rs_step *step) {
+    rs_note_wait(step->end);
+    step->end.kind = RS_NO_MOMENT;
+}
+
+static void note_wait(rs_mpi_request *request) {
+    for (rs_step *step = request ? request->steps : NULL; step; step = step->next) note_wait_for_step(step);
+}
+
 static void end_step(rs_step *step, rs_completion completion) {
     rs_mpi_request *request = step->owner;
     uint64_t sent = completion.bytes;
@@ -59,6 +68,8 @@ static void end_step(rs_step *step, rs_completion completion) {
     }
     if (step->wire.kind == RS_REQUEST_RECEIVE && !request->is_collective) request->outcome = completion;
     request->outcome.cancelled |= completion.cancelled;
+    step->end.time = completion.time;
+    if (step->is_awaited) note_wait_for_step(step);
     if (step->packed_output) {
         if (!completion.hollow) rs_unpack(step->packed_output, step->output, (MPI_Count)completion.bytes);
         rs_charge_copy(step->output, (MPI_Count)completion.bytes);
@@ -86,6 +97,11 @@ rs_answer rs_ask(rs_request wire) {
 
 void rs_poll(void) {
     rs_ask((rs_request){.kind = RS_REQUEST_POLL});
+}
+
+void rs_poll_memory(void) {
+    rs_poll();
+    rs_note_reading((rs_span){0});
 }
 
 static void apply_user_op(void *self) {
@@ -132,6 +148,9 @@ static void start_step(rs_step *step, bool to_the_end) {
         wire.kind == RS_REQUEST_SEND && !wire.message.synchronous && wire.input.bytes <= record->eager_limit;
     wire.ticket = step->ticket = is_over_at_once ? RS_NO_TICKET : rs_table_add(&tickets, step);
     step->owner->pending++;
+    step->end = to_the_end ? (rs_moment){0} : rs_next_operation();
+    step->is_awaited = false;
+    if (is_over_at_once) wire.message.is_blocking = to_the_end;
     /* The host may need the rank at any time, to run the operator. */
     step->holds_back = step->user_op && !to_the_end;
     if (step->holds_back) rs_client_hold_back(1, false);
@@ -196,6 +215,7 @@ void rs_requests_wait(rs_mpi_request *const *awaited, int count, int needed) {
             ended += !awaited[i] || awaited[i]->pending == 0;
             steps += awaited[i] ? awaited[i]->pending : 0;
         }
+        for (int i = 0; ended == count && i < count && needed == count; i++) note_wait(awaited[i]);
         if (ended >= needed) return;
         if (!found) found = rs_scratch((size_t)steps, sizeof *found);
         steps = 0;
@@ -212,16 +232,19 @@ void rs_requests_wait(rs_mpi_request *const *awaited, int count, int needed) {
 void rs_wait_for_sends(bool only_buffered) {
     int *found = rs_scratch((size_t)tickets.used, sizeof *found), count = 0;
     for (int ticket = 0; ticket < tickets.used; ticket++) {
-        const rs_step *step = rs_table_get(&tickets, ticket);
-        if (step && step->wire.kind == RS_REQUEST_SEND && step->owner->object.handles == 0 &&
-            (!only_buffered || step->owner->reserved > 0))
-            found[count++] = ticket;
+        rs_step *step = rs_table_get(&tickets, ticket);
+        if (!step || step->wire.kind != RS_REQUEST_SEND || step->owner->object.handles > 0 ||
+            (only_buffered && step->owner->reserved == 0))
+            continue;
+        step->is_awaited = true;
+        found[count++] = ticket;
     }
     if (count > 0) await_tickets(found, count, count);
 }
 
 int rs_request_conclude(rs_mpi_request *request, MPI_Status *status) {
     if (request->generalized) return rs_generalized_query(request->generalized, status);
+    note_wait(request);
     rs_set_status(status, request->outcome);
     if (!request->overflow) return MPI_SUCCESS;
     if (!rs_failed()) rs_call_concerns(request->subject);

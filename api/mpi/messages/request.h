@@ -4,6 +4,7 @@
 
 #include "api/mpi/comms/comm.h"
 #include "api/mpi/datatypes/datatype.h"
+#include "api/rank/notes.h"
 
 typedef struct rs_mpi_request rs_mpi_request;
 
@@ -19,7 +20,8 @@ typedef struct rs_step {
 
     /* While it is under way. */
     int ticket;
-    bool holds_back;
+    bool holds_back, is_awaited;
+    rs_moment end; /* until a wait for it has been noted */
     char *packed_input, *packed_output, *operands;
 } rs_step;
 
@@ -72,6 +74,8 @@ int rs_request_conclude(rs_mpi_request *request, MPI_Status *status);
 rs_answer rs_ask(rs_request wire);
 /** Look once for news. */
 void rs_poll(void);
+/** The same, for a program that may then look at its own window. */
+void rs_poll_memory(void);
 
 /* status.c */
 

@@ -183,7 +183,7 @@ static void flush(rs_win *win, int first, int end, bool locally) {
     bool waited = false;
     for (rs_target *target = win->targets + first; target < win->targets + end; target++)
         waited |= await(locally ? &target->last_local : &target->last);
-    if (!waited) rs_poll();
+    if (!waited) rs_poll_memory();
 }
 
 void rs_mpi_win_flush(int rank, rs_win *win) {
@@ -203,5 +203,5 @@ void rs_mpi_win_flush_local_all(rs_win *win) {
 }
 
 void rs_mpi_win_sync(rs_win *win RS_UNUSED) {
-    rs_poll();
+    rs_poll_memory();
 }

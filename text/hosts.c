@@ -1,11 +1,10 @@
-#include "scenario/hosts.h"
+#include "text/hosts.h"
 
-#include "platforms/input.h"
-#include "scenario/setup.h"
+#include "text/input.h"
 
 #include <string.h>
 
-enum { LONGEST_NAME = 127 };
+enum { LONGEST_NAME = 127, MOST_HOSTS = 1 << 21, MOST_RANKS = 1 << 22 };
 
 static void clear_entry(void *entry) {
     g_free(((rs_host_entry *)entry)->name);
@@ -48,15 +47,14 @@ static gboolean add_expanded(GArray *hosts, const char *name, int slots, GError 
     }
     if (!*name || strlen(name) > LONGEST_NAME)
         return rs_refuse(error, "\"%.40s\" is not a host name of 1 to %d bytes", name, LONGEST_NAME);
-    if (hosts->len == RS_MOST_NODES)
-        return rs_refuse(error, "there are over %d hosts, which is the limit", RS_MOST_NODES);
+    if (hosts->len == MOST_HOSTS) return rs_refuse(error, "there are over %d hosts, which is the limit", MOST_HOSTS);
     rs_host_entry entry = {g_strdup(name), slots};
     g_array_append_val(hosts, entry);
     return TRUE;
 }
 
 static gboolean parse_slots(const char *text, int *slots, GError **error) {
-    if (rs_parse_int(text, 1, RS_MOST_RANKS, slots, error)) return TRUE;
+    if (rs_parse_int(text, 1, MOST_RANKS, slots, error)) return TRUE;
     g_prefix_error(error, "slots: ");
     return FALSE;
 }

@@ -1,6 +1,6 @@
-#include "platforms/units.h"
+#include "text/units.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "platforms/json.h"
+#include "text/json.h"
 
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "platforms/input.h"
+#include "text/input.h"
 
 #include <errno.h>
 #include <stdio.h>

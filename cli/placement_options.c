@@ -1,0 +1,33 @@
+#include "cli/placement_options.h"
+
+#include "text/input.h"
+
+#include <string.h>
+
+const rs_option *rs_placement_options_table(rs_placement_options *options) {
+    const rs_option table[G_N_ELEMENTS(options->table)] = {
+        {"--host, -H, -hosts", "NAME[:SLOTS],...", "The nodes to use, by any names.", .list = &options->host_lists},
+        {"--hostfile, -machinefile, -f", "FILE", "The same from a file, as Open MPI, MPICH or Slurm write it.",
+         .text = &options->host_file},
+        {"--map-by", "UNIT|ppr:N:UNIT", "hwthread, core, slot, numa, socket, board or node.", .text = &options->map_by},
+    };
+    return memcpy(options->table, table, sizeof table);
+}
+
+gboolean rs_placement_options_apply(rs_placement_options *options, const char *nodes, rs_placement_wish *wish,
+                                    GError **error) {
+    options->hosts = rs_hosts_new();
+    if (options->host_lists && options->host_file)
+        return rs_refuse(error, "give either --host or --hostfile, not both");
+    for (const char *const *list = rs_option_values(options->host_lists); list && *list; list++)
+        if (!rs_hosts_parse(options->hosts, *list, error)) return rs_option_failed("--host", error);
+    if (options->host_file && !rs_hosts_read(options->hosts, options->host_file, error)) return FALSE;
+    wish->hosts = options->hosts->len ? options->hosts : NULL;
+    wish->map_by = options->map_by;
+    return rs_option_count("--nodes", nodes, RS_MOST_NODES, &wish->nodes, error);
+}
+
+void rs_placement_options_clear(rs_placement_options *options) {
+    if (options->host_lists) g_ptr_array_unref(options->host_lists);
+    if (options->hosts) g_array_unref(options->hosts);
+}

@@ -1,0 +1,63 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "platforms/import/import.h"
+#include "platforms/platform.h"
+#include "sim/engine.h"
+#include "text/input.h"
+#include "text/whole_file.h"
+
+static const char help[] =
+    "usage: ranksim platform import DESCRIPTION [DESCRIPTION] [-o FILE]\n\n"
+    "Make a platform from a description of a node, of a fabric, or of each, and list what had to be assumed.\n"
+    "  a node    `nvidia-smi topo -m`, NCCL's topology XML, hwloc's XML, or the word " RS_THIS_MACHINE "\n"
+    "  a fabric  Slurm's topology.conf, or `ibnetdiscover`\n\n"
+    "Examples:\n"
+    "  ranksim platform import " RS_THIS_MACHINE " -o here.json\n"
+    "  nvidia-smi topo -m | ranksim platform import - /etc/slurm/topology.conf -o cluster.json\n";
+
+static cJSON *summarise(const rs_platform *platform, const GPtrArray *assumptions) {
+    const int *counts = platform->node.count;
+    rs_network_counts network = platform->network.topology->count(&platform->network);
+    cJSON *json = cJSON_CreateObject(), *assumed = cJSON_AddArrayToObject(json, "assumed");
+    fprintf(stderr, "imported  %s, each with %s, %s and %s; %" G_GINT64_FORMAT " switch%s and %s\n",
+            rs_format_count(platform->nodes, "node").text, rs_format_count(counts[RS_SOCKET], "socket").text,
+            rs_format_count(counts[RS_GPU], "GPU").text, rs_format_count(counts[RS_NIC], "NIC").text, network.switches,
+            network.switches == 1 ? "" : "es", rs_format_count(network.cables, "cable").text);
+    for (guint i = 0; i < assumptions->len; i++) {
+        g_autofree char *text = g_utf8_make_valid(assumptions->pdata[i], -1);
+        fprintf(stderr, "assumed   %s\n", text);
+        cJSON_AddItemToArray(assumed, cJSON_CreateString(text));
+    }
+    return json;
+}
+
+int rs_command_platform_import(char **argv, GError **error) {
+    const char *output = NULL, *base = NULL, *json_path = NULL;
+    const rs_option table[] = {
+        {"--output, -o", "FILE", "Where to write the platform; stdout by default.", .text = &output},
+        {"--base", "NAME|FILE", "The platform for all that they do not say; by default a preset with the same GPUs.",
+         .text = &base},
+        {"--json", "FILE", "Write the platform and the assumptions for scripts; - is stdout.", .text = &json_path},
+        {0},
+    };
+    g_autoptr(GPtrArray) names = rs_parse_options(&(rs_syntax){help, {table}, FALSE}, argv, error),
+                         assumptions = g_ptr_array_new_with_free_func(g_free);
+    if (names && !names->pdata[0])
+        rs_refuse(error, "name a description, as in `ranksim platform import topo.txt`, or " RS_THIS_MACHINE);
+    if (!names || *error || !rs_check_writable(output, error) || !rs_check_writable(json_path, error))
+        return RS_EXIT_BAD_INPUT;
+    /* The new file may be in another folder than its base. */
+    g_autofree char *found_base =
+        base && g_file_test(base, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(base, NULL) : g_strdup(base);
+    g_autoptr(cJSON) file = rs_import_platform((char **)names->pdata, found_base, assumptions, error);
+    g_autoptr(rs_document) document = file ? rs_document_from_json(file, "the imported platform", error) : NULL;
+    g_autoptr(rs_platform) platform = document ? rs_platform_new(document, 0, error) : NULL;
+    if (!platform) return RS_EXIT_BAD_INPUT;
+    g_autofree char *text = rs_json_print(file);
+    if ((output || !json_path || !rs_is_stdout(json_path)) && !rs_write_text(output ? output : "-", text, error))
+        return RS_EXIT_BAD_INPUT;
+    g_autoptr(cJSON) summary = summarise(platform, assumptions);
+    cJSON_AddItemReferenceToObject(summary, "platform", file);
+    return !json_path || rs_write_results("", summary, json_path, error) ? 0 : RS_EXIT_BAD_INPUT;
+}

@@ -1,0 +1,125 @@
+#include "api/toolchain/installation.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/output.h"
+#include "sim/engine.h"
+#include "text/input.h"
+#include "text/units.h"
+#include "text/whole_file.h"
+#include "traces/formats/recording.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#define RECORDER "libranksim-recorder.so"
+
+static const char help[] =
+    "usage: ranksim record -o FILE -- COMMAND [ARGUMENTS]\n\n"
+    "Run a command that starts a program under real MPICH or Open MPI, and write a trace for `ranksim replay`.\n"
+    "All nodes must see FILE's folder and this installation. The exit status is the command's, or 2 if it\n"
+    "succeeded and left no trace.\n\n"
+    "Examples:\n"
+    "  ranksim record -o app.trace -- mpirun -np 4 ./app\n"
+    "  ranksim record -o app.trace -- srun -N 16 ./app\n";
+
+static volatile sig_atomic_t child;
+
+static void pass_on(int signal) {
+    if (child > 0) kill(child, signal);
+}
+
+static GStrv prepend(GStrv environment, const char *name, const char *value) {
+    const char *old = g_environ_getenv(environment, name);
+    g_autofree char *joined = old && *old ? g_strconcat(value, ":", old, NULL) : g_strdup(value);
+    return g_environ_setenv(environment, name, joined, TRUE);
+}
+
+/* A space separates the names in LD_PRELOAD, but not the folders in LD_LIBRARY_PATH. */
+static GStrv recording_environment(const char *libraries, const char *spool) {
+    GStrv environment = g_environ_setenv(g_get_environ(), RS_SPOOL_VARIABLE, spool, TRUE);
+    g_autofree char *path = g_build_filename(libraries, RECORDER, NULL);
+    if (!strchr(path, ' ')) return prepend(environment, "LD_PRELOAD", path);
+    return prepend(prepend(environment, "LD_LIBRARY_PATH", libraries), "LD_PRELOAD", RECORDER);
+}
+
+/* Open MPI's launcher passes to other nodes only the variables that it is told to, for each program. */
+static GStrv complete_command(char **words, bool exports_library_path, GError **error) {
+    g_autofree char *found = g_find_program_in_path(words[0]), *real = found ? realpath(found, NULL) : NULL;
+    if (!real || g_str_has_suffix(real, "/ranksim")) {
+        rs_refuse(error,
+                  real ? "%s is ranksim's own; name the real one, or use `ranksim run --trace`"
+                       : "%s: there is no such program; check the PATH",
+                  words[0]);
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(real), *info = g_build_filename(folder, "ompi_info", NULL);
+    bool is_openmpi = g_str_has_suffix(real, "/orterun") || g_str_has_suffix(real, "/prterun") ||
+                      g_str_has_suffix(real, ".openmpi") ||
+                      (g_str_has_suffix(real, "/mpirun") && g_file_test(info, G_FILE_TEST_EXISTS));
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (char **word = words; *word; word++) {
+        g_strv_builder_add(builder, *word);
+        if (!is_openmpi || (word != words && strcmp(*word, ":") != 0)) continue;
+        const char *exports[] = {
+            "-x", "LD_PRELOAD", "-x", RS_SPOOL_VARIABLE, exports_library_path ? "-x" : NULL, "LD_LIBRARY_PATH", NULL};
+        for (const char **each = exports; *each; each++) g_strv_builder_add(builder, *each);
+    }
+    return g_strv_builder_end(builder);
+}
+
+/* We outlive a signal, so as to clear the spool away. The terminal's reaches the command by itself. */
+static int run_command(char **command, char **environment, GError **error) {
+    GPid process = 0;
+    int status = 0;
+    if (!g_spawn_async(NULL, command, environment,
+                       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CHILD_INHERITS_STDIN |
+                           G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                       NULL, NULL, &process, error))
+        return RS_EXIT_BAD_INPUT;
+    child = process;
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = pass_on}, NULL);
+    sigaction(SIGHUP, &(struct sigaction){.sa_handler = pass_on}, NULL);
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) continue;
+    child = 0;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static gboolean save(const char *spool, const char *output, GError **error) {
+    g_autoptr(rs_trace) trace = rs_trace_from_spool(spool, output, error);
+    if (!trace) g_prefix_error(error, "%s was not written: ", output);
+    if (!trace || !rs_trace_save(trace, output, error)) return FALSE;
+    fprintf(
+        stderr, "ranksim: recorded %s on %s for %.3f s in %s\n", rs_format_count(trace->catalogue->ranks, "rank").text,
+        rs_format_count(trace->catalogue->nodes, "node").text, (double)trace->catalogue->recorded / RS_SECOND, output);
+    return TRUE;
+}
+
+int rs_command_record(char **argv, GError **error) {
+    const char *output = NULL;
+    const rs_option table[] = {
+        {"--output, -o", "FILE", "The trace; as text if the name ends in .txt.", .text = &output}, {0}};
+    g_autoptr(GPtrArray) words = rs_parse_options(&(rs_syntax){help, {table}, TRUE}, argv, error);
+    if (words && (!output || !words->pdata[0]))
+        rs_refuse(error, "give a file and a command, as in `ranksim record -o app.trace -- mpirun -np 4 ./app`");
+    if (!words || !output || *error || !rs_check_writable(output, error)) return RS_EXIT_BAD_INPUT;
+    g_autofree char *libraries = rs_installed_folder("lib/ranksim/recorder", RECORDER, error);
+    g_auto(GStrv) command = libraries ? complete_command((char **)words->pdata, strchr(libraries, ' '), error) : NULL;
+    if (!command) return RS_EXIT_BAD_INPUT;
+    g_autofree char *whole = g_canonicalize_filename(
+                        rs_is_stdout(output) || rs_is_special_file(output) ? "trace" : output, NULL),
+                    *spool = g_strconcat(whole, ".spool-XXXXXX", NULL);
+    if (!g_mkdtemp(spool))
+        return rs_refuse(error, "%s: no folder can be made beside it: %s", output, g_strerror(errno));
+    g_auto(GStrv) environment = recording_environment(libraries, spool);
+    int status = run_command(command, environment, error);
+    if (!*error && !save(spool, output, error) && status != 0) {
+        fprintf(stderr, "ranksim: %s\n", (*error)->message);
+        g_clear_error(error);
+    }
+    rs_remove_folder(spool);
+    return status;
+}

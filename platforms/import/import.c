@@ -1,0 +1,131 @@
+#include "platforms/import/import.h"
+
+#include "platforms/import/survey.h"
+#include "text/input.h"
+#include "text/source.h"
+
+#include <string.h>
+
+static const rs_description_format *const formats[] = {&rs_hwloc_format, &rs_nccl_xml_format, &rs_ibnetdiscover_format,
+                                                       &rs_slurm_format, &rs_nvidia_smi_format};
+
+/* The preset that has the same GPUs, by ten times their compute capability. */
+static const struct {
+    int capability;
+    const char *preset;
+} relatives[] = {{70, "dgx-1"}, {80, "dgx-a100"}, {90, "dgx-h100"}, {100, "dgx-b200"}};
+
+void rs_assume(rs_survey *survey, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(survey->assumptions, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static cJSON *object_in(cJSON *outer, const char *key) {
+    cJSON *inner = rs_json_member(outer, key);
+    return inner ? inner : cJSON_AddObjectToObject(outer, key);
+}
+
+void rs_put_value(cJSON *platform, const char *path, cJSON *value, const char *origin) {
+    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
+    cJSON *object = platform;
+    char **key = keys;
+    for (; key[1]; key++) object = object_in(object, *key);
+    cJSON_DeleteItemFromObjectCaseSensitive(object, *key);
+    cJSON_AddItemToObject(object, *key, value);
+    g_autofree char *source = origin ? g_utf8_make_valid(origin, -1) : NULL;
+    cJSON_DeleteItemFromObjectCaseSensitive(object_in(platform, "sources"), path);
+    if (source) cJSON_AddStringToObject(object_in(platform, "sources"), path, source);
+}
+
+static int compare_values(const void *first, const void *second) {
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+double rs_commonest(GArray *values) {
+    double best = 0;
+    g_array_sort(values, compare_values);
+    for (guint first = 0, end = 0, most = 0; first < values->len; first = end) {
+        while (end < values->len && g_array_index(values, double, end) == g_array_index(values, double, first)) end++;
+        if (end - first >= most) best = g_array_index(values, double, first);
+        most = MAX(most, end - first);
+    }
+    return best;
+}
+
+static gboolean read_description(rs_survey *survey, const char *name, GError **error) {
+    bool is_here = strcmp(name, RS_THIS_MACHINE) == 0, is_stdin = strcmp(name, "-") == 0;
+    g_autofree char *text =
+        is_here ? rs_describe_this_machine(error) : rs_source_whole_text(is_stdin ? "/dev/stdin" : name, error);
+    if (!text) return FALSE;
+    const char *origin = is_stdin ? "stdin" : name;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (!g_regex_match_simple(formats[i]->sign, text, G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            continue;
+        const char **earlier = formats[i]->describes_fabric ? &survey->fabric.origin : &survey->node.origin;
+        if (*earlier)
+            return rs_refuse(error, "%s and %s both describe a %s; give one of them", *earlier, origin,
+                             formats[i]->describes_fabric ? "fabric" : "node");
+        *earlier = origin;
+        return formats[i]->read(survey, text, origin, error);
+    }
+    if (strstr(text, "<platform"))
+        return rs_refuse(error, "%s: is SimGrid's XML, which this version does not import", origin);
+    return rs_refuse(
+        error,
+        "%s: is no description that ranksim knows; it reads `nvidia-smi topo -m`, NCCL's topology XML, hwloc's XML, "
+        "Slurm's topology.conf and `ibnetdiscover`",
+        origin);
+}
+
+static const char *choose_base(const rs_found_node *node) {
+    for (size_t i = 0; i < G_N_ELEMENTS(relatives); i++)
+        if (relatives[i].capability == node->capability) return relatives[i].preset;
+    for (guint i = 0; i < node->devices->len; i++)
+        if (rs_device_at(node, (int)i)->kind == RS_GPU) return "pcie-8gpu";
+    return "cpu-hdr";
+}
+
+static cJSON *write_platform(rs_survey *survey, char **names, const char *base_name, GError **error) {
+    g_autoptr(rs_document) base = rs_document_load(base_name, NULL, error);
+    if (!base) return NULL;
+    g_autoptr(cJSON) platform = cJSON_CreateObject();
+    g_autofree char *list = g_strjoinv(" and ", names), *description = g_strconcat("Imported from ", list, NULL),
+                    *valid = g_utf8_make_valid(description, -1);
+    cJSON_AddNumberToObject(platform, "format", 1);
+    cJSON_AddStringToObject(platform, "description", valid);
+    cJSON_AddStringToObject(platform, "extends", base_name);
+    int nics = survey->node.origin    ? rs_write_node(survey, base, platform)
+               : survey->fabric.ports ? survey->fabric.ports
+                                      : rs_document_int(base, "node.nic.count");
+    if (!survey->node.origin) {
+        rs_assume(survey, "a node is as in %s, with %s", base_name, rs_format_count(nics, "NIC").text);
+        rs_put_value(platform, "node.nic.count", cJSON_CreateNumber(nics),
+                     survey->fabric.ports ? survey->fabric.origin : NULL);
+        rs_put_value(platform, "node.nic.attach", cJSON_CreateArray(), NULL);
+    }
+    if (!survey->fabric.origin)
+        rs_assume(survey, "the number of nodes, and the network's shape, are as in %s", base_name);
+    else if (!rs_write_fabric(survey, base, nics, platform, error))
+        return NULL;
+    rs_assume(survey, "all other rates, latencies and overheads are as in %s; `ranksim calibrate` measures them",
+              base_name);
+    cJSON_AddItemToObject(platform, "sources", cJSON_DetachItemFromObjectCaseSensitive(platform, "sources"));
+    return g_steal_pointer(&platform);
+}
+
+cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions, GError **error) {
+    g_autoptr(GArray) devices = g_array_new(FALSE, FALSE, sizeof(rs_found_device)),
+                      nvlinks = g_array_new(FALSE, FALSE, sizeof(rs_found_nvlink)),
+                      cables = g_array_new(FALSE, FALSE, sizeof(rs_found_cable));
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free),
+                         switches = g_ptr_array_new_with_free_func(g_free),
+                         adapters = g_ptr_array_new_with_free_func(g_free);
+    rs_survey survey = {
+        {.devices = devices, .nvlinks = nvlinks}, {NULL, hosts, switches, cables, adapters, 0}, assumptions};
+    for (char **name = names; *name; name++)
+        if (!read_description(&survey, *name, error)) return NULL;
+    return write_platform(&survey, names, base ? base : choose_base(&survey.node), error);
+}

@@ -1,0 +1,150 @@
+/* NCCL's topology XML: a dump of what it found, or a vendor's hints, which have only PCI devices. */
+#include "platforms/import/survey.h"
+#include "text/input.h"
+#include "text/xml.h"
+
+#include <string.h>
+
+enum { NVSWITCH_CLASS = 0x0680, PCIE_SWITCH_CLASS = 0x0604 };
+
+typedef struct reader {
+    rs_survey *survey;
+    GHashTable *gpus, *nvswitches, *nets; /* by bus id, and by name */
+    GPtrArray *gpu_elements;
+    int virtual_nets;
+    bool has_rdma;
+} reader;
+
+static bool is(const rs_xml *element, const char *name) {
+    return strcmp(element->name, name) == 0;
+}
+
+static int class_of(const rs_xml *element, const char *key) {
+    return (int)((int64_t)rs_xml_number(element, key, 0) >> 8 & 0xffff);
+}
+
+static void read_nets(reader *self, const rs_xml *nic, int parent) {
+    for (const rs_xml *net = nic->child; net; net = net->next) {
+        const char *name = rs_xml_attribute(net, "name");
+        bool is_virtual = is(nic->parent, "cpu") && rs_xml_number(net, "port", 0) == 0 &&
+                          !g_regex_match_simple("^(en|eth|ib|bond)", name, 0, 0);
+        self->virtual_nets += is_virtual;
+        if (!is(net, "net") || is_virtual || (*name && !g_hash_table_add(self->nets, (char *)name))) continue;
+        self->has_rdma |= rs_xml_number(net, "port", 0) > 0 || rs_xml_number(net, "gdr", 0) > 0;
+        rs_add_device(&self->survey->node,
+                      (rs_found_device){RS_NIC, parent, (int)rs_xml_number(net, "dev", 0),
+                                        rs_xml_number(net, "speed", 0) * 1e6 / 8, rs_label_printf("%s", name)});
+    }
+}
+
+static void read_gpu(reader *self, const rs_xml *pci, int parent) {
+    rs_found_node *node = &self->survey->node;
+    const rs_xml *gpu = pci->child && is(pci->child, "gpu") ? pci->child : NULL;
+    int device =
+        rs_add_device(node, (rs_found_device){RS_GPU, parent, .order = gpu ? (int)rs_xml_number(gpu, "dev", 0) : 0});
+    g_hash_table_insert(self->gpus, g_ascii_strdown(rs_xml_attribute(pci, "busid"), -1), GINT_TO_POINTER(device));
+    rs_note_gpu(node, (int)rs_xml_number(pci, "device", 0));
+    if (!gpu) return;
+    node->capability = (int)rs_xml_number(gpu, "sm", node->capability);
+    node->shows_nvlinks = true;
+    g_ptr_array_add(self->gpu_elements, (void *)gpu);
+}
+
+/* The ports of one card share its link, so the card is a switch with the ports below. */
+static void read_children(reader *self, const rs_xml *element, int parent) {
+    rs_found_node *node = &self->survey->node;
+    for (const rs_xml *child = element->child; child; child = child->next) {
+        if (is(child, "nic")) read_nets(self, child, parent);
+        if (!is(child, "pci")) continue;
+        int class = class_of(child, "class"), lanes = (int)rs_xml_number(child, "link_width", 0);
+        bool is_gpu = class >> 8 == 3 || (child->child && is(child->child, "gpu")), is_nic = class >> 8 == 2;
+        if (is_gpu || is_nic) rs_note_pcie(node, rs_xml_number(child, "link_speed", 0), lanes ? lanes : 16);
+        self->has_rdma |= is_nic && !child->child;
+        if (is_gpu)
+            read_gpu(self, child, parent);
+        else if (is_nic && !child->child)
+            rs_add_device(node, (rs_found_device){RS_NIC, .parent = parent});
+        else
+            read_children(self, child,
+                          is_nic || class == PCIE_SWITCH_CLASS
+                              ? rs_add_device(node, (rs_found_device){RS_PCIE_SWITCH, .parent = parent})
+                              : parent);
+    }
+}
+
+static int find_gpu(const reader *self, const char *bus_id) {
+    g_autofree char *key = g_ascii_strdown(bus_id, -1);
+    return GPOINTER_TO_INT(g_hash_table_lookup(self->gpus, key)); /* device 0 is a socket */
+}
+
+static void read_nvlinks(const reader *self, const rs_xml *gpu) {
+    rs_found_node *node = &self->survey->node;
+    int to_switches = 0;
+    for (const rs_xml *each = gpu->child; each; each = each->next) {
+        const char *target = rs_xml_attribute(each, "target");
+        rs_found_nvlink link = {find_gpu(self, rs_xml_attribute(gpu->parent, "busid")), find_gpu(self, target),
+                                (int)CLAMP(rs_xml_number(each, "count", 1), 0, 128)};
+        if (!is(each, "nvlink")) continue;
+        if (class_of(each, "tclass") == NVSWITCH_CLASS) {
+            to_switches += link.count;
+            if (!g_str_has_prefix(target, "ffff")) g_hash_table_add(self->nvswitches, (char *)target);
+        } else if (link.to > link.from) {
+            g_array_append_val(node->nvlinks, link);
+        }
+    }
+    node->links_to_nvswitches = MAX(node->links_to_nvswitches, to_switches);
+    node->nvswitches = (int)g_hash_table_size(self->nvswitches);
+}
+
+static int count_cpus(const char *mask, int *runs) {
+    int count = 0, previous = 0;
+    for (const char *digit = mask; *digit; digit++) {
+        for (int bit = 3; bit >= 0 && g_ascii_isxdigit(*digit); bit--) {
+            int is_set = g_ascii_xdigit_value(*digit) >> bit & 1;
+            *runs += is_set && !previous;
+            count += previous = is_set;
+        }
+    }
+    return count;
+}
+
+static int domain_of(const rs_xml *cpu) {
+    return (int)CLAMP(rs_xml_number(cpu, "numaid", 0), 0, 31);
+}
+
+static gboolean read_text(rs_survey *survey, char *text, const char *origin, GError **error) {
+    g_autoptr(rs_xml) system = rs_xml_parse(text, origin, error);
+    g_autoptr(GHashTable) gpus = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          nvswitches = g_hash_table_new(g_str_hash, g_str_equal),
+                          nets = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) gpu_elements = g_ptr_array_new();
+    reader self = {survey, gpus, nvswitches, nets, gpu_elements, 0, false};
+    int last = 0, runs = 0;
+    if (!system) return FALSE;
+    if (!system->child || !is(system->child, "cpu"))
+        return rs_refuse(error, "%s:%d: <system> has no <cpu>; give the file that NCCL_TOPO_DUMP_FILE names", origin,
+                         system->line);
+    for (const rs_xml *cpu = system->child; cpu; cpu = cpu->next) {
+        last = MAX(last, domain_of(cpu));
+        if (strcmp(rs_xml_attribute(cpu, "host_hash"), rs_xml_attribute(system->child, "host_hash")) != 0 &&
+            *rs_xml_attribute(cpu, "host_hash"))
+            return rs_refuse(error, "%s:%d: this <cpu> is of a second host; dump the topology of a job on one node",
+                             origin, cpu->line);
+    }
+    int cpus = count_cpus(rs_xml_attribute(system->child, "affinity"), &runs),
+        domains = rs_add_sockets_for_domains(survey, last, cpus, runs);
+    const char *vendor = rs_xml_attribute(system->child, "vendor");
+    survey->node.vendor = strstr(vendor, "Intel") ? "intel" : strstr(vendor, "AMD") ? "amd" : "other";
+    for (const rs_xml *cpu = system->child; cpu; cpu = cpu->next) read_children(&self, cpu, domain_of(cpu) / domains);
+    for (guint i = 0; i < gpu_elements->len; i++) read_nvlinks(&self, gpu_elements->pdata[i]);
+    /* Vendors write hints for their machines of eight linked GPUs, and PCIe's generation dates those. */
+    if (!survey->node.capability && g_hash_table_size(gpus) == 8 && survey->node.pcie_generation >= 4)
+        survey->node.capability = survey->node.pcie_generation == 4 ? 80 : 90;
+    survey->node.has_only_ethernet = !self.has_rdma;
+    if (self.virtual_nets)
+        rs_assume(survey, "%s left out, as being virtual",
+                  rs_format_count(self.virtual_nets, "network interface").text);
+    return TRUE;
+}
+
+const rs_description_format rs_nccl_xml_format = {false, "<system[\\s>]", read_text};

@@ -1,0 +1,110 @@
+#include "report/common.h"
+
+static const char *const remark_names[] = {[RS_SKIPPED] = "skipped", [RS_GUESSED] = "guessed", [RS_NOTED] = "note"};
+
+static void append_amount(GString *text, uint64_t count, const char *noun, uint64_t bytes) {
+    if (count == 0) return;
+    g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_string_append_printf(text, ", %s (%s)", rs_format_count((int64_t)count, noun).text,
+                           bytes < 1024 ? rs_format_size(bytes).text : size);
+    g_string_replace(text, "\xc2\xa0", " ", 0);
+}
+
+static void append_times(GString *text, const rs_replay_result *result) {
+    const rs_run_result *run = &result->run;
+    if (result->region) g_string_append_printf(text, "\nregion       %s", result->region);
+    if (result->window_until)
+        g_string_append_printf(text, "\nwindow       from %.3f us of the recorded time",
+                               rs_time_us(result->window_from));
+    g_string_append(text, "\n");
+    if (result->recorded > 0) g_string_append_printf(text, "\nrecorded     %.3f us", rs_time_us(result->recorded));
+    g_string_append_printf(text, "\npredicted    %.3f us", rs_time_us(run->path.end));
+    if (result->recorded > 0)
+        g_string_append_printf(text, " (%+.1f%%)",
+                               100 * (double)(run->path.end - result->recorded) / (double)result->recorded);
+    if (result->compute_scale != 1) g_string_append_printf(text, ", with compute scaled by %g", result->compute_scale);
+    if (result->region || result->window_until)
+        g_string_append_printf(text, ", of %.3f us in all", rs_time_us(result->whole_time));
+    rs_append_causes(g_string_append(text, "\nlimited by   "), &run->path, &run->conditions, 4);
+    rs_append_choices(text, run, "\ncollectives  ");
+}
+
+static void append_remarks(GString *text, const rs_replay_result *result) {
+    for (rs_remark_kind kind = 0; kind < G_N_ELEMENTS(remark_names); kind++) {
+        for (guint i = 0; i < result->remarks->len; i++) {
+            const rs_remark *remark = &g_array_index(result->remarks, rs_remark, i);
+            if (remark->kind != kind) continue;
+            g_string_append_printf(text, "\n%-13s", remark_names[kind]);
+            if (kind != RS_NOTED) g_string_append_printf(text, "%" G_GUINT64_FORMAT " x ", remark->count);
+            g_string_append(text, remark->what);
+        }
+    }
+    if (result->as_recorded) g_string_append(text, "\nnote         matches and lock order stay as recorded");
+    if (result->moved_to_host) g_string_append(text, "\nnote         there are no GPUs, so the data is in host memory");
+    if (result->shares_gpus) g_string_append(text, "\nwarning      ranks share GPUs; --ranks-per-node spreads them");
+    if (result->run.oversubscribed)
+        g_string_append_printf(text, "\nwarning      %d ranks share a node with too few hardware threads, at no cost",
+                               result->run.oversubscribed);
+    if (result->run.unreceived_messages)
+        g_string_append_printf(text, "\nwarning      %s sent and never received",
+                               rs_format_count((int64_t)result->run.unreceived_messages, "message").text);
+}
+
+char *rs_replay_text(const rs_replay_result *result) {
+    const rs_run_result *run = &result->run;
+    const rs_tally *tally = &result->tally;
+    GString *text = g_string_new(NULL);
+    g_autofree char *libraries = rs_list_libraries(run);
+    g_string_append_printf(text, "trace        %s, from %s\nholds        %s", result->trace, result->source,
+                           rs_format_count(run->ranks, "rank").text);
+    append_amount(text, tally->messages, "message", tally->message_bytes);
+    append_amount(text, tally->collectives, "collective", tally->collective_bytes);
+    append_amount(text, tally->accesses, "one-sided call", tally->access_bytes);
+    g_string_append_printf(text, "\nplayed on    %s of %s%s%s%s", rs_format_count(run->nodes, "node").text,
+                           run->conditions.platform, *libraries ? " with " : "", libraries,
+                           result->kept_placement ? ", placed as recorded" : "");
+    append_times(text, result);
+    append_remarks(text, result);
+    return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
+static void add_remarks(cJSON *json, const GArray *remarks) {
+    cJSON *lists[] = {cJSON_AddArrayToObject(json, "skipped"), cJSON_AddArrayToObject(json, "guessed"),
+                      cJSON_AddArrayToObject(json, "notes")};
+    for (guint i = 0; i < remarks->len; i++) {
+        const rs_remark *remark = &g_array_index(remarks, rs_remark, i);
+        cJSON *entry = cJSON_CreateObject();
+        rs_add_user_text(entry, "what", remark->what);
+        if (remark->kind != RS_NOTED) cJSON_AddNumberToObject(entry, "count", (double)remark->count);
+        cJSON_AddItemToArray(lists[remark->kind], entry);
+    }
+}
+
+cJSON *rs_replay_json(const rs_replay_result *result) {
+    const rs_run_result *run = &result->run;
+    const rs_tally *tally = &result->tally;
+    cJSON *json = rs_conditions_json(&run->conditions);
+    rs_add_user_text(json, "trace", result->trace);
+    rs_add_user_text(json, "source", result->source);
+    cJSON_AddNumberToObject(json, "nodes", run->nodes);
+    cJSON_AddNumberToObject(json, "ranks", run->ranks);
+    cJSON_AddBoolToObject(json, "recorded_placement", result->kept_placement);
+    cJSON_AddBoolToObject(json, "recorded_matches", result->as_recorded);
+    cJSON_AddNumberToObject(json, "compute_scale", result->compute_scale);
+    if (result->region) rs_add_user_text(json, "region", result->region);
+    cJSON_AddItemToObject(json, "recorded_time_us",
+                          result->recorded > 0 ? cJSON_CreateNumber(rs_time_us(result->recorded)) : cJSON_CreateNull());
+    rs_add_path(json, &run->path, &run->conditions);
+    cJSON_AddNumberToObject(json, "whole_time_us", rs_time_us(result->whole_time));
+    cJSON *counts = cJSON_AddObjectToObject(json, "counts");
+    cJSON_AddNumberToObject(counts, "operations", (double)tally->operations);
+    cJSON_AddNumberToObject(counts, "messages", (double)tally->messages);
+    cJSON_AddNumberToObject(counts, "message_bytes", (double)tally->message_bytes);
+    cJSON_AddNumberToObject(counts, "collectives", (double)tally->collectives);
+    cJSON_AddNumberToObject(counts, "collective_bytes", (double)tally->collective_bytes);
+    cJSON_AddNumberToObject(counts, "accesses", (double)tally->accesses);
+    cJSON_AddNumberToObject(counts, "access_bytes", (double)tally->access_bytes);
+    rs_add_traffic(json, run);
+    add_remarks(json, result->remarks);
+    return json;
+}

@@ -1,0 +1,186 @@
+#include "scenario/replay.h"
+
+#include "scenario/timeline.h"
+#include "text/input.h"
+#include "traces/player.h"
+
+#include <string.h>
+
+static bool says_where(rs_placement_wish wish) {
+    return wish.nodes || wish.ranks_per_node || wish.hosts || wish.map_by;
+}
+
+static rs_placement *place(const rs_setup *setup, rs_placement_wish wish, const rs_trace *trace, bool *kept,
+                           GError **error) {
+    const rs_catalogue *catalogue = trace->catalogue;
+    g_autoptr(GArray) hosts = rs_hosts_new();
+    wish.ranks = catalogue->ranks;
+    *kept = !says_where(wish) && catalogue->rank_nodes->len > 0;
+    if (!*kept) return rs_placement_new(setup->document, wish, error);
+    int spanned = catalogue->nodes;
+    for (int rank = 0; rank < catalogue->ranks; rank++) {
+        int node = g_array_index(catalogue->rank_nodes, int, rank);
+        g_array_append_vals(hosts, &(rs_host_entry){g_strdup_printf("node%d", node), 1}, 1);
+        spanned = MAX(spanned, node + 1);
+    }
+    int given = rs_document_user_gave(setup->document, "nodes") ? rs_document_int(setup->document, "nodes") : 0;
+    if (given && given < spanned && !rs_document_is(setup->document, "network.topology", "explicit")) given = 0;
+    if (given && given < spanned) {
+        rs_refuse(error, "%s was recorded on %d nodes, but %s has %d; add --nodes %d to place its ranks afresh",
+                  trace->name, spanned, setup->platform, given, given);
+        return NULL;
+    }
+    /* A live run on this very platform may have had fewer nodes than its file says. */
+    bool is_same = g_strcmp0(catalogue->platform, setup->platform) == 0;
+    wish = (rs_placement_wish){catalogue->ranks,
+                               given && !is_same ? given : spanned,
+                               0,
+                               catalogue->cores_per_rank,
+                               catalogue->map_by,
+                               hosts,
+                               true};
+    rs_placement *placement = rs_placement_new(setup->document, wish, error);
+    if (placement) g_clear_pointer(&placement->node_names, g_free);
+    return placement;
+}
+
+static rs_time work(const void *machine, int rank, rs_time start, rs_time duration) {
+    return rs_machine_work(machine, rank, start, duration);
+}
+
+/* A trace that communicates through just one of MPI and NCCL can be played through the other. */
+static void choose_apis(rs_adaptation *how, const rs_machine *machine, const rs_library *wanted, int uses) {
+    bool has_mpi = uses >> RS_API_MPI & 1, has_nccl = uses >> RS_API_NCCL & 1;
+    for (rs_api api = 0; api < RS_APIS; api++) {
+        how->apis[api] = how->gpus == 0 && machine->libraries[api]->on_gpus ? RS_API_MPI : api;
+        for (const rs_algorithm *const *each = machine->libraries[api]->algorithms; each && *each; each++) {
+            how->kinds[api] |= (*each)->kinds;
+            how->uneven_kinds[api] |= (*each)->uneven_kinds;
+        }
+    }
+    if (wanted && wanted->api == RS_API_MPI && !has_mpi) how->apis[RS_API_NCCL] = RS_API_MPI;
+    if (wanted && wanted->api == RS_API_NCCL && !has_nccl) how->apis[RS_API_MPI] = RS_API_NCCL;
+}
+
+static int *find_gpu_shifts(const rs_catalogue *catalogue, const rs_placement *placement, int gpus) {
+    int *shifts = gpus > 0 && catalogue->rank_gpus->len > 0 ? g_new(int, catalogue->ranks) : NULL;
+    for (int rank = 0; shifts && rank < catalogue->ranks; rank++)
+        shifts[rank] = placement->places[rank].gpu + gpus - g_array_index(catalogue->rank_gpus, int, rank) % gpus;
+    return shifts;
+}
+
+static gboolean check_gpus(const rs_setup *setup, const rs_trace *trace, int gpus, GError **error) {
+    if (gpus > 0) return TRUE;
+    if (setup->library && setup->library->on_gpus)
+        return rs_refuse(error, "%s needs GPUs, and %s has none; choose a platform such as " RS_DEFAULT_GPU_PLATFORM,
+                         setup->library->title, setup->platform);
+    return !(trace->catalogue->uses & RS_USES_KERNELS) ||
+           rs_refuse(error, "%s runs kernels, and %s has no GPU; choose a platform such as " RS_DEFAULT_GPU_PLATFORM,
+                     trace->name, setup->platform);
+}
+
+static gboolean refuse_region(const rs_trace *trace, const char *wanted, GError **error) {
+    enum { MOST_NAMED = 24 };
+    const rs_catalogue *catalogue = trace->catalogue;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_auto(rs_lane_reader) reader = {.trace = trace};
+    for (rs_trace_step step; names->len < MOST_NAMED && rs_read_step(&reader, &step, NULL);)
+        if (step.kind == RS_STEP_ENTER && !g_ptr_array_find(names, catalogue->labels->pdata[step.label], NULL))
+            g_ptr_array_add(names, catalogue->labels->pdata[step.label]);
+    if (names->len == 0) return rs_refuse(error, "--region: %s has no regions; try --window", trace->name);
+    g_ptr_array_add(names, NULL);
+    g_autofree char *advice = rs_suggest(wanted, (const char *const *)names->pdata);
+    return rs_refuse(error, "--region: %s has no region \"%s\"; %s", trace->name, wanted, advice);
+}
+
+static gboolean select_phase(const rs_trace *trace, rs_replay_options options, rs_selection *selection,
+                             GError **error) {
+    const rs_catalogue *catalogue = trace->catalogue;
+    *selection = (rs_selection){NULL, options.window_from, options.window_until};
+    if (options.window_until && catalogue->recorded == 0)
+        return rs_refuse(error, "--window: %s has no recorded times to choose from; leave it out", trace->name);
+    if (options.window_until && options.window_from >= catalogue->recorded)
+        return rs_refuse(error, "--window: %s ends at %.3f us; choose a window that begins before that", trace->name,
+                         rs_time_us(catalogue->recorded));
+    if (!options.region) return TRUE;
+    bool any = false;
+    selection->labels = g_new0(bool, catalogue->labels->len);
+    for (guint i = 1; i < catalogue->labels->len; i++)
+        any |= selection->labels[i] = g_pattern_match_simple(options.region, catalogue->labels->pdata[i]);
+    return any || refuse_region(trace, options.region, error);
+}
+
+static gboolean play(rs_machine *machine, const rs_trace *trace, const rs_adaptation *how, rs_replay_options options,
+                     rs_replay_result *result, GError **error) {
+    rs_selection selection;
+    gboolean is_valid = select_phase(trace, options, &selection, error);
+    g_autofree bool *labels = selection.labels;
+    if (!is_valid) return FALSE;
+    g_autoptr(rs_engine) engine = rs_engine_new(machine->ranks);
+    g_autoptr(rs_player) player = rs_player_new(trace, how, labels || options.window_until ? &selection : NULL, engine);
+    const rs_outcome *outcome = rs_machine_run(machine, engine, rs_player_front_end(player));
+    rs_run_result *run = &result->run;
+    run->path = outcome->path;
+    if (!outcome->failure && !rs_player_conclude(player, &result->tally, &run->path, &result->recorded) && labels)
+        return refuse_region(trace, options.region, error);
+    result->whole_time = outcome->path.end;
+    run->status = outcome->status;
+    run->failure = g_strdup(outcome->failure);
+    run->unreceived_messages = outcome->unreceived_messages;
+    run->choices = g_array_ref(machine->choices);
+    return TRUE;
+}
+
+static const rs_library *choose_library(const rs_setup *setup, const rs_catalogue *catalogue, int gpus) {
+    if (setup->library) return setup->library;
+    const rs_library *recorded = catalogue->library ? rs_library_find(catalogue->library, NULL) : NULL;
+    if (recorded) return rs_library_as_installed(recorded, setup->document);
+    bool only_nccl = gpus > 0 && catalogue->uses >> RS_API_NCCL & 1 && !(catalogue->uses >> RS_API_MPI & 1);
+    return only_nccl ? &rs_nccl : rs_usual_mpi(setup->document);
+}
+
+gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace *trace, rs_replay_options options,
+                   rs_replay_result *result, GError **error) {
+    const rs_catalogue *catalogue = trace->catalogue;
+    int gpus = rs_document_int(setup->document, "node.gpu.count");
+    const rs_library *library = choose_library(setup, catalogue, gpus);
+    rs_machine_options machine_options;
+    bool kept = false;
+    if (!check_gpus(setup, trace, gpus, error) ||
+        !rs_setup_options(setup, library, RS_COLLECTIVE_KINDS, &machine_options, error))
+        return FALSE;
+    g_autoptr(rs_placement) placement = place(setup, wish, trace, &kept, error);
+    g_autoptr(rs_watch) watch = placement ? rs_watch_new(setup, placement, &machine_options, error) : NULL;
+    if (!placement || (setup->timeline && !watch)) return FALSE;
+    g_autoptr(rs_machine) machine =
+        rs_machine_new(placement->platform, placement->places, placement->ranks, machine_options);
+    g_autofree int *shifts = find_gpu_shifts(catalogue, placement, gpus);
+    rs_adaptation how = {options.compute_scale, machine->uneven_cores && !catalogue->paced ? work : NULL, machine,
+                         .gpus = gpus, .gpu_shifts = shifts};
+    choose_apis(&how, machine, setup->library, catalogue->uses);
+    *result = (rs_replay_result){.run = {.conditions = rs_setup_conditions(setup, library),
+                                         .nodes = placement->nodes_used,
+                                         .ranks = placement->ranks,
+                                         .oversubscribed = rs_placement_crowding(placement)},
+                                 .trace = trace->name,
+                                 .source = catalogue->source ? catalogue->source : "a trace",
+                                 .region = options.region,
+                                 .window_from = options.window_from,
+                                 .window_until = options.window_until,
+                                 .compute_scale = options.compute_scale,
+                                 .as_recorded = catalogue->as_recorded,
+                                 .kept_placement = kept,
+                                 .moved_to_host = gpus == 0 && catalogue->uses & RS_USES_GPU_MEMORY,
+                                 .shares_gpus = gpus > 0 && catalogue->uses & RS_USES_GPU_MEMORY &&
+                                                placement->most_on_a_node > gpus,
+                                 .remarks = catalogue->remarks};
+    for (rs_api api = 0; api < RS_APIS; api++)
+        if (catalogue->uses >> api & 1) result->run.findings.apis |= 1U << how.apis[api];
+    rs_name_libraries(machine, &result->run);
+    return play(machine, trace, &how, options, result, error) && (result->run.failure || rs_watch_commit(watch, error));
+}
+
+double rs_trace_flop_rate(const char *platform, const char *const *settings, GError **error) {
+    g_autoptr(rs_document) document = rs_document_load(platform, settings, error);
+    return document ? rs_quantity_or(rs_document_value(document, "node.cpu.frequency"), RS_FREQUENCY, 0) : 0;
+}

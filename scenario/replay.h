@@ -1,0 +1,20 @@
+/* A trace, played on a platform. */
+#pragma once
+
+#include "scenario/placement.h"
+#include "scenario/setup.h"
+#include "traces/trace.h"
+
+typedef struct rs_replay_options {
+    double compute_scale;
+    const char *region;                /* or NULL */
+    rs_time window_from, window_until; /* of the recorded time; both 0 for all */
+} rs_replay_options;
+
+/** The recorded placement is kept unless @p wish says something. @return FALSE if the replay could not be started.
+ *  Otherwise @p result says how it ended, borrows from the trace, and needs rs_run_result_clear() on its run. */
+gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace *trace, rs_replay_options options,
+                   rs_replay_result *result, GError **error);
+
+/** How many operations a second a core of @p platform is taken to do: one a cycle. @return 0 if it cannot be loaded. */
+double rs_trace_flop_rate(const char *platform, const char *const *settings, GError **error);

@@ -1,0 +1,83 @@
+#include "scenario/timeline.h"
+
+#include "models/message.h"
+#include "traces/timeline/timeline.h"
+
+typedef struct link_load {
+    double now, drawn;
+    bool has_changed;
+} link_load;
+
+struct rs_watch {
+    rs_watcher watcher;
+    rs_timeline *timeline;
+    const rs_platform *platform;
+    int *nodes;
+    link_load *loads;
+    GArray *changed; /* links, at this instant */
+    rs_time instant;
+};
+
+static void draw_loads(rs_watch *self) {
+    for (guint i = 0; i < self->changed->len; i++) {
+        uint32_t link = g_array_index(self->changed, uint32_t, i);
+        link_load *load = &self->loads[link];
+        load->has_changed = false;
+        if (fabs(load->now - load->drawn) <= 1e-6 * load->drawn) continue;
+        rs_link_name name;
+        name.name = rs_platform_link_name(self->platform, link, &name.node);
+        self->timeline->draw_load(self->timeline, name, self->instant, load->drawn = load->now);
+    }
+    g_array_set_size(self->changed, 0);
+}
+
+/* A load may change many times while an instant is solved, and only the last is drawn. */
+static void on_loaded(void *data, rs_time now, uint32_t link, double rate) {
+    rs_watch *self = data;
+    if (link >= self->platform->link_count || rs_platform_link(self->platform, link).kind == RS_LINK_MESSAGES) return;
+    if (now != self->instant) draw_loads(self);
+    self->instant = now;
+    if (!self->loads[link].has_changed) g_array_append_val(self->changed, link);
+    self->loads[link].now = rate;
+    self->loads[link].has_changed = true;
+}
+
+static void on_carried(void *data, const rs_message *message, rs_time sent, int to_lane) {
+    rs_timeline *timeline = ((rs_watch *)data)->timeline;
+    timeline->draw_arrow(timeline,
+                         (rs_arrow){message->lane, message->ends.to, to_lane, sent, message->path.end, message->bytes});
+}
+
+rs_watch *rs_watch_new(const rs_setup *setup, const rs_placement *placement, rs_machine_options *options,
+                       GError **error) {
+    if (!setup->timeline) return NULL;
+    g_autofree int *nodes = g_new(int, placement->ranks);
+    for (int rank = 0; rank < placement->ranks; rank++) nodes[rank] = placement->places[rank].node;
+    rs_timeline *timeline = rs_timeline_open(setup->timeline, placement->ranks, nodes, error);
+    if (!timeline) return NULL;
+    rs_watch *self = g_new(rs_watch, 1);
+    *self = (rs_watch){
+        {self, timeline->subscriber, timeline->draw_load ? on_loaded : NULL, timeline->draw_arrow ? on_carried : NULL},
+        timeline,
+        placement->platform,
+        g_steal_pointer(&nodes),
+        g_new0(link_load, placement->platform->link_count),
+        g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        0};
+    options->watcher = &self->watcher;
+    return self;
+}
+
+gboolean rs_watch_commit(rs_watch *watch, GError **error) {
+    if (!watch) return TRUE;
+    draw_loads(watch);
+    return watch->timeline->commit(watch->timeline, error);
+}
+
+void rs_watch_free(rs_watch *watch) {
+    watch->timeline->free(watch->timeline);
+    g_array_unref(watch->changed);
+    g_free(watch->loads);
+    g_free(watch->nodes);
+    g_free(watch);
+}

@@ -1,0 +1,84 @@
+#include "text/whole_file.h"
+
+#include "text/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+gboolean rs_is_stdout(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+gboolean rs_is_special_file(const char *path) {
+    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+static gboolean refuse_to_write(const rs_whole_file *file, GError **error) {
+    return rs_refuse(error, "%s: cannot be written: %s", file->stream == stdout ? "stdout" : file->path,
+                     g_strerror(errno));
+}
+
+static FILE *open_draft(rs_whole_file *self) {
+    char *target = realpath(self->path, NULL); /* a link stays a link */
+    if (target) {
+        g_free(self->path);
+        self->path = g_strdup(target);
+        free(target);
+    }
+    g_autofree char *draft = g_strconcat(self->path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0) return NULL;
+    struct stat old;
+    if (stat(self->path, &old) == 0) fchmod(descriptor, old.st_mode & 0777);
+    self->draft = g_steal_pointer(&draft);
+    return fdopen(descriptor, "w");
+}
+
+rs_whole_file *rs_whole_file_open(const char *path, GError **error) {
+    g_autoptr(rs_whole_file) self = g_new(rs_whole_file, 1);
+    *self = (rs_whole_file){.path = g_strdup(path)};
+    self->stream = rs_is_stdout(path) ? stdout : rs_is_special_file(path) ? fopen(path, "we") : open_draft(self);
+    return self->stream || refuse_to_write(self, error) ? g_steal_pointer(&self) : NULL;
+}
+
+gboolean rs_whole_file_commit(rs_whole_file *file, GError **error) {
+    if (fflush(file->stream) != 0 || ferror(file->stream) ||
+        (file->draft && (fsync(fileno(file->stream)) != 0 || rename(file->draft, file->path) != 0)))
+        return refuse_to_write(file, error);
+    g_clear_pointer(&file->draft, g_free);
+    return TRUE;
+}
+
+void rs_whole_file_free(rs_whole_file *file) {
+    if (file->stream && file->stream != stdout) fclose(file->stream);
+    if (file->draft) unlink(file->draft);
+    g_free(file->draft);
+    g_free(file->path);
+    g_free(file);
+}
+
+int rs_scratch_file(const char *beside, GError **error) {
+    gboolean has_folder = beside && !rs_is_stdout(beside) && !rs_is_special_file(beside);
+    g_autofree char *folder = has_folder ? g_path_get_dirname(beside) : g_strdup(g_get_tmp_dir()),
+                    *path = g_build_filename(folder, ".ranksim-XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor >= 0)
+        unlink(path);
+    else
+        rs_refuse(error, "%s: cannot hold a temporary file: %s; %s", folder, g_strerror(errno),
+                  has_folder ? "choose another folder" : "set TMPDIR to another folder");
+    return descriptor;
+}
+
+void rs_remove_folder(const char *path) {
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *entry = g_build_filename(path, name, NULL);
+        if (unlink(entry) != 0) rs_remove_folder(entry);
+    }
+    rmdir(path);
+}

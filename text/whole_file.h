@@ -1,0 +1,31 @@
+/* Writing a long file so that it appears whole or not at all. A path of "-" is stdout. */
+#pragma once
+
+#include <glib.h>
+#include <stdio.h>
+
+typedef struct rs_whole_file {
+    FILE *stream;
+    char *path, *draft; /* a pipe or a device has no draft */
+} rs_whole_file;
+
+rs_whole_file *rs_whole_file_open(const char *path, GError **error);
+
+/** Put it in its place, unless any write has failed. */
+gboolean rs_whole_file_commit(rs_whole_file *file, GError **error);
+
+/** Without a commit, this leaves what was there before. */
+void rs_whole_file_free(rs_whole_file *file);
+
+gboolean rs_is_stdout(const char *path);
+
+/** Whether @p path is something other than a plain file, which renaming cannot replace. */
+gboolean rs_is_special_file(const char *path);
+
+/** A descriptor of an empty file with no name: on the disk of @p beside, if that is a plain file's path; else -1. */
+int rs_scratch_file(const char *beside, GError **error);
+
+/** Remove a folder of our own making, and all that is in it. */
+void rs_remove_folder(const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_whole_file, rs_whole_file_free)

@@ -1,0 +1,20 @@
+/* Lines of words, and lists of numbers. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/** Cut @p line into @p words where it has blanks, up to any # that begins a word. Double quotes keep blanks, and in
+ *  them a backslash escapes a quote, a backslash or an n. The array is emptied first, and ends with NULL past its
+ *  length. */
+gboolean rs_split_words(char *line, GPtrArray *words, GError **error);
+
+/** Append @p word so that it would be read as one. */
+void rs_append_word(GString *line, const char *word);
+
+/** Append numbers such as "0-3,8,5x4" (where 5x4 is four fives), each below @p limit, to an array of int. */
+gboolean rs_parse_list(const char *text, int limit, GArray *numbers, GError **error);
+void rs_append_list(GString *line, const int *numbers, size_t count);
+
+/** Read a whole number from @p least to @p most, which may be written as 1e6. */
+gboolean rs_parse_count(const char *text, int64_t least, int64_t most, int64_t *value, GError **error);

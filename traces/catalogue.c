@@ -1,0 +1,117 @@
+#include "traces/catalogue.h"
+
+#include <string.h>
+
+static void release_group(void *group) {
+    rs_group_release(group);
+}
+
+static void free_table(void *table) {
+    g_hash_table_unref(table);
+}
+
+static void clear_remark(void *remark) {
+    g_free(((rs_remark *)remark)->what);
+}
+
+rs_catalogue *rs_catalogue_new(void) {
+    rs_catalogue *self = g_new(rs_catalogue, 1);
+    *self = (rs_catalogue){.rank_nodes = g_array_new(FALSE, FALSE, sizeof(int)),
+                           .rank_gpus = g_array_new(FALSE, FALSE, sizeof(int)),
+                           .labels = g_ptr_array_new_with_free_func(g_free),
+                           .groups = g_ptr_array_new_with_free_func(release_group),
+                           .remarks = g_array_new(FALSE, FALSE, sizeof(rs_remark)),
+                           .label_numbers = g_hash_table_new(g_str_hash, g_str_equal),
+                           .group_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                           .member_numbers = g_hash_table_new_full(NULL, NULL, NULL, free_table)};
+    g_array_set_clear_func(self->remarks, clear_remark);
+    rs_catalogue_label(self, "");
+    return self;
+}
+
+void rs_catalogue_free(rs_catalogue *catalogue) {
+    for (int rank = 0; rank < catalogue->ranks; rank++) g_array_unref(catalogue->rank_details[rank].lanes);
+    void *plain[] = {catalogue->source,  catalogue->place_name, catalogue->platform,
+                     catalogue->library, catalogue->map_by,     catalogue->rank_details};
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++) g_free(plain[i]);
+    g_array_unref(catalogue->rank_nodes);
+    g_array_unref(catalogue->rank_gpus);
+    g_array_unref(catalogue->remarks);
+    g_ptr_array_unref(catalogue->labels);
+    g_ptr_array_unref(catalogue->groups);
+    g_hash_table_unref(catalogue->label_numbers);
+    g_hash_table_unref(catalogue->group_numbers);
+    g_hash_table_unref(catalogue->member_numbers);
+    g_free(catalogue);
+}
+
+void rs_catalogue_set_ranks(rs_catalogue *catalogue, int ranks) {
+    g_assert(catalogue->ranks == 0);
+    catalogue->ranks = ranks;
+    catalogue->rank_details = g_new0(rs_traced_rank, ranks);
+    for (int rank = 0; rank < ranks; rank++)
+        catalogue->rank_details[rank].lanes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(uint64_t)), 1);
+}
+
+int rs_catalogue_label(rs_catalogue *catalogue, const char *label) {
+    void *number = NULL;
+    if (g_hash_table_lookup_extended(catalogue->label_numbers, label, NULL, &number)) return GPOINTER_TO_INT(number);
+    char *kept = g_strdup(label);
+    g_hash_table_insert(catalogue->label_numbers, kept, GUINT_TO_POINTER(catalogue->labels->len));
+    g_ptr_array_add(catalogue->labels, kept);
+    return (int)catalogue->labels->len - 1;
+}
+
+int rs_catalogue_add_group(rs_catalogue *catalogue, const int *ranks, int size) {
+    rs_group *group = rs_group_new(size);
+    for (int member = 0; member < size; member++) group->ranks[member] = ranks ? ranks[member] : member;
+    g_ptr_array_add(catalogue->groups, group);
+    return (int)catalogue->groups->len - 1;
+}
+
+int rs_catalogue_find_group(const rs_catalogue *catalogue, const char *name) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(catalogue->group_numbers, name)) - 1;
+}
+
+void rs_catalogue_name_group(rs_catalogue *catalogue, int group, const char *name) {
+    g_hash_table_insert(catalogue->group_numbers, g_strdup(name), GINT_TO_POINTER(group + 1));
+}
+
+int rs_catalogue_member(rs_catalogue *catalogue, int group, int rank) {
+    enum { FEW = 16 };
+    const rs_group *found = rs_catalogue_group(catalogue, group);
+    if (found->size <= FEW) {
+        for (int member = 0; member < found->size; member++)
+            if (found->ranks[member] == rank) return member;
+        return -1;
+    }
+    GHashTable *numbers = g_hash_table_lookup(catalogue->member_numbers, found);
+    if (!numbers) {
+        numbers = g_hash_table_new(NULL, NULL);
+        for (int member = found->size; member-- > 0;)
+            g_hash_table_insert(numbers, GINT_TO_POINTER(found->ranks[member]), GINT_TO_POINTER(member + 1));
+        g_hash_table_insert(catalogue->member_numbers, (void *)found, numbers);
+    }
+    return GPOINTER_TO_INT(g_hash_table_lookup(numbers, GINT_TO_POINTER(rank))) - 1;
+}
+
+void rs_catalogue_place_rank(rs_catalogue *catalogue, GHashTable *node_numbers, const char *node) {
+    if (!g_hash_table_contains(node_numbers, node))
+        g_hash_table_insert(node_numbers, (char *)g_intern_string(node), GINT_TO_POINTER(catalogue->nodes++));
+    g_array_append_vals(catalogue->rank_nodes, &(int){GPOINTER_TO_INT(g_hash_table_lookup(node_numbers, node))}, 1);
+}
+
+void rs_catalogue_remark(rs_catalogue *catalogue, rs_remark_kind kind, uint64_t count, const char *format, ...) {
+    if (count == 0 && kind != RS_NOTED) return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    for (guint i = 0; i < catalogue->remarks->len; i++) {
+        rs_remark *known = &g_array_index(catalogue->remarks, rs_remark, i);
+        if (known->kind != kind || strcmp(known->what, what) != 0) continue;
+        known->count += count;
+        return;
+    }
+    g_array_append_vals(catalogue->remarks, &(rs_remark){kind, count, g_steal_pointer(&what)}, 1);
+}

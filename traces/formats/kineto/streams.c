@@ -1,0 +1,199 @@
+/* A profile as lanes: the host's threads on the first, and then one for each stream.
+ *
+ * Unless it has cuda_sync events, a profile says that a stream was made to wait, but not which one or for what. What
+ * is inferred instead always agrees with the recorded times: work waits only for what had ended when it began. */
+#include "traces/formats/kineto/profile.h"
+
+/* What ended this shortly before something began is taken to have held it up. */
+#define CLOSE (20 * RS_MICROSECOND)
+
+typedef struct done_work {
+    rs_time end;
+    int64_t correlation;
+    rs_moment moment;
+} done_work;
+
+typedef struct stream {
+    rs_lane_writer *lane;
+    GArray *work;
+    rs_time ready; /* when all that it is known to wait for had ended */
+    guint regions; /* how many of the open ones it has entered */
+} stream;
+
+typedef struct scribe {
+    const rs_casting *casting;
+    rs_lane_writer *host;
+    rs_time clock;
+    stream *streams;
+    int last_stream, waits; /* cudaStreamWaitEvent calls that have not been given to a stream */
+    GArray *regions, *offsets;
+} scribe;
+
+static rs_trace_step like(const scribe *self, const rs_profiled *event, rs_step_kind kind, rs_time at) {
+    return (rs_trace_step){kind, .at = rs_time_max(at + self->casting->shift, 0), .place = event->line,
+                           .label = event->label};
+}
+
+static void pass_time(const scribe *self, rs_lane_writer *lane, rs_step_kind kind, rs_time from, rs_time until) {
+    rs_write_time(lane, kind, rs_time_max(from + self->casting->shift, 0), until - from, 0);
+}
+
+static void work_until(scribe *self, rs_time time) {
+    pass_time(self, self->host, RS_STEP_COMPUTE, self->clock, time);
+    self->clock = rs_time_max(self->clock, time);
+}
+
+static rs_moment mark(const scribe *self, rs_lane_writer *lane, rs_time at) {
+    return (rs_moment){RS_MARK, lane->rank, lane->index, rs_write_mark(lane, rs_time_max(at + self->casting->shift, 0)),
+                       0};
+}
+
+static const done_work *last_ended(const stream *which, rs_time by) {
+    guint low = 0, high = which->work->len;
+    while (low < high) {
+        guint middle = (low + high) / 2;
+        if (g_array_index(which->work, done_work, middle).end <= by)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &g_array_index(which->work, done_work, low - 1) : NULL;
+}
+
+static void await_work(const scribe *self, rs_lane_writer *lane, rs_time *ready, const done_work *work,
+                       const rs_profiled *event) {
+    rs_trace_step wait = like(self, event, RS_STEP_WAIT, *ready);
+    wait.label = lane == self->host ? wait.label : 0;
+    rs_write_wait(lane, work->moment, &wait);
+    *ready = rs_time_max(*ready, work->end);
+}
+
+/* Of the call's own time, only what came after the work that it waited for is kept. */
+static void synchronise(scribe *self, const rs_profiled *event, int likely_stream) {
+    const done_work *chosen = likely_stream < 0 ? NULL : last_ended(&self->streams[likely_stream], event->returned);
+    work_until(self, event->issued);
+    for (int i = 0; i < self->casting->profile->streams; i++) {
+        const done_work *work = last_ended(&self->streams[i], event->returned);
+        if (work && event->kind == RS_DEVICE_SYNC)
+            await_work(self, self->host, &self->clock, work, event);
+        else if (work && event->kind == RS_STREAM_SYNC && work->end > event->issued &&
+                 work->end + CLOSE >= event->returned && (!chosen || work->end > chosen->end))
+            chosen = work;
+    }
+    if (chosen && event->kind != RS_DEVICE_SYNC) await_work(self, self->host, &self->clock, chosen, event);
+    pass_time(self, self->host, RS_STEP_IDLE, self->clock, event->returned);
+    self->clock = rs_time_max(self->clock, event->returned);
+}
+
+/* Each launch uses up one of the host's wait calls, and any that are left are the main stream's. */
+static bool was_told_to_wait(scribe *self, const rs_profiled *event) {
+    bool was_told = self->waits > 0 || event->kind == RS_GPU_EXCHANGE;
+    self->waits = event->stream == self->casting->profile->main_stream ? 0 : MAX(self->waits - 1, 0);
+    return was_told;
+}
+
+static void infer_waits(scribe *self, stream *own, const rs_profiled *event) {
+    bool was_told = was_told_to_wait(self, event) && !self->casting->profile->knows_waits,
+         was_held_up = event->begin - own->ready > CLOSE;
+    rs_time ready = own->ready;
+    for (int i = 0; i < self->casting->profile->streams && (was_told || was_held_up); i++) {
+        const done_work *work = i == event->stream ? NULL : last_ended(&self->streams[i], event->begin);
+        if (work && (was_told || (work->end > ready && work->end + CLOSE >= event->begin)))
+            await_work(self, own->lane, &own->ready, work, event);
+    }
+}
+
+static void follow_known_wait(const scribe *self, const rs_profiled *event) {
+    stream *own = &self->streams[event->stream];
+    const GArray *work = self->streams[event->other_stream].work;
+    guint count = work->len;
+    while (count > 0 && g_array_index(work, done_work, count - 1).correlation > event->correlation) count--;
+    if (count > 0) await_work(self, own->lane, &own->ready, &g_array_index(work, done_work, count - 1), event);
+}
+
+static void write_crossing(const scribe *self, rs_lane_writer *lane, rs_step_kind kind, const rs_profiled *region,
+                           rs_time at) {
+    rs_trace_step step = like(self, region, kind, at);
+    rs_write_step(lane, &step);
+}
+
+/* A stream is in a region from the first work that the region gives it to the last. */
+static void cross_region(scribe *self, const rs_profiled *event) {
+    work_until(self, event->issued);
+    write_crossing(self, self->host, event->kind == RS_ANNOTATION ? RS_STEP_ENTER : RS_STEP_LEAVE, event, self->clock);
+    if (event->kind == RS_ANNOTATION) {
+        g_array_append_vals(self->regions, event, 1);
+        return;
+    }
+    guint place = self->regions->len;
+    while (place > 0 && g_array_index(self->regions, rs_profiled, place - 1).label != event->label) place--;
+    if (place == 0) return;
+    g_array_remove_index(self->regions, place - 1);
+    for (stream *each = self->streams; each < self->streams + self->casting->profile->streams; each++) {
+        if (each->regions < place) continue;
+        each->regions--;
+        write_crossing(self, each->lane, RS_STEP_LEAVE, event, each->ready);
+    }
+}
+
+static gboolean launch(scribe *self, const rs_profiled *event, GError **error) {
+    stream *own = &self->streams[event->stream];
+    bool blocks_host = event->kind == RS_GPU_COPY && event->end <= event->returned;
+    work_until(self, blocks_host ? event->issued : MIN(event->returned, event->begin));
+    await_work(self, own->lane, &own->ready, &(done_work){self->clock, 0, mark(self, self->host, self->clock)}, event);
+    infer_waits(self, own, event);
+    pass_time(self, own->lane, RS_STEP_IDLE, own->ready, event->begin);
+    for (; own->regions < self->regions->len; own->regions++)
+        write_crossing(self, own->lane, RS_STEP_ENTER, &g_array_index(self->regions, rs_profiled, own->regions),
+                       event->begin);
+    rs_trace_step step = like(self, event, RS_STEP_COMPUTE, event->begin);
+    /* Kernels that overlap their predecessors on a stream count only from where those end. */
+    if (!event->exchange)
+        step.duration = rs_time_max(event->end - rs_time_max(event->begin, MIN(own->ready, event->end)), 0);
+    if (!event->exchange || rs_exchange_step(self->casting, event->exchange, &step, self->offsets, error))
+        rs_write_step(own->lane, &step);
+    if (*error) {
+        g_prefix_error(error, "%s:%" G_GINT64_FORMAT ": ", self->casting->profile->path, event->line);
+        return FALSE;
+    }
+    own->ready = rs_time_max(own->ready, event->end);
+    g_array_append_vals(own->work, &(done_work){own->ready, event->correlation, mark(self, own->lane, own->ready)}, 1);
+    self->last_stream = event->stream;
+    if (blocks_host) synchronise(self, event, event->stream);
+    return TRUE;
+}
+
+static gboolean write_events(scribe *self, GError **error) {
+    const rs_profile *profile = self->casting->profile;
+    pass_time(self, self->host, RS_STEP_IDLE, -self->casting->shift, profile->first);
+    for (guint i = 0; i < profile->events->len; i++) {
+        const rs_profiled *event = &g_array_index(profile->events, rs_profiled, i);
+        switch (event->kind) {
+        case RS_DEVICE_SYNC:
+        case RS_STREAM_SYNC: synchronise(self, event, self->last_stream); break;
+        case RS_SOME_WAIT: self->waits += !event->exchange; break;
+        case RS_KNOWN_WAIT: follow_known_wait(self, event); break;
+        case RS_ANNOTATION:
+        case RS_ANNOTATION_END: cross_region(self, event); break;
+        default:
+            if (!launch(self, event, error)) return FALSE;
+        }
+    }
+    work_until(self, profile->host_end);
+    return TRUE;
+}
+
+gboolean rs_profile_write(const rs_casting *casting, GError **error) {
+    const rs_profile *profile = casting->profile;
+    g_autofree stream *streams = g_new(stream, profile->streams);
+    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
+                      offsets = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    scribe self = {casting, rs_writer_lane(casting->writer, casting->rank, 0), profile->first, streams, -1, 0, regions,
+                   offsets};
+    for (int i = 0; i < profile->streams; i++)
+        streams[i] = (stream){rs_writer_lane(casting->writer, casting->rank, 1 + i),
+                              g_array_new(FALSE, FALSE, sizeof(done_work)), profile->first, 0};
+    gboolean is_written = write_events(&self, error);
+    for (int i = 0; i < profile->streams; i++) g_array_unref(streams[i].work);
+    return is_written;
+}

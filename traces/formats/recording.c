@@ -1,0 +1,159 @@
+#include "traces/formats/recording.h"
+
+#include "text/input.h"
+#include "text/source.h"
+#include "text/words.h"
+#include "traces/recorder/calls.h"
+
+#include <string.h>
+
+typedef struct recording {
+    const char *folder;
+    rs_trace_writer *writer;
+    GArray *starts; /* of each node */
+    GArray *locks;
+    int labels[RS_CALL_COUNT];
+} recording;
+
+/* Ranks know a communicator by different handles, but they make those that have the same members in the same order. */
+static int identify(rs_catalogue *catalogue, GHashTable *made, const GArray *ranks) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    rs_append_list(name, (const int *)ranks->data, ranks->len);
+    int earlier = GPOINTER_TO_INT(g_hash_table_lookup(made, name->str));
+    g_hash_table_insert(made, g_strdup(name->str), GINT_TO_POINTER(earlier + 1));
+    g_string_append_printf(name, " %d", earlier);
+    int group = rs_catalogue_find_group(catalogue, name->str);
+    if (group >= 0) return group;
+    group = rs_catalogue_add_group(catalogue, (const int *)ranks->data, (int)ranks->len);
+    rs_catalogue_name_group(catalogue, group, name->str);
+    return group;
+}
+
+static gboolean define(rs_recorded_rank *self, GHashTable *made, const rs_spooled *event, const int64_t *list,
+                       GError **error) {
+    g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
+    int all = (int)event->listed, own = event->peer, others = all - own, rank = self->calls.lane->rank;
+    bool others_first = others > 0 && list[own] < list[0];
+    for (int i = 0; i < all; i++) {
+        int64_t member = list[others_first ? (i + own) % all : i];
+        if (member < 0 || member >= self->catalogue->ranks)
+            return rs_refuse(error, "rank %d talks to processes outside MPI_COMM_WORLD, and those cannot be recorded",
+                             rank);
+        g_array_append_vals(ranks, &(int){(int)member}, 1);
+    }
+    int group = identify(self->catalogue, made, ranks);
+    rs_recorded_comm comm = {group,
+                             rs_catalogue_member(self->catalogue, group, rank),
+                             rs_catalogue_group(self->catalogue, group)->ranks +
+                                 (others > 0 && !others_first ? own : 0),
+                             others > 0 ? others : own,
+                             others > 0,
+                             {NULL, NULL}};
+    g_array_append_val(self->comms, comm);
+    return TRUE;
+}
+
+static void clear_comm(void *data) {
+    rs_recorded_comm *comm = data;
+    for (int i = 0; i < 2; i++) g_clear_pointer(&comm->epochs[i], g_array_unref);
+}
+
+static rs_source *open_rank(const recording *self, int rank, rs_spool_header *header, GError **error) {
+    g_autofree char *path = g_strdup_printf("%s/%d", self->folder, rank);
+    g_autoptr(rs_source) source = rs_source_open(path, NULL);
+    const char *data = NULL;
+    if (source && rs_source_peek(source, sizeof *header, &data) >= sizeof *header) {
+        memcpy(header, data, sizeof *header);
+        rs_source_skip(source, sizeof *header);
+        return g_steal_pointer(&source);
+    }
+    rs_refuse(
+        error,
+        "rank %d left no recording; the program must call MPI_Init of MPICH or Open MPI, linked dynamically, and every "
+        "node must get LD_PRELOAD and " RS_SPOOL_VARIABLE " and see this folder",
+        rank);
+    return NULL;
+}
+
+/* The clocks of two nodes differ, so each node's first rank to leave MPI_Init starts the time. */
+static gboolean read_headers(recording *self, GError **error) {
+    rs_catalogue *catalogue = self->writer->catalogue;
+    g_autoptr(GHashTable) nodes = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int rank = 0; rank < MAX(catalogue->ranks, 1); rank++) {
+        rs_spool_header header;
+        g_autoptr(rs_source) source = open_rank(self, rank, &header, error);
+        if (!source) return FALSE;
+        if (rank == 0) {
+            rs_catalogue_set_ranks(catalogue, header.ranks);
+            catalogue->library = g_strdup(header.is_openmpi ? "openmpi" : "mpich");
+            catalogue->source = g_strconcat("a run under ", header.is_openmpi ? "Open MPI" : "MPICH", NULL);
+        }
+        rs_catalogue_place_rank(catalogue, nodes, header.host);
+        guint node = (guint)g_array_index(catalogue->rank_nodes, int, rank);
+        if (node == self->starts->len) g_array_append_val(self->starts, header.start);
+        g_array_index(self->starts, int64_t, node) = MIN(g_array_index(self->starts, int64_t, node), header.start);
+    }
+    return TRUE;
+}
+
+static gboolean read_events(recording *self, rs_recorded_rank *rank, rs_source *source, int64_t start, GError **error) {
+    g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *data = NULL;
+    /* All is in whole words, so the buffer stays aligned. */
+    while (rs_source_peek(source, sizeof(rs_spooled), &data) >= sizeof(rs_spooled)) {
+        rs_spooled event = *(const rs_spooled *)data;
+        size_t bytes = sizeof event + event.listed * sizeof(int64_t);
+        if (rs_source_peek(source, bytes, &data) < bytes || event.call >= RS_CALL_COUNT) break;
+        const int64_t *list = (const int64_t *)(data + sizeof event);
+        rs_call_kind kind = rs_recorded_calls[event.call].kind;
+        rs_source_skip(source, bytes);
+        if (kind == RS_CALL_DEFINE) {
+            if (!define(rank, made, &event, list, error)) return FALSE;
+            continue;
+        }
+        int *label = &self->labels[event.call];
+        if (!*label) *label = rs_catalogue_label(rank->catalogue, rs_recorded_calls[event.call].name);
+        rs_call_begin(&rank->calls, (event.begin - start) * RS_NANOSECOND, 0, *label);
+        if (kind == RS_CALL_FINALIZE) return TRUE;
+        rs_write_recorded_call(rank, &event, list);
+        rs_call_end(&rank->calls, (event.end - start) * RS_NANOSECOND, kind == RS_CALL_OTHER);
+    }
+    return rs_refuse(error, "rank %d did not get to MPI_Finalize, so its recording is not whole",
+                     rank->calls.lane->rank);
+}
+
+static gboolean convert_rank(recording *self, int number, GError **error) {
+    rs_catalogue *catalogue = self->writer->catalogue;
+    rs_spool_header header;
+    g_autoptr(rs_source) source = open_rank(self, number, &header, error);
+    if (!source) return FALSE;
+    g_autoptr(GArray) comms = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(rs_recorded_comm)), 1),
+                      offsets = g_array_new(FALSE, TRUE, sizeof(uint64_t));
+    g_autoptr(GHashTable) persistent = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    rs_recorded_rank rank = {rs_calls_new(rs_writer_lane(self->writer, number, 0), self->locks), catalogue, comms,
+                             offsets, persistent};
+    int64_t start = g_array_index(self->starts, int64_t, g_array_index(catalogue->rank_nodes, int, number));
+    g_array_set_clear_func(comms, clear_comm);
+    rs_call_end(&rank.calls, (header.start - start) * RS_NANOSECOND, true);
+    gboolean is_read = read_events(self, &rank, source, start, error);
+    catalogue->recorded = rs_time_max(catalogue->recorded, rank.calls.clock);
+    rs_calls_clear(&rank.calls);
+    return is_read;
+}
+
+rs_trace *rs_trace_from_spool(const char *folder, const char *name, GError **error) {
+    g_autofree char *clash = g_build_filename(folder, RS_SPOOL_CLASH, NULL);
+    if (g_file_test(clash, G_FILE_TEST_EXISTS)) {
+        rs_refuse(error, "the command started more than one MPI job; record one at a time");
+        return NULL;
+    }
+    g_autoptr(rs_trace_writer) writer = rs_trace_writer_new(name, error);
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int64_t)), locks = rs_locks_new();
+    recording self = {folder, writer, starts, locks, {0}};
+    if (!writer || !read_headers(&self, error)) return NULL;
+    for (int rank = 0; rank < writer->catalogue->ranks; rank++)
+        if (!convert_rank(&self, rank, error)) return NULL;
+    rs_locks_settle(locks);
+    writer->catalogue->as_recorded = writer->catalogue->loose_ends = TRUE;
+    return rs_writer_finish(writer, name, error);
+}

@@ -1,0 +1,387 @@
+/* SimGrid's time-independent traces: a line is "rank action arguments". The arguments and the numbers of the types are
+ * those that SimGrid 3.32 to 4.1 read and write. */
+#include "text/input.h"
+#include "text/source.h"
+#include "text/units.h"
+#include "text/words.h"
+#include "traces/formats/calls.h"
+#include "traces/formats/formats.h"
+
+#include <string.h>
+
+enum { SIMGRID_ANY_SOURCE = -555, SIMGRID_ANY_TAG = -444, SIMGRID_NO_PEER = -666, SIMGRID_UNDEFINED = -333 };
+
+static const int type_bytes[] = {8, 4,  1, 2,  8,  4, 1,  8,  1, 1,  2,  4,  8,  8,  16, 4, 1,  1,  2, 4,
+                                 8, 1,  2, 4,  8,  8, 16, 32, 8, 8,  8,  16, 16, 8,  8,  8, 16, 16, 4, 4,
+                                 8, 16, 8, 16, 16, 4, 2,  4,  8, 16, 32, 1,  8,  16, 32, 0, 0,  1,  8, 8};
+
+/* Sendrecv's line gives no tags, and so it has a context of its own. */
+enum { SENDRECV_CONTEXT = 1 };
+
+typedef enum action_kind {
+    NOTHING,
+    INIT,
+    COMPUTE,
+    SLEEP,
+    SEND,
+    RECEIVE,
+    SENDRECV,
+    WAIT,
+    TEST,
+    WAITALL,
+    COLLECTIVE
+} action_kind;
+
+/* A letter for each argument, and those after the bar may be left out: c is a count, and v one for each rank; t is a
+ * type; C and T count and type what is received; p and P are peers, g is a tag, r the root and f a number; _ and V are
+ * not needed. */
+typedef struct action {
+    const char *name, *arguments;
+    action_kind kind;
+    rs_collective_kind collective;
+    bool background;
+} action;
+
+static const action actions[] = {
+    {"init", "|_", .kind = INIT},
+    {"finalize", "", .kind = NOTHING},
+    {"comm_size", "|_", .kind = NOTHING},
+    {"comm_split", "|___", .kind = NOTHING},
+    {"comm_dup", "|_", .kind = NOTHING},
+    {"location", "__", .kind = NOTHING},
+    {"compute", "f", .kind = COMPUTE},
+    {"sleep", "f", .kind = SLEEP},
+    {"send", "pgc|t", .kind = SEND},
+    {"ssend", "pgc|t", .kind = SEND},
+    {"bsend", "pgc|t", .kind = SEND},
+    {"isend", "pgc|t", SEND, .background = true},
+    {"issend", "pgc|t", SEND, .background = true},
+    {"recv", "Pgc|t", .kind = RECEIVE},
+    {"irecv", "Pgc|t", RECEIVE, .background = true},
+    {"sendrecv", "cpCP|tT", .kind = SENDRECV},
+    {"wait", "Ppg", .kind = WAIT},
+    {"test", "Ppg", .kind = TEST},
+    {"waitall", "|_", .kind = WAITALL},
+    {"barrier", "", COLLECTIVE, .collective = RS_BARRIER},
+    {"bcast", "c|rt", COLLECTIVE, .collective = RS_BCAST},
+    {"reduce", "cf|rt", COLLECTIVE, .collective = RS_REDUCE},
+    {"allreduce", "cf|t", COLLECTIVE, .collective = RS_ALLREDUCE},
+    {"scan", "cf|t", COLLECTIVE, .collective = RS_SCAN},
+    {"exscan", "cf|t", COLLECTIVE, .collective = RS_EXSCAN},
+    {"gather", "cC|rtT", COLLECTIVE, .collective = RS_GATHER},
+    {"gatherv", "cV|rtT", COLLECTIVE, .collective = RS_GATHER},
+    {"scatter", "Cc|rTt", COLLECTIVE, .collective = RS_SCATTER},
+    {"scatterv", "vC|rtT", COLLECTIVE, .collective = RS_SCATTER},
+    {"allgather", "cC|tT", COLLECTIVE, .collective = RS_ALLGATHER},
+    {"allgatherv", "Cv|TtV", COLLECTIVE, .collective = RS_ALLGATHER},
+    {"alltoall", "cC|tT", COLLECTIVE, .collective = RS_ALLTOALL},
+    {"alltoallv", "_v_V|tT", COLLECTIVE, .collective = RS_ALLTOALL},
+    {"reducescatter", "vf|t", COLLECTIVE, .collective = RS_REDUCE_SCATTER},
+};
+
+typedef struct pending {
+    int64_t source, target, tag;
+    uint64_t ordinal;
+} pending;
+
+typedef struct rank_state {
+    rs_calls calls;
+    int default_type_bytes;
+    bool has_begun, has_finalized;
+    GArray *pending;
+} rank_state;
+
+typedef struct arguments {
+    int64_t count, other_count, peer, source, tag, root, type_bytes;
+    double number;
+    uint64_t *offsets; /* in elements */
+} arguments;
+
+typedef struct reader {
+    rs_conversion *job;
+    rank_state *ranks;
+    uint64_t *offsets;
+    const char *names[G_N_ELEMENTS(actions) + 1];
+    GPtrArray *owners; /* the file that has each rank */
+} reader;
+
+static gboolean parse_wild(const char *word, int64_t most, int64_t *value, GError **error) {
+    *value = g_ascii_strtoll(word, NULL, 10);
+    if (*value == SIMGRID_ANY_SOURCE || *value == SIMGRID_ANY_TAG || *value == SIMGRID_UNDEFINED) *value = RS_ANY;
+    return *value == RS_ANY || *value == SIMGRID_NO_PEER || rs_parse_count(word, 0, most, value, error);
+}
+
+static gboolean parse_peer(const reader *self, const char *word, int64_t *peer, GError **error) {
+    int ranks = self->job->catalogue->ranks;
+    if (!parse_wild(word, G_MAXINT, peer, error)) return FALSE;
+    return *peer < ranks ||
+           rs_refuse(error, "rank %s is missing: the trace has only ranks 0 to %d; add its lines or its file", word,
+                     ranks - 1);
+}
+
+static gboolean parse_argument(const reader *self, char letter, const char *word, arguments *values, GError **error) {
+    int64_t type = 0;
+    char *rest = NULL;
+    switch (letter) {
+    case 'c': return rs_parse_count(word, 0, RS_LARGEST_TRANSFER / 32, &values->count, error);
+    case 'C': return rs_parse_count(word, 0, RS_LARGEST_TRANSFER / 32, &values->other_count, error);
+    case 'p': return parse_peer(self, word, &values->peer, error);
+    case 'P': return parse_peer(self, word, &values->source, error);
+    case 'g': return parse_wild(word, G_MAXINT, &values->tag, error);
+    case 'r': return rs_parse_count(word, 0, self->job->catalogue->ranks - 1, &values->root, error);
+    case 'f':
+        values->number = g_ascii_strtod(word, &rest);
+        return (!*rest && values->number >= 0 && isfinite(values->number)) ||
+               rs_refuse(error, "\"%s\" is not a number of zero or more", word);
+    case 't':
+        /* SimGrid writes -1 for a derived type, and then counts bytes. */
+        if (strcmp(word, "-1") != 0 && !rs_parse_count(word, 0, G_N_ELEMENTS(type_bytes) - 1, &type, error))
+            return FALSE;
+        values->type_bytes = *word == '-' ? 1 : type_bytes[type];
+        return TRUE;
+    default: return TRUE;
+    }
+}
+
+static gboolean parse_arguments(const reader *self, const action *what, char **words, arguments *values,
+                                GError **error) {
+    int ranks = self->job->catalogue->ranks, given = (int)g_strv_length(words);
+    bool is_optional = false;
+    for (const char *letter = what->arguments; *letter && (*words || !is_optional); letter++) {
+        is_optional |= *letter == '|';
+        for (int i = 0; i < (*letter == '|' ? 0 : g_ascii_tolower(*letter) == 'v' ? ranks : 1); i++, words++) {
+            int64_t count = 0;
+            if (!*words)
+                return rs_refuse(
+                    error, "%s has too few arguments (%d) for %d ranks; the file may be truncated, or a rank missing",
+                    what->name, given, ranks);
+            if (!parse_argument(self, *letter, *words, values, error)) return FALSE;
+            if (*letter != 'v') continue;
+            if (!rs_parse_count(*words, 0, RS_LARGEST_TRANSFER / 32, &count, error)) return FALSE;
+            values->offsets = self->offsets;
+            self->offsets[i + 1] = self->offsets[i] + (uint64_t)count;
+        }
+    }
+    return !*words || rs_refuse(error, "%s has too many arguments (%d) for %d ranks; a rank may be missing", what->name,
+                                given, ranks);
+}
+
+static void spend(rank_state *rank, rs_step_kind kind, double seconds) {
+    if (seconds > 0)
+        rs_call_step(&rank->calls,
+                     (rs_trace_step){kind, .duration = (rs_time)MIN(round(seconds * RS_SECOND), RS_TIME_LIMIT)});
+}
+
+static void write_collective(const reader *self, rank_state *rank, const action *what, arguments values) {
+    int member = rank->calls.lane->rank;
+    rs_trace_step step = {RS_STEP_COLLECTIVE,  .bytes = values.count * values.type_bytes,
+                          .member = member,    .collective = what->collective,
+                          .root = values.root, .offsets = values.offsets};
+    for (int i = 1; values.offsets && i <= self->job->catalogue->ranks; i++)
+        values.offsets[i] *= (uint64_t)values.type_bytes;
+    if (values.offsets) step.bytes = (int64_t)(values.offsets[member + 1] - values.offsets[member]);
+    step.block_sizes = values.offsets                 ? RS_LISTED_BLOCKS
+                       : strchr(what->arguments, 'V') ? RS_UNEVEN_BLOCKS
+                                                      : RS_EVEN_BLOCKS;
+    rs_call_step(&rank->calls, step);
+    spend(rank, RS_STEP_COMPUTE, values.number / self->job->request.flop_rate);
+}
+
+static gboolean write_message(rank_state *rank, const action *what, arguments values, GError **error) {
+    int own = rank->calls.lane->rank;
+    bool sends = what->kind == SEND;
+    rs_trace_step step = {sends ? RS_STEP_SEND : RS_STEP_RECEIVE,
+                          what->background || what->name[0] == 'b',
+                          .bytes = values.count * values.type_bytes,
+                          .peer = sends ? values.peer : values.source,
+                          .tag = values.tag,
+                          .synchronous = strstr(what->name, "ssend") != NULL};
+    if (sends && (step.peer == RS_ANY || step.tag < 0))
+        return rs_refuse(error, "a send cannot have a wildcard; give its peer and tag");
+    if (step.peer == SIMGRID_NO_PEER) return TRUE;
+    pending added = {sends ? own : step.peer, sends ? step.peer : own, step.tag, rs_call_step(&rank->calls, step)};
+    if (what->background) g_array_append_val(rank->pending, added);
+    return TRUE;
+}
+
+static void write_sendrecv(rank_state *rank, arguments values) {
+    rs_trace_step send = {RS_STEP_SEND, true, .bytes = values.count * values.type_bytes, .peer = values.peer,
+                          .context = SENDRECV_CONTEXT};
+    uint64_t sent = values.peer >= 0 ? rs_call_step(&rank->calls, send) : 0;
+    if (values.source != SIMGRID_NO_PEER)
+        rs_call_step(&rank->calls,
+                     (rs_trace_step){RS_STEP_RECEIVE, .peer = values.source, .context = SENDRECV_CONTEXT});
+    if (values.peer >= 0) rs_call_wait(&rank->calls, sent);
+}
+
+/* There are no request names: a wait is for the oldest request with its source, target and tag. */
+static gboolean write_wait(rank_state *rank, arguments values, GError **error) {
+    for (int loosely = 0; loosely < 2; loosely++) {
+        for (guint i = 0; i < rank->pending->len; i++) {
+            pending each = g_array_index(rank->pending, pending, i);
+            if (each.target != values.peer ||
+                (each.source != values.source && !(loosely && MIN(each.source, values.source) < 0)) ||
+                (each.tag != values.tag && !(loosely && MIN(each.tag, values.tag) < 0)))
+                continue;
+            rs_call_wait(&rank->calls, each.ordinal);
+            g_array_remove_index(rank->pending, i);
+            return TRUE;
+        }
+    }
+    return MIN(values.source, values.peer) < 0 ||
+           rs_refuse(error, "no isend or irecv from %d to %d with tag %d is open; correct the wait, or remove it",
+                     (int)values.source, (int)values.peer, (int)values.tag);
+}
+
+static gboolean act(const reader *self, rank_state *rank, const action *what, char **words, GError **error) {
+    arguments values = {.type_bytes = rank->default_type_bytes};
+    if (!parse_arguments(self, what, words, &values, error)) return FALSE;
+    rank->has_finalized |= strcmp(what->name, "finalize") == 0;
+    switch (what->kind) {
+    case INIT:
+        rank->has_begun = true;
+        rank->default_type_bytes = *words ? 8 : 1;
+        break;
+    case COMPUTE: spend(rank, RS_STEP_COMPUTE, values.number / self->job->request.flop_rate); break;
+    case SLEEP: spend(rank, RS_STEP_IDLE, values.number); break;
+    case SEND:
+    case RECEIVE: return write_message(rank, what, values, error);
+    case SENDRECV: write_sendrecv(rank, values); break;
+    case WAIT: return write_wait(rank, values, error);
+    case TEST:
+        rs_catalogue_remark(self->job->catalogue, RS_SKIPPED, 1, "test, whose outcome is not in the trace");
+        break;
+    case WAITALL:
+        for (guint i = 0; i < rank->pending->len; i++)
+            rs_call_wait(&rank->calls, g_array_index(rank->pending, pending, i).ordinal);
+        g_array_set_size(rank->pending, 0);
+        break;
+    case COLLECTIVE: write_collective(self, rank, what, values); break;
+    case NOTHING: break;
+    }
+    return TRUE;
+}
+
+/* The first reading only finds out which ranks there are. */
+static gboolean read_line(reader *self, const char *path, int64_t line, char **words, GError **error) {
+    int rank = 0;
+    if (!rs_parse_int(words[0], 0, RS_MOST_TRACED_RANKS - 1, &rank, error)) return FALSE;
+    if (!words[1]) return rs_refuse(error, "the line has no action; the file may be truncated");
+    if (!self->ranks) {
+        if ((guint)rank >= self->owners->len) g_ptr_array_set_size(self->owners, rank + 1);
+        const char *owner = self->owners->pdata[rank];
+        self->owners->pdata[rank] = (char *)path;
+        return !owner || owner == path ||
+               rs_refuse(error, "rank %d is in %s too; name just one run's file or index", rank, owner);
+    }
+    int found = rs_choose_word(words[1], self->names, "known action", error);
+    if (found < 0) return FALSE;
+    rs_call_begin(&self->ranks[rank].calls, 0, line, rs_catalogue_label(self->job->catalogue, actions[found].name));
+    return act(self, &self->ranks[rank], &actions[found], words + 2, error);
+}
+
+static gboolean read_files(reader *self, GError **error) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    for (guint i = 0; i < self->job->file_count; i++) {
+        g_autoptr(rs_source) source = rs_source_open_text(self->job->files[i], error);
+        bool is_empty = true;
+        for (char *line; source && (line = rs_source_line(source)); is_empty &= words->len == 0)
+            if (!rs_split_words(line, words, error) ||
+                (words->len > 0 && !read_line(self, self->job->files[i], source->line, (char **)words->pdata, error)))
+                return rs_source_blame_line(source, error);
+        if (!source || !rs_source_check(source, error)) return FALSE;
+        if (is_empty) return rs_refuse(error, "%s: is empty, so a rank is missing; copy the file again", source->path);
+    }
+    return TRUE;
+}
+
+static gboolean check_ends(const reader *self, GError **error) {
+    for (guint rank = 0; rank < self->owners->len; rank++)
+        if (self->ranks[rank].has_begun && !self->ranks[rank].has_finalized)
+            return rs_refuse(error,
+                             "%s:%" G_GINT64_FORMAT
+                             ": rank %u stops here without finalize, so the file may be truncated; "
+                             "if it is whole, add `%u finalize`",
+                             (char *)self->owners->pdata[rank], self->ranks[rank].calls.like.place, rank, rank);
+    return TRUE;
+}
+
+static gboolean convert(rs_conversion *job, GError **error) {
+    g_autoptr(GPtrArray) owners = g_ptr_array_new();
+    reader self = {job, .owners = owners};
+    guint missing = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) self.names[i] = actions[i].name;
+    if (!read_files(&self, error)) return FALSE;
+    if (g_ptr_array_find(owners, NULL, &missing))
+        return rs_refuse(error, "%s: rank %u of %u is missing; add its lines or its file", job->request.name, missing,
+                         owners->len);
+    int count = (int)owners->len;
+    g_autofree rank_state *ranks = self.ranks = g_new(rank_state, count);
+    g_autofree uint64_t *offsets = self.offsets = g_new0(uint64_t, count + 1);
+    rs_catalogue_set_ranks(job->catalogue, count);
+    rs_catalogue_add_group(job->catalogue, NULL, count);
+    rs_catalogue_remark(job->catalogue, RS_NOTED, 0, "a flop is timed as a cycle, at %g GHz",
+                        job->request.flop_rate / 1e9);
+    for (int rank = 0; rank < count; rank++) {
+        ranks[rank] = (rank_state){rs_calls_new(rs_writer_lane(job->writer, rank, 0), NULL), 1,
+                                   .pending = g_array_new(FALSE, FALSE, sizeof(pending))};
+        rs_note_rank_file(job, rank, owners->pdata[rank]);
+    }
+    gboolean is_read = read_files(&self, error) && check_ends(&self, error);
+    for (int rank = 0; rank < count; rank++) {
+        rs_calls_clear(&ranks[rank].calls);
+        g_array_unref(ranks[rank].pending);
+    }
+    return is_read;
+}
+
+/* SimGrid writes paths from where it ran, which is usually the index's folder or one above it. */
+static char *find_listed(const char *index, const char *listed) {
+    g_autofree char *folder = g_path_get_dirname(index);
+    for (const char *rest = listed; rest; rest = strchr(rest + 1, '/')) {
+        g_autofree char *path = g_build_filename(folder, rest, NULL), *zipped = g_strconcat(path, ".gz", NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR)) return g_steal_pointer(&path);
+        if (g_file_test(zipped, G_FILE_TEST_IS_REGULAR)) return g_steal_pointer(&zipped);
+        if (rest == listed && g_file_test(listed, G_FILE_TEST_IS_REGULAR)) return g_strdup(listed);
+    }
+    return NULL;
+}
+
+static gboolean convert_index(rs_conversion *job, GError **error) {
+    g_autoptr(rs_source) source = rs_source_open_text(job->files[0], error);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    for (char *line; source && (line = rs_source_line(source));) {
+        if (!*g_strstrip(line) || *line == '#') continue;
+        g_autofree char *path = find_listed(source->path, line);
+        if (!path) {
+            rs_refuse(error, "the file \"%.200s\" of rank %u is missing; an index lists paths from its own folder",
+                      line, paths->len);
+            return rs_source_blame_line(source, error);
+        }
+        if (paths->len == 0 || strcmp(path, paths->pdata[0]) != 0) g_ptr_array_add(paths, g_steal_pointer(&path));
+    }
+    rs_conversion listed = {job->request, (char **)paths->pdata, paths->len, job->writer, job->catalogue};
+    return source && rs_source_check(source, error) && convert(&listed, error);
+}
+
+static bool recognises(rs_head head) {
+    const char *word = head.first_words + strspn(head.first_words, "0123456789");
+    if (word == head.first_words || !g_ascii_isspace(*word)) return false;
+    word += strspn(word, " \t");
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
+        if (g_ascii_strncasecmp(word, actions[i].name, strlen(actions[i].name)) == 0) return true;
+    return false;
+}
+
+/* An index has nothing to know it by, but that each line looks like a path. */
+static bool recognises_index(rs_head head) {
+    return strlen(head.bytes) == head.length &&
+           g_regex_match_simple("\\A([^\\r\\n<>{}=,:\"]*(\\w/[\\w.-]+|\\w\\.(txt|ti))[ "
+                                "\\t]*([\\r\\n]+|\\z)){1,4}+(\\z|[^\\r\\n]*(/|\\.t))",
+                                head.first_words, G_REGEX_RAW, 0);
+}
+
+#define TITLE "SimGrid's time-independent format"
+
+const rs_format rs_simgrid_format = {TITLE, "line", true, recognises, convert};
+const rs_format rs_simgrid_index_format = {TITLE, "line", false, recognises_index, convert_index};

@@ -1,0 +1,191 @@
+/* The MPI calls that the recorder sees. All others count as compute. */
+#pragma once
+
+#include "sim/collective_kind.h"
+
+typedef enum rs_call_kind {
+    RS_CALL_DEFINE, /* no call: it gives the members of a communicator or a window */
+    RS_CALL_INIT,
+    RS_CALL_FINALIZE,
+    RS_CALL_SEND,
+    RS_CALL_RECEIVE,
+    RS_CALL_SENDRECV,
+    RS_CALL_PROBE,
+    RS_CALL_COMPLETE,
+    RS_CALL_START,
+    RS_CALL_CANCEL,
+    RS_CALL_FORGET,
+    RS_CALL_COLLECTIVE,
+    RS_CALL_NEIGHBOURS,
+    RS_CALL_CREATE,
+    RS_CALL_FREE,
+    RS_CALL_ACCESS,
+    RS_CALL_FENCE,
+    RS_CALL_LOCK,
+    RS_CALL_UNLOCK,
+    RS_CALL_FLUSH,
+    RS_CALL_EPOCH,
+    RS_CALL_STORAGE,
+    RS_CALL_OTHER,
+} rs_call_kind;
+
+/* A call's detail is its collective, its place among post, start, complete and wait, or one of these. */
+enum { RS_SYNCHRONOUS = 1, RS_BUFFERED };
+enum { RS_SENDS_DATA = 1, RS_RETURNS_DATA };
+enum { RS_LOCALLY = 1 };
+
+typedef struct rs_recorded_call {
+    const char *name;
+    rs_call_kind kind;
+    int detail;
+    const char *arguments;
+} rs_recorded_call;
+
+/* Each argument has a letter, and a dot is one that is not needed.
+ *
+ *   b  a buffer that may be in place     c t  a count and a type         v y  arrays of those
+ *   C T V Y  the same for what is received
+ *   P G  the source and tag of a sendrecv
+ *   p  a peer or a root   g  a tag       m  a communicator               w  a window        e  a group
+ *   l  a kind of lock     a  assertions  M  a matched message            x X  a communicator or window to free
+ *   k q  a number of requests, and them
+ *
+ * These are results:
+ *
+ *   r  a request          s  statuses    f  a flag          i  an index   o I  a number of indices, and them
+ *   n N  a new communicator or window    L  the level of threads
+ *
+ * ONE is a call that has no form with long counts, and BOTH is one that has. */
+
+#define RS_THREE_WAYS(FORM, name, started, kind, detail, arguments)                                                    \
+    FORM(name, kind, detail, arguments)                                                                                \
+    FORM(started, kind, detail, arguments "r") FORM(name##_init, kind, detail, arguments ".r")
+
+#define RS_SEND_WAYS(BOTH, name, started, detail)                                                                      \
+    BOTH(name, SEND, detail, ".ctpgm") BOTH(started, SEND, detail, ".ctpgmr") BOTH(name##_init, SEND, detail, ".ctpgmr")
+
+/* clang-format off */
+#define RS_RECORDED_CALLS(ONE, BOTH) \
+    ONE(Init, INIT, 0, "") \
+    ONE(Init_thread, INIT, 0, "...L") \
+    ONE(Finalize, FINALIZE, 0, "") \
+    RS_SEND_WAYS(BOTH, Send, Isend, 0) \
+    RS_SEND_WAYS(BOTH, Rsend, Irsend, 0) \
+    RS_SEND_WAYS(BOTH, Ssend, Issend, RS_SYNCHRONOUS) \
+    RS_SEND_WAYS(BOTH, Bsend, Ibsend, RS_BUFFERED) \
+    BOTH(Recv, RECEIVE, 0, "...pgms") \
+    BOTH(Irecv, RECEIVE, 0, "...pgmr") \
+    BOTH(Recv_init, RECEIVE, 0, "...pgmr") \
+    BOTH(Mrecv, RECEIVE, 0, "...Ms") \
+    BOTH(Imrecv, RECEIVE, 0, "...Mr") \
+    BOTH(Sendrecv, SENDRECV, 0, ".ctpg...PGms") \
+    BOTH(Sendrecv_replace, SENDRECV, 0, ".ctpgPGms") \
+    BOTH(Isendrecv, SENDRECV, 0, ".ctpg...PGmr") \
+    BOTH(Isendrecv_replace, SENDRECV, 0, ".ctpgPGmr") \
+    ONE(Probe, PROBE, 0, "..ms") \
+    ONE(Iprobe, PROBE, 0, "..mfs") \
+    ONE(Mprobe, PROBE, 0, "..mMs") \
+    ONE(Improbe, PROBE, 0, "..mfMs") \
+    ONE(Wait, COMPLETE, 0, "qs") \
+    ONE(Waitall, COMPLETE, 0, "kqs") \
+    ONE(Waitany, COMPLETE, 0, "kqis") \
+    ONE(Waitsome, COMPLETE, 0, "kqoIs") \
+    ONE(Test, COMPLETE, 0, "qfs") \
+    ONE(Testall, COMPLETE, 0, "kqfs") \
+    ONE(Testany, COMPLETE, 0, "kqifs") \
+    ONE(Testsome, COMPLETE, 0, "kqoIs") \
+    ONE(Start, START, 0, "q") \
+    ONE(Startall, START, 0, "kq") \
+    ONE(Cancel, CANCEL, 0, "q") \
+    ONE(Request_free, FORGET, 0, "q") \
+    RS_THREE_WAYS(ONE, Barrier, Ibarrier, COLLECTIVE, RS_BARRIER, "m") \
+    RS_THREE_WAYS(BOTH, Bcast, Ibcast, COLLECTIVE, RS_BCAST, ".ctpm") \
+    RS_THREE_WAYS(BOTH, Gather, Igather, COLLECTIVE, RS_GATHER, "bct.CTpm") \
+    RS_THREE_WAYS(BOTH, Gatherv, Igatherv, COLLECTIVE, RS_GATHER, "bct.V.Tpm") \
+    RS_THREE_WAYS(BOTH, Scatter, Iscatter, COLLECTIVE, RS_SCATTER, ".ct.CTpm") \
+    RS_THREE_WAYS(BOTH, Scatterv, Iscatterv, COLLECTIVE, RS_SCATTER, ".v.t.CTpm") \
+    RS_THREE_WAYS(BOTH, Allgather, Iallgather, COLLECTIVE, RS_ALLGATHER, "....ctm") \
+    RS_THREE_WAYS(BOTH, Allgatherv, Iallgatherv, COLLECTIVE, RS_ALLGATHER, "....v.tm") \
+    RS_THREE_WAYS(BOTH, Alltoall, Ialltoall, COLLECTIVE, RS_ALLTOALL, "....ctm") \
+    RS_THREE_WAYS(BOTH, Alltoallv, Ialltoallv, COLLECTIVE, RS_ALLTOALL, "bv.t.V.Tm") \
+    RS_THREE_WAYS(BOTH, Alltoallw, Ialltoallw, COLLECTIVE, RS_ALLTOALL, "bv.y.V.Ym") \
+    RS_THREE_WAYS(BOTH, Reduce, Ireduce, COLLECTIVE, RS_REDUCE, "..ct.pm") \
+    RS_THREE_WAYS(BOTH, Allreduce, Iallreduce, COLLECTIVE, RS_ALLREDUCE, "..ct.m") \
+    RS_THREE_WAYS(BOTH, Reduce_scatter, Ireduce_scatter, COLLECTIVE, RS_REDUCE_SCATTER, "..vt.m") \
+    RS_THREE_WAYS(BOTH, Reduce_scatter_block, Ireduce_scatter_block, COLLECTIVE, RS_REDUCE_SCATTER, "..ct.m") \
+    RS_THREE_WAYS(BOTH, Scan, Iscan, COLLECTIVE, RS_SCAN, "..ct.m") \
+    RS_THREE_WAYS(BOTH, Exscan, Iexscan, COLLECTIVE, RS_EXSCAN, "..ct.m") \
+    RS_THREE_WAYS(BOTH, Neighbor_allgather, Ineighbor_allgather, NEIGHBOURS, 0, ".ct...m") \
+    RS_THREE_WAYS(BOTH, Neighbor_allgatherv, Ineighbor_allgatherv, NEIGHBOURS, 0, ".ct....m") \
+    RS_THREE_WAYS(BOTH, Neighbor_alltoall, Ineighbor_alltoall, NEIGHBOURS, 0, ".ct...m") \
+    RS_THREE_WAYS(BOTH, Neighbor_alltoallv, Ineighbor_alltoallv, NEIGHBOURS, 0, ".v.t....m") \
+    RS_THREE_WAYS(BOTH, Neighbor_alltoallw, Ineighbor_alltoallw, NEIGHBOURS, 0, ".v.y....m") \
+    ONE(Comm_dup, CREATE, 0, "mn") \
+    ONE(Comm_dup_with_info, CREATE, 0, "m.n") \
+    ONE(Comm_idup, CREATE, 0, "mnr") \
+    ONE(Comm_idup_with_info, CREATE, 0, "m.nr") \
+    ONE(Comm_split, CREATE, 0, "m..n") \
+    ONE(Comm_split_type, CREATE, 0, "m...n") \
+    ONE(Comm_create, CREATE, 0, "m.n") \
+    ONE(Comm_create_group, CREATE, 0, "...n") \
+    ONE(Cart_create, CREATE, 0, "m....n") \
+    ONE(Cart_sub, CREATE, 0, "m.n") \
+    ONE(Graph_create, CREATE, 0, "m....n") \
+    ONE(Dist_graph_create, CREATE, 0, "m.......n") \
+    ONE(Dist_graph_create_adjacent, CREATE, 0, "m........n") \
+    ONE(Intercomm_create, CREATE, 0, ".....n") \
+    ONE(Intercomm_merge, CREATE, 0, "..n") \
+    ONE(Comm_free, FREE, 0, "x") \
+    ONE(Comm_disconnect, FREE, 0, "x") \
+    BOTH(Win_create, CREATE, 0, "....mN") \
+    BOTH(Win_allocate, CREATE, 0, "...m.N") \
+    BOTH(Win_allocate_shared, CREATE, 0, "...m.N") \
+    ONE(Win_create_dynamic, CREATE, 0, ".mN") \
+    ONE(Win_free, FENCE, 0, "X") \
+    BOTH(Put, ACCESS, RS_SENDS_DATA, ".ctp...w") \
+    BOTH(Rput, ACCESS, RS_SENDS_DATA, ".ctp...wr") \
+    BOTH(Get, ACCESS, RS_RETURNS_DATA, ".ctp...w") \
+    BOTH(Rget, ACCESS, RS_RETURNS_DATA, ".ctp...wr") \
+    BOTH(Accumulate, ACCESS, RS_SENDS_DATA, ".ctp....w") \
+    BOTH(Raccumulate, ACCESS, RS_SENDS_DATA, ".ctp....wr") \
+    BOTH(Get_accumulate, ACCESS, RS_SENDS_DATA | RS_RETURNS_DATA, "....ctp....w") \
+    BOTH(Rget_accumulate, ACCESS, RS_SENDS_DATA | RS_RETURNS_DATA, "....ctp....wr") \
+    ONE(Fetch_and_op, ACCESS, RS_SENDS_DATA | RS_RETURNS_DATA, "..tp..w") \
+    ONE(Compare_and_swap, ACCESS, RS_SENDS_DATA | RS_RETURNS_DATA, "...tp.w") \
+    ONE(Win_fence, FENCE, 0, ".w") \
+    ONE(Win_lock, LOCK, 0, "lpaw") \
+    ONE(Win_lock_all, LOCK, 0, "aw") \
+    ONE(Win_unlock, UNLOCK, 0, "pw") \
+    ONE(Win_unlock_all, UNLOCK, 0, "w") \
+    ONE(Win_flush, FLUSH, 0, "pw") \
+    ONE(Win_flush_all, FLUSH, 0, "w") \
+    ONE(Win_flush_local, FLUSH, RS_LOCALLY, "pw") \
+    ONE(Win_flush_local_all, FLUSH, RS_LOCALLY, "w") \
+    ONE(Win_post, EPOCH, 0, "eaw") \
+    ONE(Win_start, EPOCH, 1, "eaw") \
+    ONE(Win_complete, EPOCH, 2, "w") \
+    ONE(Win_wait, EPOCH, 3, "w") \
+    ONE(Win_test, EPOCH, 3, "wf") \
+    BOTH(File_read, STORAGE, 0, "..ct") \
+    BOTH(File_read_all, STORAGE, 0, "..ct") \
+    BOTH(File_read_at, STORAGE, 0, "...ct") \
+    BOTH(File_read_at_all, STORAGE, 0, "...ct") \
+    BOTH(File_write, STORAGE, 0, "..ct") \
+    BOTH(File_write_all, STORAGE, 0, "..ct") \
+    BOTH(File_write_at, STORAGE, 0, "...ct") \
+    BOTH(File_write_at_all, STORAGE, 0, "...ct") \
+    ONE(File_open, OTHER, 0, "") \
+    ONE(File_close, OTHER, 0, "") \
+    ONE(File_set_view, OTHER, 0, "") \
+    ONE(File_sync, OTHER, 0, "") \
+    ONE(Comm_spawn, OTHER, 0, "") \
+    ONE(Comm_spawn_multiple, OTHER, 0, "") \
+    ONE(Psend_init, OTHER, 0, "") \
+    ONE(Precv_init, OTHER, 0, "")
+/* clang-format on */
+
+#define RS_CALL_NUMBER(name, kind, detail, arguments) RS_MPI_##name,
+
+enum { RS_DEFINITION, RS_RECORDED_CALLS(RS_CALL_NUMBER, RS_CALL_NUMBER) RS_CALL_COUNT };
+
+extern const rs_recorded_call rs_recorded_calls[RS_CALL_COUNT];

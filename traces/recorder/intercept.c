@@ -1,0 +1,104 @@
+/* What goes on around every call: timing it, and keeping what it would destroy or leave out.
+ *
+ * A poll that fails is not recorded, so its time counts as compute. That would be wrong for a loop that only polls,
+ * which is a wait, and so such a loop is recorded as one call from its first poll to its last. */
+#include "traces/recorder/invocation.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { THREAD_MULTIPLE = 3, UNDEFINED = -32766, LONGEST_SPIN_GAP_NS = 500, SITES = 4096 };
+
+typedef struct thread {
+    bool is_in_call;
+    const void *spinning_site;
+    int64_t spin_begin, spin_end;
+    char *scratch;
+    size_t scratch_bytes;
+} thread;
+
+static __attribute__((tls_model("initial-exec"))) _Thread_local thread own;
+static bool is_recording, has_threads;
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+/* By the address within a page, which is the same in every run: polls after which the program has done something else.
+ */
+static bool is_working_site[SITES];
+
+static void learn(rs_entry_point *entry, const void *site) {
+    const char *letters = rs_recorded_calls[entry->call].arguments;
+    for (int i = 0; letters[i]; i++) entry->places[(int)letters[i]] = (unsigned char)(i + 1);
+    __atomic_store_n(&entry->real, rs_real_function(entry->real_name, site), __ATOMIC_RELEASE);
+}
+
+static void describe(const rs_invocation *call, bool announcing) {
+    if (has_threads) pthread_mutex_lock(&turn);
+    rs_describe_call(call, announcing);
+    if (has_threads) pthread_mutex_unlock(&turn);
+}
+
+static void keep_arguments(rs_invocation *call) {
+    const char *used_up = rs_has(call, 'q') ? "q" : rs_has(call, 'x') ? "x" : rs_has(call, 'X') ? "X" : "M";
+    size_t count = !rs_has(call, 'k') ? 1 : rs_int_of(call, 'k') > 0 ? (size_t)rs_int_of(call, 'k') : 0;
+    size_t handle_bytes = count * sizeof(rs_word), bytes = handle_bytes + (count + 1) * rs_real.status_bytes;
+    if (bytes > own.scratch_bytes) own.scratch = rs_log_resize(own.scratch, own.scratch_bytes = bytes);
+    if (rs_word_of(call, *used_up))
+        memcpy(own.scratch, (const void *)rs_word_of(call, *used_up), count * rs_real.handle_bytes);
+    call->handles = (rs_word)own.scratch;
+    if (rs_has(call, 's') && rs_word_of(call, 's') == rs_real.ignored_status)
+        call->words[call->entry->places['s'] - 1] = (rs_word)(own.scratch + handle_bytes);
+}
+
+/* @return when the call, or the loop of polls that it may end, began; 0 if that is not worth a look at the clock. */
+static int64_t begin_timing(const void *site, bool is_poll) {
+    if (own.spinning_site && own.spinning_site != site) is_working_site[(uintptr_t)own.spinning_site % SITES] = true;
+    bool was_spinning = own.spinning_site == site;
+    own.spinning_site = NULL;
+    if (is_poll && is_working_site[(uintptr_t)site % SITES]) return 0;
+    int64_t now = rs_log_now();
+    return was_spinning && now - own.spin_end <= LONGEST_SPIN_GAP_NS ? own.spin_begin : now;
+}
+
+static bool found_nothing(const rs_invocation *call) {
+    return (rs_has(call, 'f') && !rs_result_of(call, 'f')) || (rs_has(call, 'o') && rs_result_of(call, 'o') <= 0) ||
+           (rs_has(call, 'i') && rs_result_of(call, 'i') == UNDEFINED);
+}
+
+static int record(rs_invocation *call, const void *site) {
+    const rs_recorded_call *what = &rs_recorded_calls[call->entry->call];
+    call->begin = begin_timing(site, rs_has(call, 'f') || call->entry->call == RS_MPI_Testsome);
+    keep_arguments(call);
+    call->is_announced =
+        has_threads && !rs_has(call, 'r') && (what->kind == RS_CALL_SEND || what->kind == RS_CALL_SENDRECV);
+    if (call->is_announced) describe(call, true);
+    if (what->kind == RS_CALL_FINALIZE) {
+        describe(call, false);
+        rs_log_close();
+        is_recording = false;
+    }
+    int status = rs_call_real(call->entry->real, call->words);
+    if (status != 0 || !is_recording) return status;
+    if (!found_nothing(call)) {
+        describe(call, false);
+    } else if (call->begin) {
+        own.spinning_site = site;
+        own.spin_begin = call->begin;
+        own.spin_end = rs_log_now();
+    }
+    return status;
+}
+
+int rs_intercept(rs_entry_point *entry, rs_word *words, const void *site) {
+    rs_invocation call = {.entry = entry, .words = words};
+    if (!__atomic_load_n(&entry->real, __ATOMIC_ACQUIRE)) learn(entry, site);
+    if (own.is_in_call) return rs_call_real(entry->real, words);
+    own.is_in_call = true;
+    int status = is_recording ? record(&call, site) : rs_call_real(entry->real, words);
+    if (status == 0 && rs_recorded_calls[entry->call].kind == RS_CALL_INIT) {
+        has_threads = rs_word_of(&call, 'L') && rs_result_of(&call, 'L') == THREAD_MULTIPLE;
+        is_recording = rs_log_open();
+        if (is_recording) rs_find_handle(RS_COMM_HANDLE, rs_real.world);
+    }
+    own.is_in_call = false;
+    return status;
+}

@@ -1,0 +1,60 @@
+#include "traces/recorder/real_mpi.h"
+
+#include "traces/recorder/spool.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+rs_real_mpi rs_real;
+
+static const rs_real_mpi mpich = {false, 4, 20, 2, 0x44000000, 0x04000000, (rs_word)-1, 1, -2, -1, 234, 1024, 2, 1};
+static const rs_real_mpi openmpi = {true, 8, 24, 0, 0, 0, 1, 0, -1, -2, 1, 1, 1, 2};
+
+static void *library;
+
+/* A program has its own copy of the library's objects, and that is the one in use. */
+static rs_word find_object(const char *name) {
+    void *object = dlsym(RTLD_DEFAULT, name);
+    return (rs_word)(object ? object : dlsym(library, name));
+}
+
+/* Python and the like open the library privately, and it can then be reached only through whoever called us. */
+static void find_library(const void *caller) {
+    Dl_info found;
+    void *function = dlsym(RTLD_NEXT, "PMPI_Comm_rank");
+    if (dladdr(function ? function : caller, &found)) library = dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (!library) return;
+    rs_word world = find_object("ompi_mpi_comm_world");
+    rs_real = world ? openmpi : mpich;
+    if (!world) return;
+    rs_real.world = world;
+    rs_real.null_comm = find_object("ompi_mpi_comm_null");
+}
+
+rs_mpi_function *rs_real_function(const char *name, const void *caller) {
+    if (!library) find_library(caller);
+    void *function = library ? dlsym(library, name) : NULL;
+    if (function) return (rs_mpi_function *)function;
+    fprintf(stderr,
+            "ranksim: the program's MPI has no %s; only MPICH and Open MPI, linked dynamically, can be recorded\n",
+            name);
+    abort();
+}
+
+int rs_spooled_peer(int peer) {
+    return peer >= 0 ? peer : peer == rs_real.any_source ? RS_SPOOLED_ANY : RS_SPOOLED_NOBODY;
+}
+
+void rs_read_status(rs_word statuses, int index, int32_t *source, int32_t *tag) {
+    const int *fields = (const int *)(statuses + (size_t)index * rs_real.status_bytes);
+    bool was_cancelled = rs_real.is_openmpi ? fields[3] : fields[1] & 1;
+    *source = was_cancelled ? RS_SPOOLED_CANCELLED : rs_spooled_peer(fields[rs_real.status_source]);
+    *tag = fields[rs_real.status_source + 1];
+}
+
+int64_t rs_bytes_of(int64_t count, rs_word type) {
+    int64_t size = 0;
+    if (count > 0) RS_ASK(Type_size_x, type, (rs_word)&size);
+    return count * size;
+}

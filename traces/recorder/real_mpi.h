@@ -1,0 +1,56 @@
+/* The MPI that the program really uses. One recorder serves MPICH and Open MPI, so it has neither's header: on the
+ * processors that we support, any argument of theirs is passed as one machine word. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uintptr_t rs_word;
+
+enum { RS_MOST_ARGUMENTS = 13 };
+
+typedef int rs_mpi_function(rs_word, rs_word, rs_word, rs_word, rs_word, rs_word, rs_word, rs_word, rs_word, rs_word,
+                            rs_word, rs_word, rs_word);
+
+typedef struct rs_real_mpi {
+    bool is_openmpi;
+    size_t handle_bytes, status_bytes;
+    int status_source; /* in ints; the tag is next */
+    rs_word world, null_comm, in_place, ignored_status;
+    int any_source, no_peer, exclusive_lock, no_check, cartesian, graph;
+} rs_real_mpi;
+
+extern rs_real_mpi rs_real;
+
+/** Find the library, which @p caller has been linked with, if that has not been done. @return its function @p name. */
+rs_mpi_function *rs_real_function(const char *name, const void *caller);
+
+/** Call one of its functions, by the name that follows "PMPI_". */
+#define RS_ASK(name, ...)                                                                                              \
+    do {                                                                                                               \
+        static rs_mpi_function *function;                                                                              \
+        if (!function) function = rs_real_function("PMPI_" #name, NULL);                                               \
+        rs_call_real(function, (const rs_word[RS_MOST_ARGUMENTS]){__VA_ARGS__});                                       \
+    } while (0)
+
+static inline int rs_call_real(rs_mpi_function *function, const rs_word *a) {
+    return function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
+}
+
+/** A handle that was passed as @p word, or that is in an array. */
+static inline rs_word rs_handle(rs_word word) {
+    return rs_real.is_openmpi ? word : (uint32_t)word;
+}
+
+static inline rs_word rs_handle_at(rs_word array, int index) {
+    return rs_real.is_openmpi ? ((const rs_word *)array)[index] : ((const uint32_t *)array)[index];
+}
+
+/** With RS_SPOOLED_ANY and RS_SPOOLED_NOBODY for the library's own values. */
+int rs_spooled_peer(int peer);
+
+/** The source and tag in the @p index-th of @p statuses; the source may be RS_SPOOLED_CANCELLED. */
+void rs_read_status(rs_word statuses, int index, int32_t *source, int32_t *tag);
+
+int64_t rs_bytes_of(int64_t count, rs_word type);

@@ -1,0 +1,18 @@
+#include "traces/timeline/timeline.h"
+
+#include "text/input.h"
+
+rs_timeline *rs_timeline_open(const char *path, int ranks, const int *nodes, GError **error) {
+    if (!g_str_has_suffix(path, ".otf2")) return rs_perfetto_timeline(path, ranks, nodes, error);
+#ifdef RS_HAVE_OTF2
+    return rs_otf2_timeline(path, ranks, nodes, error);
+#else
+    rs_refuse(error, "%s: ranksim was built without OTF2; build with libopen-trace-format2-dev, or name a .json file",
+              path);
+    return NULL;
+#endif
+}
+
+const char *rs_timeline_name(const rs_op *op) {
+    return op->label && *op->label ? op->label : "compute";
+}
