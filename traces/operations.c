@@ -34,6 +34,7 @@ rs_trace_step rs_step_of(const rs_op *op) {
     while (op_kinds[step.kind] != op->kind) step.kind++;
     if (step.kind <= RS_STEP_ACCESS) describe_transfer(&step, op);
     if (op->kind == RS_OP_COLLECTIVE) {
+        if (op->collective_kind == RS_BARRIER) step.bytes = 0; /* it may hold a value that members must agree on */
         step.member = op->member;
         step.collective = op->collective_kind;
         step.root = op->root;

@@ -82,6 +82,7 @@ static void write_collective(call self, rs_collective_kind kind, int64_t bytes) 
     rs_trace_step step = {RS_STEP_COLLECTIVE,          self.background,   .bytes = bytes, .group = self.comm->group,
                           .member = self.comm->member, .collective = kind};
     if (!self.comm->peers) return;
+    if (self.event->own_group) step.group = self.event->own_group;
     if (rs_recorded_calls[self.event->call].kind == RS_CALL_COLLECTIVE && self.comm->has_two_sides) {
         rs_catalogue_remark(self.rank->catalogue, RS_GUESSED, 1, "a barrier for a collective on an intercommunicator");
         step.collective = RS_BARRIER;
@@ -176,6 +177,21 @@ static void write_steps(rs_recorded_rank *rank, const rs_spooled *event, const i
         rs_request_cover(&rank->calls, event->request, is_buffered ? rank->calls.lane->operations : first);
 }
 
+/* Members make their persistent collectives in the same order but may start them in any, so each has its own group. */
+static void keep_persistent(rs_recorded_rank *rank, const rs_spooled *event, const int64_t *list) {
+    rs_spooled *kept = g_malloc(sizeof *kept + event->listed * sizeof *list);
+    rs_recorded_comm *comm = &g_array_index(rank->comms, rs_recorded_comm, event->comm);
+    *kept = *event;
+    memcpy(kept + 1, list, event->listed * sizeof *list);
+    g_hash_table_insert(rank->persistent, GSIZE_TO_POINTER(event->request), kept);
+    if (rs_recorded_calls[event->call].kind != RS_CALL_COLLECTIVE) return;
+    g_autofree char *name = g_strdup_printf("persistent %d %d", comm->group, comm->persistent_collectives++);
+    if ((kept->own_group = rs_catalogue_find_group(rank->catalogue, name)) >= 0) return;
+    const rs_group *parent = rs_catalogue_group(rank->catalogue, comm->group);
+    kept->own_group = rs_catalogue_add_group(rank->catalogue, parent->ranks, parent->size);
+    rs_catalogue_name_group(rank->catalogue, kept->own_group, name);
+}
+
 void rs_write_recorded_call(rs_recorded_rank *rank, const rs_spooled *event, const int64_t *list) {
     const rs_recorded_call *what = &rs_recorded_calls[event->call];
     rs_trace_step *step = NULL;
@@ -198,9 +214,7 @@ void rs_write_recorded_call(rs_recorded_rank *rank, const rs_spooled *event, con
         break;
     default:
         if (event->flags & RS_HAS_REQUEST && g_str_has_suffix(what->name, "_init"))
-            g_hash_table_insert(
-                rank->persistent, GSIZE_TO_POINTER(event->request),
-                g_memdup2((const char *)list - sizeof *event, sizeof *event + event->listed * sizeof *list));
+            keep_persistent(rank, event, list);
         else
             write_steps(rank, event, list);
     }

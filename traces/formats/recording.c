@@ -48,6 +48,7 @@ static gboolean define(rs_recorded_rank *self, GHashTable *made, const rs_spoole
                                  (others > 0 && !others_first ? own : 0),
                              others > 0 ? others : own,
                              others > 0,
+                             0,
                              {NULL, NULL}};
     g_array_append_val(self->comms, comm);
     return TRUE;

@@ -14,6 +14,7 @@ typedef struct rs_recorded_comm {
     const int *peers; /* the world's ranks of those that it sends to */
     int peer_count;
     bool has_two_sides;
+    int persistent_collectives;
     GArray *epochs[2]; /* of a window: whom it has posted to, and started on */
 } rs_recorded_comm;
 
@@ -24,5 +25,4 @@ typedef struct rs_recorded_rank {
     GHashTable *persistent; /* by request: a copy of the event that made it, and its list */
 } rs_recorded_rank;
 
-/** @p list follows a copy of @p event in memory. */
 void rs_write_recorded_call(rs_recorded_rank *rank, const rs_spooled *event, const int64_t *list);

@@ -35,7 +35,8 @@ typedef struct rs_spooled {
     int64_t begin, end;
     int32_t comm; /* counted from 1 as they are defined; windows too */
     int32_t peer; /* or a root; or how many of the list are of the first sort */
-    int32_t tag, unused;
+    int32_t tag;
+    int32_t own_group; /* left for the reader, to give a persistent collective */
     int64_t bytes;
     uint64_t request;
 } rs_spooled;

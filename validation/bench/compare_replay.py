@@ -1,0 +1,122 @@
+#!/usr/bin/env python3
+"""Measure replay: its speed beside SimGrid's, and its memory as traces grow. It prints Markdown tables.
+
+Speed: each of 64 ranks, one to a node, exchanges 1 KiB with both neighbours on a ring. An operation is a send or a
+receive; waits are not counted. Times are for the whole process, and are medians.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+RANKS = 64
+OPERATIONS_A_ROUND = 4 * RANKS
+SPREAD = ["--ranks-per-node", "1"]
+
+
+def measure(*command: str | Path) -> tuple[float, float]:
+    """Seconds, and peak MB. GNU time stands between, since a child starts with its parent's peak."""
+    start = time.perf_counter()
+    result = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        sys.exit(f"{command} failed with status {result.returncode}:\n{result.stderr}")
+    return time.perf_counter() - start, int(result.stderr.split()[-1]) * 1024 / 1e6
+
+
+def write_ring(rounds: int) -> None:
+    """As SimGrid's trace, a file for each rank."""
+    for rank in range(RANKS):
+        peers = ((rank - 1) % RANKS, (rank + 1) % RANKS)
+        each = "".join(f"{rank} {action} {peer} 0 1024\n" for action in ("irecv", "isend") for peer in peers)
+        Path(f"rank{rank}.txt").write_text(f"{rank} init\n" + f"{each}{rank} waitall\n" * rounds + f"{rank} finalize\n")
+    Path("index").write_text("".join(f"rank{rank}.txt\n" for rank in range(RANKS)))
+
+
+def compare_speed(ranksim: str, rounds: int, repeats: int) -> None:
+    write_ring(rounds)
+    measure(ranksim, "trace", "index", "-o", "ring.trace")
+    Path("hosts").write_text("".join(f"n{node}\n" for node in range(RANKS)))
+    smpi = ["smpirun", "-np", str(RANKS), "-platform", str(HERE / "fat-tree-1024.xml"), "-hostfile", "hosts"]
+    commands = {
+        "SimGrid, its own format": [*smpi, "--cfg=network/model:CM02", "-replay", "index"],
+        "ranksim, SimGrid's format": [ranksim, "replay", "index", *SPREAD],
+        "ranksim, its own format": [ranksim, "replay", "ring.trace", *SPREAD],
+        "the same, in one node": [ranksim, "replay", "ring.trace"],
+    }
+    runs = [[measure(*command)[0] for command in commands.values()] for _ in range(repeats)]
+    seconds = [statistics.median(column) for column in zip(*runs, strict=True)]
+    print("| Replay | Seconds | Million operations a second | Ratio |\n|---|--:|--:|--:|")
+    for name, each in zip(commands, seconds, strict=True):
+        print(f"| {name} | {each:.2f} | {rounds * OPERATIONS_A_ROUND / each / 1e6:.2f} | {seconds[0] / each:.1f} |")
+
+
+def compare_lengths(ranksim: str, rounds: int) -> None:
+    print("\n| Operations | Our format: file (MB) | Memory (MB) | OTF2: files (MB) | Memory (MB) |\n|--:|--:|--:|--:|--:|")
+    for length in (rounds // 10, rounds, rounds * 10):
+        write_ring(length)
+        measure(ranksim, "trace", "index", "-o", "ring.trace")
+        ours = measure(ranksim, "replay", "ring.trace", *SPREAD)[1]
+        measure(ranksim, "replay", "ring.trace", *SPREAD, "--timeline", "ring.otf2")
+        otf2 = measure(ranksim, "replay", "ring.otf2")[1]
+        sizes = Path("ring.trace").stat().st_size / 1e6, sum(each.stat().st_size for each in Path("ring").iterdir()) / 1e6
+        print(f"| {length * OPERATIONS_A_ROUND:,} | {sizes[0]:.1f} | {ours:.0f} | {sizes[1]:.0f} | {otf2:.0f} |", flush=True)
+
+
+def profile_events(number: int) -> list[dict[str, object]]:
+    """A launch and its kernel, and nothing that could be passed over. Every 50th is a collective."""
+    start, is_collective = 1000 + 20 * number, number % 50 == 49
+    kernel: dict[str, object] = {"correlation": number, "stream": 20 if is_collective else 7}
+    if is_collective:
+        kernel |= {"Collective name": "allreduce", "In msg nelems": 1 << 20, "dtype": "Float", "Group size": 2}
+    name = "ncclDevKernel_AllReduce" if is_collective else f"gemm_{number % 100}"
+    return [
+        {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 1, "ts": start, "dur": 4, "args": {"correlation": number}},
+        {"ph": "X", "cat": "kernel", "name": name, "pid": 0, "tid": 7, "ts": start + 6, "dur": 12, "args": kernel},
+    ]
+
+
+def compare_profile(ranksim: str, megabytes: int) -> None:
+    with Path("profile.json").open("w") as file:
+        file.write('{"distributedInfo": {"rank": 0, "world_size": 2}, "traceEvents": [{}')
+        for first in range(0, sys.maxsize, 1000):
+            file.writelines(f",\n{json.dumps(event)}" for number in range(first, first + 1000) for event in profile_events(number))
+            if file.tell() >= megabytes * 1e6:
+                break
+        file.write("]}\n")
+    print(f"\n| A profile of {megabytes} MB | Seconds | Memory (MB) |\n|---|--:|--:|")
+    for name, command in {
+        "Python's json.load": [sys.executable, "-c", "import json; json.load(open('profile.json'))"],
+        "ranksim replay": [ranksim, "replay", "profile.json"],
+    }.items():
+        seconds, memory = measure(*command)
+        print(f"| {name} | {seconds:.1f} | {memory:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ranksim", default=str(HERE.parents[1] / "build/bin/ranksim"), help="the program to time")
+    parser.add_argument("--rounds", type=int, default=8000, help="of the ring")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each row of the speed")
+    parser.add_argument("--megabytes", type=int, default=500, help="of the PyTorch profile")
+    options = parser.parse_args()
+    ranksim = shutil.which(options.ranksim)
+    if ranksim is None or shutil.which("smpirun") is None or shutil.which("/usr/bin/time") is None:
+        sys.exit(f"this needs {options.ranksim}, and Debian's libsimgrid-dev and time")
+    ranksim = str(Path(ranksim).resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        compare_speed(ranksim, options.rounds, max(options.repeats, 1))
+        compare_lengths(ranksim, options.rounds)
+        compare_profile(ranksim, options.megabytes)
+
+
+if __name__ == "__main__":
+    main()
