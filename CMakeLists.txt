@@ -42,6 +42,17 @@ foreach(folder traces validation)
   target_sources(rs_${folder} PRIVATE ${sources})
 endforeach()
 
+# A message passes through many small functions of these. Other compilers would need their own archiver.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_inline_across_files)
+if(can_inline_across_files AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  set(CMAKE_AR "${CMAKE_C_COMPILER_AR}")
+  foreach(folder sim models traces)
+    target_compile_options(rs_${folder} PRIVATE $<$<CONFIG:Release>:-flto>)
+    target_link_options(rs_${folder} INTERFACE -flto=auto -ffp-contract=off)
+  endforeach()
+endif()
+
 # A feature whose library is missing is left out, and then says which package brings it.
 function(use_if_found folder name module feature package)
   pkg_check_modules(${name} IMPORTED_TARGET ${module})

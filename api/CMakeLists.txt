@@ -17,8 +17,6 @@ target_link_libraries(ranksim_rank PRIVATE ${CMAKE_DL_LIBS})
 set_rank_library(ranksim_rank ranksim "")
 # Every MPI call, even MPI_Comm_rank, passes through a dozen of its small functions.
 target_compile_options(ranksim_rank PRIVATE -fno-semantic-interposition)
-include(CheckIPOSupported)
-check_ipo_supported(RESULT can_inline_across_files)
 if(can_inline_across_files)
   target_compile_options(ranksim_rank PRIVATE -flto)
   target_link_options(ranksim_rank PRIVATE -flto)

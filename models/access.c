@@ -44,7 +44,7 @@ static void set_off(rs_machine *machine, rs_op *op, bool returning) {
 }
 
 void rs_model_access(void *machine, rs_op *access) {
-    access->model_data = g_new(journey, 1);
+    rs_op_add_model_data(access, sizeof(journey));
     set_off(machine, access, false);
 }
 

@@ -1,5 +1,7 @@
 #include "models/connection.h"
 
+enum { MOST_KEPT_IDLE = 1 << 14 };
+
 typedef struct rs_connection {
     uint64_t key;
     rs_queued_message *last; /* of those that have not left */
@@ -8,7 +10,7 @@ typedef struct rs_connection {
 } connection;
 
 GHashTable *rs_connections_new(void) {
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
 static void send_next(rs_message *message) {
@@ -27,7 +29,9 @@ static void send_next(rs_message *message) {
 
 static void arrive(rs_message *message) {
     const rs_queued_message *self = (rs_queued_message *)message;
-    if (--self->connection->under_way == 0) g_hash_table_remove(message->machine->connections, &self->connection->key);
+    GHashTable *connections = message->machine->connections;
+    if (--self->connection->under_way == 0 && g_hash_table_size(connections) > MOST_KEPT_IDLE)
+        g_hash_table_remove(connections, GSIZE_TO_POINTER(self->connection->key));
     self->arrived(message);
 }
 
@@ -42,10 +46,10 @@ void rs_message_send_in_turn(rs_queued_message *queued) {
     rs_message *message = &queued->message;
     rs_machine *machine = message->machine;
     uint64_t key = key_of(machine, message->ends);
-    connection *used = g_hash_table_lookup(machine->connections, &key);
+    connection *used = g_hash_table_lookup(machine->connections, GSIZE_TO_POINTER(key));
     if (!used) {
         used = g_memdup2(&(connection){.key = key}, sizeof *used);
-        g_hash_table_insert(machine->connections, &used->key, used);
+        g_hash_table_insert(machine->connections, GSIZE_TO_POINTER(key), used);
     }
     *queued = (rs_queued_message){*message, message->arrived, used, NULL};
     message->arrived = arrive;

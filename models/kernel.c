@@ -48,6 +48,6 @@ void rs_model_kernel(void *machine, rs_op *kernel) {
     if (work.instructions > 0)
         shares[count++] = (rs_share){rs_machine_arithmetic_link(whole, node, number), work.instructions / alone};
     if (work.bytes > 0) shares[count++] = (rs_share){rs_platform_node_link(platform, node, bus), work.bytes / alone};
-    kernel->model_data = g_memdup2(&(execution){whole, kernel}, sizeof(execution));
+    *(execution *)rs_op_add_model_data(kernel, sizeof(execution)) = (execution){whole, kernel};
     rs_machine_start_flow(whole, &(rs_flow){shares, count, alone, second, finish, kernel->model_data});
 }

@@ -89,6 +89,7 @@ void rs_machine_free(rs_machine *machine) {
     g_free(machine->gpu_nic);
     g_free(machine->way->shares);
     g_free(machine->way);
+    g_free(machine->known_ways);
     g_free(machine->route.links);
     g_free(machine);
 }
@@ -142,6 +143,7 @@ static void advance(void *self) {
 const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_front_end front_end) {
     machine->engine = engine;
     machine->messages = 0;
+    g_hash_table_remove_all(machine->connections);
     if (machine->options.watcher) rs_engine_subscribe(engine, machine->options.watcher->subscriber);
     g_array_set_size(machine->choices, 0);
     return rs_engine_run(engine, front_end,

@@ -62,11 +62,12 @@ typedef struct rs_machine {
     rs_engine *engine;
     void *network;
     GArray *choices;         /* of rs_choice, in order of first use */
-    GHashTable *connections; /* that are in use */
+    GHashTable *connections; /* that are in use, and some that were */
     uint64_t messages, messages_in_flight;
 
     /* Reused from call to call. */
     struct rs_way *way;
+    struct rs_known_way *known_ways;
     rs_route route;
 } rs_machine;
 

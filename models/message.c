@@ -40,10 +40,12 @@ static void depart(void *argument) {
     const rs_costs *costs = &machine->costs[message->ends.api];
     double bytes = (double)MAX(message->bytes, 1); /* even an empty message has a header to move */
     uint64_t each = message->accesses > 1 ? message->bytes / message->accesses : message->bytes;
-    const rs_way *way = rs_way_find(machine, message->ends, each, 0);
+    bool may_need_proxy = costs->proxy_time > 0 && message->accesses > 0;
+    const rs_way *way =
+        may_need_proxy ? rs_way_find(machine, message->ends, each, 0) : rs_way_recall(machine, message->ends, each);
     message->latency = rs_way_delay(way, costs, each);
     message->staging = way->staged_ends ? staging_time(machine, way, (double)MIN(each, costs->staging_chunk)) : 0;
-    if (way->between_nodes && costs->proxy_time > 0 && message->accesses > 0)
+    if (way->between_nodes && may_need_proxy)
         rs_way_add_core(machine, message->ends.from, (double)costs->proxy_time * message->accesses / bytes);
     rs_machine_start_flow(machine, &(rs_flow){way->shares, way->count, bytes, way->cap, flow_done, message});
 }
@@ -68,7 +70,7 @@ void rs_message_send(rs_message *message) {
 
 rs_time rs_notice_time(rs_machine *machine, rs_ends ends) {
     if (machine->costs[ends.api].has_credits) return 0;
-    return rs_way_find(machine, (rs_ends){ends.from, ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY, ends.api, 0}, 0, 0)
+    return rs_way_recall(machine, (rs_ends){ends.from, ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY, ends.api, 0}, 0)
         ->latency;
 }
 

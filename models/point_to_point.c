@@ -43,7 +43,7 @@ static void message_arrived(rs_message *message) {
 }
 
 static transfer *new_transfer(rs_machine *machine, rs_op *op) {
-    transfer *self = op->model_data = g_new(transfer, 1);
+    transfer *self = rs_op_add_model_data(op, sizeof *self);
     *self = (transfer){
         .message = {.machine = machine,
                     .lane = op->lane,

@@ -16,6 +16,6 @@ void rs_model_store(void *self, rs_op *op) {
     rs_machine *machine = self;
     uint32_t first = rs_machine_storage_link(machine);
     const rs_share shares[] = {{first, 1}, {first + 1 + (uint32_t)machine->places[op->lane->rank].node, 1}};
-    op->model_data = g_memdup2(&machine, sizeof machine);
+    *(rs_machine **)rs_op_add_model_data(op, sizeof machine) = machine;
     rs_machine_start_flow(machine, &(rs_flow){shares, 2, (double)MAX(op->bytes, 1), INFINITY, flow_done, op});
 }

@@ -25,6 +25,9 @@ typedef struct rs_way {
  *  hash to different routes. The machine owns the result, which lasts until the next call. */
 const rs_way *rs_way_find(rs_machine *machine, rs_ends ends, uint64_t bytes, int connection);
 
+/** The same for connection 0, but quicker if it has been found before. The result cannot be added to. */
+const rs_way *rs_way_recall(rs_machine *machine, rs_ends ends, uint64_t bytes);
+
 /** For a flow that stands for all the traffic of its ports: turn the cap of the way just found into load on them. */
 void rs_way_spread_cap(rs_machine *machine);
 

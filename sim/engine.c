@@ -19,6 +19,8 @@ rs_engine *rs_engine_new(int ranks) {
 
 void rs_engine_free(rs_engine *engine) {
     rs_queue_clear(&engine->queue);
+    rs_pool_clear(&engine->spare_ops);
+    rs_pool_clear(&engine->spare_model_data);
     for (int rank = 0; rank < engine->rank_count; rank++)
         g_clear_pointer(&engine->ranks[rank].locks, g_hash_table_unref);
     g_array_unref(engine->subscribers);
@@ -93,7 +95,7 @@ bool rs_engine_failed(const rs_engine *engine) {
 }
 
 rs_op *rs_op_new(rs_lane *lane, rs_op_kind kind, const char *label) {
-    rs_op *op = g_new(rs_op, 1);
+    rs_op *op = rs_pool_take(&lane->engine->spare_ops, sizeof *op);
     *op = (rs_op){.kind = kind, .label = label, .lane = lane, .serial = lane->issued++, .holds = 1};
     if (rs_op_has_ordinal(kind)) op->ordinal = lane->ordinals++;
     if (kind == RS_OP_WAIT) op->awaited = g_ptr_array_new();
@@ -115,10 +117,15 @@ rs_op *rs_op_hold(rs_op *op) {
 
 void rs_op_release(rs_op *op) {
     if (--op->holds > 0) return;
-    const rs_front_end *front_end = &op->lane->engine->front_end;
-    if (front_end->forget) front_end->forget(front_end->self, op);
-    g_free(op->model_data);
-    g_free(op);
+    rs_engine *engine = op->lane->engine;
+    if (engine->front_end.forget) engine->front_end.forget(engine->front_end.self, op);
+    if (op->model_data) rs_pool_give(&engine->spare_model_data, op->model_data);
+    rs_pool_give(&engine->spare_ops, op);
+}
+
+void *rs_op_add_model_data(rs_op *op, size_t bytes) {
+    g_assert(bytes <= RS_MOST_MODEL_DATA && !op->model_data);
+    return op->model_data = rs_pool_take(&op->lane->engine->spare_model_data, RS_MOST_MODEL_DATA);
 }
 
 void rs_op_await(rs_op *wait, rs_op *op) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine.h"
+#include "sim/pool.h"
 
 typedef struct rs_op_list {
     rs_op *first, *last;
@@ -20,6 +21,7 @@ typedef struct rs_rank {
 
 struct rs_engine {
     rs_queue queue;
+    rs_pool spare_ops, spare_model_data;
     size_t left_in_round;
     rs_front_end front_end;
     rs_model model;

@@ -108,12 +108,17 @@ typedef struct rs_op {
     rs_time envelope_arrival;
     struct rs_op *next; /* in a matching queue */
     GSList *waiters;
-    void *model_data; /* freed with g_free() along with the operation */
+    void *model_data;
 } rs_op;
 
 /** An operation for the front end to fill in and return. The engine frees it once it has finished and nobody holds
  *  it. */
 rs_op *rs_op_new(rs_lane *lane, rs_op_kind kind, const char *label);
+
+enum { RS_MOST_MODEL_DATA = 320 };
+
+/** Give @p op its model_data, which is freed along with it. */
+void *rs_op_add_model_data(rs_op *op, size_t bytes);
 
 rs_op_id rs_op_name(const rs_op *op);
 

@@ -25,25 +25,31 @@ static void swap(rs_events *a, rs_events *b) {
 static void borrow_room(rs_queue *queue, rs_events *full) {
     for (rs_events *idle = queue->buckets; idle < queue->buckets + G_N_ELEMENTS(queue->buckets); idle++) {
         if (idle->count > 0 || idle->capacity <= full->capacity) continue;
-        rs_events moved = {idle->items, full->count, idle->capacity, full->earliest};
+        rs_events moved = {idle->items, full->count, idle->capacity, full->earliest, full->is_mixed};
         memcpy(moved.items, full->items, full->count * sizeof *full->items);
         *idle = (rs_events){.items = full->items, .capacity = full->capacity};
         *full = moved;
     }
 }
 
-static void file_event(rs_queue *queue, rs_event event) {
-    int index = bucket_of(queue, event.time);
+static void make_room(rs_queue *queue, rs_events *full) {
+    if (full->count >= CROWD) borrow_room(queue, full);
+    reserve(full, full->count + 1);
+}
+
+static inline rs_event *add_place(rs_queue *queue, rs_time time) {
+    int index = bucket_of(queue, time);
     rs_events *bucket = &queue->buckets[index];
-    if (bucket->count == 0 || event.time < bucket->earliest) bucket->earliest = event.time;
-    if (bucket->count == bucket->capacity && bucket->count >= CROWD) borrow_room(queue, bucket);
-    reserve(bucket, bucket->count + 1);
-    bucket->items[bucket->count++] = event;
+    if (bucket->count == bucket->capacity) make_room(queue, bucket);
+    bucket->is_mixed = bucket->count > 0 && (bucket->is_mixed || time != bucket->earliest);
+    if (bucket->count == 0 || time < bucket->earliest) bucket->earliest = time;
     queue->occupied |= UINT64_C(1) << index;
+    return &bucket->items[bucket->count++];
 }
 
 static void insertion_sort(rs_event *events, size_t count) {
     for (size_t i = 1; i < count; i++) {
+        if (events[i - 1].order <= events[i].order) continue;
         rs_event event = events[i];
         size_t at = i;
         for (; at > 0 && events[at - 1].order > event.order; at--) events[at] = events[at - 1];
@@ -75,10 +81,10 @@ void rs_queue_clear(rs_queue *queue) {
     *queue = (rs_queue){0};
 }
 
-void rs_queue_push(rs_queue *queue, rs_event event) {
-    g_assert(event.time >= queue->now);
-    file_event(queue, event);
+rs_event *rs_queue_add(rs_queue *queue, rs_time time) {
+    g_assert(time >= queue->now);
     queue->count++;
+    return add_place(queue, time);
 }
 
 rs_time rs_queue_earliest(const rs_queue *queue) {
@@ -90,9 +96,16 @@ void rs_queue_advance(rs_queue *queue, rs_time now) {
     queue->now = now;
     if (index == 0 || queue->buckets[index].count == 0) return;
     /* Only the bucket that the new time fell in has to be spread out, and it lands in lower ones. */
-    swap(&queue->buckets[index], &queue->spare);
+    rs_events *bucket = &queue->buckets[index];
     queue->occupied &= ~(UINT64_C(1) << index);
-    for (size_t i = 0; i < queue->spare.count; i++) file_event(queue, queue->spare.items[i]);
+    if (!bucket->is_mixed && bucket->earliest == now) {
+        swap(bucket, &queue->buckets[0]);
+        queue->occupied |= 1;
+        return;
+    }
+    swap(bucket, &queue->spare);
+    for (size_t i = 0; i < queue->spare.count; i++)
+        *add_place(queue, queue->spare.items[i].time) = queue->spare.items[i];
     queue->spare.count = 0;
 }
 

@@ -4,6 +4,7 @@
 
 #include "sim/time.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef void rs_event_fn(void *argument);
@@ -19,6 +20,7 @@ typedef struct rs_events {
     rs_event *items;
     size_t count, capacity;
     rs_time earliest;
+    bool is_mixed; /* not all are at that time */
 } rs_events;
 
 /* A radix heap: bucket b holds the events whose time first differs from now in bit b - 1. It only ever appends to
@@ -32,8 +34,12 @@ typedef struct rs_queue {
 
 void rs_queue_clear(rs_queue *queue);
 
-/** The event's time must not be before the queue's. */
-void rs_queue_push(rs_queue *queue, rs_event event);
+/** A place for an event at @p time, which must not be before the queue's. */
+rs_event *rs_queue_add(rs_queue *queue, rs_time time);
+
+static inline void rs_queue_push(rs_queue *queue, rs_event event) {
+    *rs_queue_add(queue, event.time) = event;
+}
 
 /** @return RS_NEVER if the queue is empty. */
 rs_time rs_queue_earliest(const rs_queue *queue);

@@ -63,7 +63,7 @@ char *rs_read_text(const char *path, GError **error) {
 }
 
 static int folded(char letter) {
-    return letter == '_' ? '-' : g_ascii_tolower(letter);
+    return letter == '_' ? '-' : g_ascii_isupper(letter) ? letter - 'A' + 'a' : letter;
 }
 
 /* Levenshtein's distance. */
@@ -83,8 +83,11 @@ static int distance(const char *a, const char *b) {
 }
 
 int rs_find_word(const char *word, const char *const *choices) {
-    for (int i = 0; choices[i]; i++)
-        if (distance(word, choices[i]) == 0) return i;
+    for (int i = 0; choices[i]; i++) {
+        const char *own = word, *other = choices[i];
+        for (; *own && (*own == *other || folded(*own) == folded(*other)); own++) other++;
+        if (!*own && !*other) return i;
+    }
     return -1;
 }
 

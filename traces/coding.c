@@ -9,11 +9,8 @@ void rs_coder_clear(rs_coder *coder) {
     for (rs_step_kind kind = 0; kind < RS_STEP_KINDS; kind++) g_clear_pointer(&coder->last[kind], g_free);
 }
 
-/* The time and the place run on through steps of all kinds. */
 static int64_t *last_fields(rs_coder *coder, rs_step_kind kind) {
     if (!coder->last[kind]) coder->last[kind] = g_new0(int64_t, RS_STEP_FIELDS);
-    coder->last[kind][RS_FIELD(at)] = coder->at;
-    coder->last[kind][RS_FIELD(place)] = coder->place;
     return coder->last[kind];
 }
 
@@ -45,6 +42,8 @@ uint8_t *rs_encode_head(uint8_t *to, const rs_trace_step *step, unsigned open) {
 uint8_t *rs_encode_step(rs_coder *coder, uint8_t *to, const rs_trace_step *step, unsigned open, int blocks) {
     int64_t *last = last_fields(coder, step->kind);
     unsigned changed = 0;
+    last[RS_FIELD(at)] = coder->at;
+    last[RS_FIELD(place)] = coder->place;
     for (int i = 0; i < RS_STEP_FIELDS; i++) changed |= (unsigned)(step->fields[i] != last[i]) << i;
     changed &= ~open;
     to = put_number(rs_encode_head(to, step, open), changed);
@@ -135,12 +134,14 @@ const uint8_t *rs_decode_step(rs_coder *coder, const uint8_t *from, const uint8_
     uint64_t changed = take_number(&from);
     if (changed >> RS_STEP_FIELDS || changed & open || from > end) return NULL;
     int64_t *last = last_fields(coder, step->kind);
+    memcpy(step->fields, last, sizeof step->fields);
+    step->at = coder->at;
+    step->place = coder->place;
     for (; changed; changed &= changed - 1) {
         uint64_t number = take_number(&from);
         int i = __builtin_ctzll(changed);
-        last[i] = (int64_t)((uint64_t)last[i] + (number >> 1 ^ -(number & 1)));
+        step->fields[i] = last[i] = (int64_t)((uint64_t)step->fields[i] + (number >> 1 ^ -(number & 1)));
     }
-    memcpy(step->fields, last, sizeof step->fields);
     for (; open; open &= open - 1, open_fields += sizeof(int64_t)) {
         int64_t *field = &step->fields[__builtin_ctzll(open)];
         memcpy(field, open_fields, sizeof *field);

@@ -13,7 +13,7 @@ enum { RS_CHUNK_HEADER_BYTES = 16, RS_TRAILER_BYTES = 16 };
 
 /* All zeros is the start of a lane. */
 typedef struct rs_coder {
-    int64_t at, place;
+    int64_t at, place; /* these run on through steps of all kinds */
     int64_t *last[RS_STEP_KINDS];
 } rs_coder;
 

@@ -81,7 +81,7 @@ void rs_moment_has_come(rs_played_lane *lane, rs_moment_kind kind, uint64_t numb
         if (each->kind != kind || each->number != number) break;
         rs_op_wake(each->watch, cause);
     }
-    g_array_remove_range(lane->waiters, first, end - first);
+    if (end > first) g_array_remove_range(lane->waiters, first, end - first);
 }
 
 char *rs_describe_wait(const rs_player *player, const rs_op *wait, const rs_op **awaited) {

@@ -7,6 +7,7 @@
  * Whatever that reaches is faster than the level so far, so no rate already given has to be taken back. */
 #include "models/network/heap.h"
 #include "models/network/network_model.h"
+#include "sim/pool.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -14,7 +15,7 @@
 /* Rates that differ by less than this are the same rate. */
 static const double tolerance = 1e-12;
 
-enum { LINKS_IN_BLOCK = 1024 };
+enum { LINKS_IN_BLOCK = 1024, POOLED_LENGTHS = 32 };
 
 typedef struct flow flow;
 typedef struct link link_state;
@@ -67,6 +68,7 @@ typedef struct network {
     uint64_t solves;
     rs_time now;
     rs_heap finishes, link_levels, flow_levels;
+    rs_pool spare_flows[POOLED_LENGTHS]; /* by their number of links */
 } network;
 
 static void append(list *to, void *item) {
@@ -244,7 +246,9 @@ static link_state *find_link(network *net, uint32_t id) {
 
 static void start(void *self, const rs_flow *given) {
     network *net = self;
-    flow *added = g_malloc(sizeof *added + (size_t)given->share_count * sizeof(crossing));
+    size_t bytes = sizeof(flow) + (size_t)given->share_count * sizeof(crossing);
+    flow *added = given->share_count < POOLED_LENGTHS ? rs_pool_take(&net->spare_flows[given->share_count], bytes)
+                                                      : g_malloc(bytes);
     *added = (flow){.remaining = given->bytes,
                     .cap = given->cap,
                     .done = given->done,
@@ -273,7 +277,10 @@ static void finish(network *net, flow *ended, rs_time now) {
     }
     if (net->source.loaded) report_loads(net, ended);
     ended->done(ended->owner, ended->longest_limit);
-    g_free(ended);
+    if (ended->count < POOLED_LENGTHS)
+        rs_pool_give(&net->spare_flows[ended->count], ended);
+    else
+        g_free(ended);
 }
 
 static void advance(void *self, rs_time now) {
@@ -298,6 +305,7 @@ static void destroy(void *self) {
     for (size_t i = 0; i < net->fresh_flows.count; i++) g_free(net->fresh_flows.items[i]);
     while (net->finishes.count) g_free(RS_HEAP_ITEM(rs_heap_pop(&net->finishes), flow, by_finish));
     for (size_t i = 0; i < net->link_blocks.count; i++) g_free(net->link_blocks.items[i]);
+    for (int i = 0; i < POOLED_LENGTHS; i++) rs_pool_clear(&net->spare_flows[i]);
     void *arrays[] = {net->links,          net->link_blocks.items, net->fresh_flows.items,   net->eased_links.items,
                       net->reopened.items, net->finishes.entries,  net->link_levels.entries, net->flow_levels.entries};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
