@@ -12,6 +12,8 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RANKSIM_BUILD", SOURCE / "build"))
 RANKSIM = BUILD / "bin/ranksim"
 SIMPLE = SOURCE / "examples/simple.json"
+SIMPLE_GPU = SOURCE / "examples/simple-gpu.json"
+SAMPLES = SOURCE.parent / "shared/samples"
 
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")
 
@@ -36,6 +38,10 @@ def ranksim(words, *more, **options):
 
 def as_json(words, *more):
     return json.loads(ranksim(words, *more, "--json", "-").stdout)
+
+
+def replayed(trace, *more):
+    return as_json("replay --platform", SIMPLE, trace, *more)
 
 
 def refusal(words, *more):

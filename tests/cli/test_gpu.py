@@ -7,9 +7,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import RANKSIM, SOURCE, as_json, execute, ranksim, refusal
+from conftest import RANKSIM, SIMPLE_GPU, SOURCE, as_json, execute, ranksim, refusal
 
-SIMPLE_GPU = SOURCE / "examples/simple-gpu.json"
 NVCC = RANKSIM.parents[1] / "lib/ranksim/bin/nvcc"
 REAL_NVCC = shutil.which("nvcc")
 EXAMPLES = {

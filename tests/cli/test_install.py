@@ -1,5 +1,7 @@
 """An installed copy, moved after installing, with a space in its path."""
 
+import shutil
+
 from conftest import BUILD, execute
 
 
@@ -26,3 +28,8 @@ def test_an_installed_copy_predicts_compiles_and_runs(tmp_path):
     script = 'eval "$("$0" env)" && cmake -B b . && cmake --build b && mpirun -np 2 b/pi'
     assert "on 2 ranks" in execute("sh", "-c", script, installed, cwd=elsewhere).stdout
     assert "pi is 3.14159265" in execute(installed, "run", "-np", 4, "./a.out", cwd=tmp_path).stdout
+    if shutil.which("mpirun.openmpi"):
+        execute("mpicc.openmpi", prefix / "share/ranksim/examples/pi.c", "-o", tmp_path / "real")
+        launch = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-np", 2, "./real"]
+        execute(installed, "record", "-o", "my trace", "--", *launch, cwd=tmp_path)
+        assert "holds        2 ranks" in execute(installed, "replay", "my trace", cwd=tmp_path).stdout

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Measure `ranksim record` on two ranks of this machine: its overhead, and how near a replay of hpcc is to the real time.
+"""Measure `ranksim record` on this machine: its overhead, and how near a replay of hpcc is to the real time.
 
-Plain and recorded runs take turns, and times are medians. It needs Open MPI, and Debian's hpcc, which links that.
+Plain and recorded runs take turns. It needs Open MPI, and Debian's hpcc, which links that.
 """
 
 import argparse
@@ -12,52 +12,50 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-np", "2"]
+MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "-np"]
 HPCC_EXAMPLE = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
-PROGRAMS = {
-    "ping-pong of 8 B": ["./patterns", "pingpong", "8", "2000000"],
-    "allreduce of 8 B": ["./patterns", "allreduce", "8", "2000000"],
-    "ping-pong of 64 KiB": ["./patterns", "pingpong", "65536", "100000"],
-    "hpcc": ["hpcc"],
-}
+CALLS = 5000000
 
 
-def run(*command: str) -> tuple[float, str]:
-    start = time.perf_counter()
+def run(*command: str) -> str:
     result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.exit(f"{' '.join(command)} failed with status {result.returncode}:\n{result.stderr}")
-    return time.perf_counter() - start, result.stdout
+    return result.stdout
 
 
-def launch_seconds(prefix: list[str], program: list[str]) -> float:
-    """Of mpirun alone, without the making of the trace that follows it."""
-    run(*prefix, "/usr/bin/time", "-f", "%e", "-o", "seconds", *MPIRUN, *program)
-    return float(Path("seconds").read_text())
+def launch_seconds(ranksim: str, *program: str) -> tuple[float, float]:
+    """Plain and recorded; of mpirun alone, without the making of the trace that follows it."""
+    times = []
+    for prefix in ([], [ranksim, "record", "-o", "trace", "--"]):
+        run(*prefix, "/usr/bin/time", "-f", "%e", "-o", "seconds", *MPIRUN, *program)
+        times.append(float(Path("seconds").read_text()))
+    return times[0], times[1]
 
 
-def compare(ranksim: str, repeats: int) -> None:
+def compare_calls(ranksim: str, repeats: int) -> None:
+    """On one rank, since the latency between two cores varies by more than the overhead."""
     run("mpicc.openmpi", "-O2", str(HERE / "patterns.c"), "-o", "patterns")
+    pairs = [launch_seconds(ranksim, "1", "./patterns", "allreduce", "8", str(CALLS)) for _ in range(repeats)]
+    print(f"A call takes {statistics.median(after - before for before, after in pairs) / CALLS * 1e9:.0f} ns more.\n")
+
+
+def compare_hpcc(ranksim: str, repeats: int) -> None:
     lines = HPCC_EXAMPLE.read_text().splitlines()
     lines[5], lines[10] = "2000 Ns", "1 Ps"
     Path("hpccinf.txt").write_text("\n".join(lines) + "\n")
-    run(ranksim, "calibrate", "--only", "cpu,mpi", "--launcher", " ".join(MPIRUN), "-o", "here.json")
-    start_up = statistics.median(launch_seconds([], ["./patterns", "pingpong", "8", "1"]) for _ in range(repeats))
-    print("| Program | Plain (s) | Recorded (s) | Overhead | Replayed (s) | Against recorded | Against plain |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    for name, program in PROGRAMS.items():
-        rows = []
-        for _ in range(repeats):
-            plain, recorded = (launch_seconds(each, program) - start_up for each in ([], [ranksim, "record", "-o", "trace", "--"]))
-            replay = json.loads(run(ranksim, "replay", "trace", "--platform", "here.json", "--json", "-")[1])
-            rows.append((plain, recorded, replay["time_us"] / 1e6, replay["time_us"] / replay["recorded_time_us"] - 1))
-        plain, recorded, replayed, error = (statistics.median(column) for column in zip(*rows, strict=True))
-        times = f"{plain:.2f} | {recorded:.2f} | {recorded / plain - 1:+.0%} | {replayed:.2f}"
-        print(f"| {name} | {times} | {error:+.1%} | {replayed / plain - 1:+.1%} |", flush=True)
+    run(ranksim, "calibrate", "--only", "cpu,mpi", "--launcher", " ".join([*MPIRUN, "2"]), "-o", "here.json")
+    print("| hpcc: plain (s) | Recorded (s) | Overhead | From MPI_Init, recorded (s) | Replayed (s) | Error |")
+    print("|--:|--:|--:|--:|--:|--:|")
+    for _ in range(repeats):
+        plain, recorded = launch_seconds(ranksim, "2", "hpcc")
+        replay = json.loads(run(ranksim, "replay", "trace", "--platform", "here.json", "--json", "-"))
+        real, replayed = replay["recorded_time_us"] / 1e6, replay["time_us"] / 1e6
+        overhead = f"{plain:.2f} | {recorded:.2f} | {recorded / plain - 1:+.0%}"
+        print(f"| {overhead} | {real:.2f} | {replayed:.2f} | {replayed / real - 1:+.1%} |", flush=True)
 
 
 def main() -> None:
@@ -71,7 +69,8 @@ def main() -> None:
     ranksim = str(Path(ranksim).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        compare(ranksim, max(options.repeats, 1))
+        compare_calls(ranksim, max(options.repeats, 1))
+        compare_hpcc(ranksim, max(options.repeats, 1))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Measure replay: its speed beside SimGrid's, and its memory as traces grow. It prints Markdown tables.
 
-Speed: each of 64 ranks, one to a node, exchanges 1 KiB with both neighbours on a ring. An operation is a send or a
-receive; waits are not counted. Times are for the whole process, and are medians.
+Messages have 1 KiB, and each rank has a node. An operation is a send or a receive; waits are not counted. Times are for
+the whole process, and are medians.
 """
 
 import argparse
@@ -17,8 +17,7 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-RANKS = 64
-OPERATIONS_A_ROUND = 4 * RANKS
+PATTERNS = {"ping-pong": 2, "halo": 64}
 SPREAD = ["--ranks-per-node", "1"]
 
 
@@ -31,43 +30,45 @@ def measure(*command: str | Path) -> tuple[float, float]:
     return time.perf_counter() - start, int(result.stderr.split()[-1]) * 1024 / 1e6
 
 
-def write_ring(rounds: int) -> None:
-    """As SimGrid's trace, a file for each rank."""
-    for rank in range(RANKS):
-        peers = ((rank - 1) % RANKS, (rank + 1) % RANKS)
-        each = "".join(f"{rank} {action} {peer} 0 1024\n" for action in ("irecv", "isend") for peer in peers)
-        Path(f"rank{rank}.txt").write_text(f"{rank} init\n" + f"{each}{rank} waitall\n" * rounds + f"{rank} finalize\n")
-    Path("index").write_text("".join(f"rank{rank}.txt\n" for rank in range(RANKS)))
+def write_trace(pattern: str, operations: int) -> None:
+    """As SimGrid's trace, a file for each rank. In a halo, a rank exchanges with both neighbours on a ring at once."""
+    ranks = PATTERNS[pattern]
+    for rank in range(ranks):
+        if pattern == "halo":
+            calls = [(call, (rank + way) % ranks) for call in ("irecv", "isend") for way in (-1, 1)]
+        else:
+            calls = [(call, 1 - rank) for call in (("recv", "send") if rank else ("send", "recv"))]
+        each = "".join(f"{rank} {call} {peer} 0 1024\n" for call, peer in calls) + f"{rank} waitall\n" * (pattern == "halo")
+        Path(f"rank{rank}.txt").write_text(f"{rank} init\n{each * (operations // ranks // len(calls))}{rank} finalize\n")
+    Path("index").write_text("".join(f"rank{rank}.txt\n" for rank in range(ranks)))
 
 
-def compare_speed(ranksim: str, rounds: int, repeats: int) -> None:
-    write_ring(rounds)
-    measure(ranksim, "trace", "index", "-o", "ring.trace")
-    Path("hosts").write_text("".join(f"n{node}\n" for node in range(RANKS)))
-    smpi = ["smpirun", "-np", str(RANKS), "-platform", str(HERE / "fat-tree-1024.xml"), "-hostfile", "hosts"]
-    commands = {
-        "SimGrid, its own format": [*smpi, "--cfg=network/model:CM02", "-replay", "index"],
-        "ranksim, SimGrid's format": [ranksim, "replay", "index", *SPREAD],
-        "ranksim, its own format": [ranksim, "replay", "ring.trace", *SPREAD],
-        "the same, in one node": [ranksim, "replay", "ring.trace"],
-    }
-    runs = [[measure(*command)[0] for command in commands.values()] for _ in range(repeats)]
-    seconds = [statistics.median(column) for column in zip(*runs, strict=True)]
-    print("| Replay | Seconds | Million operations a second | Ratio |\n|---|--:|--:|--:|")
-    for name, each in zip(commands, seconds, strict=True):
-        print(f"| {name} | {each:.2f} | {rounds * OPERATIONS_A_ROUND / each / 1e6:.2f} | {seconds[0] / each:.1f} |")
+def compare_speed(ranksim: str, operations: int, repeats: int) -> None:
+    print("| Million operations a second | SimGrid | ranksim, SimGrid's trace | Ratio | ranksim, its own | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for pattern, ranks in PATTERNS.items():
+        write_trace(pattern, operations)
+        measure(ranksim, "trace", "index", "-o", "own.trace")
+        Path("hosts").write_text("".join(f"n{node}\n" for node in range(ranks)))
+        smpi = ["smpirun", "-np", str(ranks), "-platform", str(HERE / "fat-tree-1024.xml"), "-hostfile", "hosts"]
+        commands = [[*smpi, "--cfg=network/model:CM02", "-replay", "index"]]
+        commands += [[ranksim, "replay", trace, *SPREAD] for trace in ("index", "own.trace")]
+        runs = [[measure(*command)[0] for command in commands] for _ in range(repeats)]
+        peer, *ours = (operations / 1e6 / statistics.median(column) for column in zip(*runs, strict=True))
+        rates = " | ".join(f"{rate:.2f} | {rate / peer:.0f}" for rate in ours)
+        print(f"| {pattern}, {ranks} ranks | {peer:.2f} | {rates} |", flush=True)
 
 
-def compare_lengths(ranksim: str, rounds: int) -> None:
+def compare_lengths(ranksim: str, operations: int) -> None:
     print("\n| Operations | Our format: file (MB) | Memory (MB) | OTF2: files (MB) | Memory (MB) |\n|--:|--:|--:|--:|--:|")
-    for length in (rounds // 10, rounds, rounds * 10):
-        write_ring(length)
-        measure(ranksim, "trace", "index", "-o", "ring.trace")
-        ours = measure(ranksim, "replay", "ring.trace", *SPREAD)[1]
-        measure(ranksim, "replay", "ring.trace", *SPREAD, "--timeline", "ring.otf2")
-        otf2 = measure(ranksim, "replay", "ring.otf2")[1]
-        sizes = Path("ring.trace").stat().st_size / 1e6, sum(each.stat().st_size for each in Path("ring").iterdir()) / 1e6
-        print(f"| {length * OPERATIONS_A_ROUND:,} | {sizes[0]:.1f} | {ours:.0f} | {sizes[1]:.0f} | {otf2:.0f} |", flush=True)
+    for length in (operations // 10, operations, operations * 10):
+        write_trace("halo", length)
+        measure(ranksim, "trace", "index", "-o", "halo.trace")
+        ours = measure(ranksim, "replay", "halo.trace", *SPREAD)[1]
+        measure(ranksim, "replay", "halo.trace", *SPREAD, "--timeline", "halo.otf2")
+        otf2 = measure(ranksim, "replay", "halo.otf2")[1]
+        sizes = Path("halo.trace").stat().st_size / 1e6, sum(each.stat().st_size for each in Path("halo").iterdir()) / 1e6
+        print(f"| {length:,} | {sizes[0]:.1f} | {ours:.0f} | {sizes[1]:.0f} | {otf2:.0f} |", flush=True)
 
 
 def profile_events(number: int) -> list[dict[str, object]]:
@@ -103,7 +104,7 @@ def compare_profile(ranksim: str, megabytes: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ranksim", default=str(HERE.parents[1] / "build/bin/ranksim"), help="the program to time")
-    parser.add_argument("--rounds", type=int, default=8000, help="of the ring")
+    parser.add_argument("--operations", type=int, default=2048000, help="in a trace")
     parser.add_argument("--repeats", type=int, default=3, help="runs of each row of the speed")
     parser.add_argument("--megabytes", type=int, default=500, help="of the PyTorch profile")
     options = parser.parse_args()
@@ -113,8 +114,8 @@ def main() -> None:
     ranksim = str(Path(ranksim).resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        compare_speed(ranksim, options.rounds, max(options.repeats, 1))
-        compare_lengths(ranksim, options.rounds)
+        compare_speed(ranksim, options.operations, max(options.repeats, 1))
+        compare_lengths(ranksim, options.operations)
         compare_profile(ranksim, options.megabytes)
 
 
