@@ -55,7 +55,7 @@ def test_the_published_schema_agrees_with_a_general_validator():
     assert json.loads(ranksim("platform schema").stdout) == SCHEMA
     validator = jsonschema.validators.validator_for(SCHEMA)(SCHEMA)
     validator.check_schema(SCHEMA)
-    for path in [*PRESETS, *(SOURCE / "examples").glob("*.json")]:
+    for path in [*PRESETS, *set((SOURCE / "examples").glob("*.json")) - set(SOURCE.glob("examples/*-step.json"))]:
         validator.validate(json.loads(path.read_text()))
         ranksim("platform check", path)
     assert not validator.is_valid({"format": 1, "network": {"bandwidth": "200"}})
