@@ -1,5 +1,8 @@
 # What is loaded into a rank. None of it may use more than libc.
 
+# A call finds where the program made it by following these.
+add_compile_options(-fno-omit-frame-pointer)
+
 # The libraries find each other by relative paths, which are the same in the build tree and in an installation.
 function(set_rank_library target name subfolder)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} C_VISIBILITY_PRESET hidden
@@ -31,6 +34,8 @@ target_link_options(ranksim_loader PRIVATE -nostdlib -fno-sanitize=all -Wl,--no-
 set_rank_library(ranksim_loader ranksim-loader "")
 
 add_subdirectory(mpi)
+configure_file(include/ranksim.h "${PROJECT_BINARY_DIR}/include/ranksim/mpich/ranksim.h" COPYONLY)
+install(FILES include/ranksim.h DESTINATION include/ranksim/mpich)
 
 # Headers for programs are copied into the build tree, where they lie as they will in an installation.
 function(publish_headers folder)

@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "report/report.h"
 #include "text/input.h"
+#include "text/progress.h"
 #include "validation/calibration.h"
 #include "validation/hardware.h"
 
@@ -26,7 +27,7 @@ typedef struct own_options {
 } own_options;
 
 static void show_progress(int round, double typical_error) {
-    fprintf(stderr, "\rranksim: fitting, round %d: the typical error is %.1f%% ", round + 1, 100 * typical_error);
+    rs_progress("ranksim: fitting, round %d: the typical error is %.1f%%", round + 1, 100 * typical_error);
 }
 
 static gboolean check_options(own_options *own, const GPtrArray *files, GError **error) {
@@ -83,9 +84,8 @@ int rs_command_calibrate(char **argv, GError **error) {
     if (measurements.series->len == 0) return rs_refuse(error, "nothing could be measured, so no platform was written");
 
     rs_calibration calibration = {own.base ? own.base : rs_likely_base(measurements.series), !own.base,
-                                  rs_option_values(options.settings), measurements.series,
-                                  isatty(STDERR_FILENO) ? show_progress : NULL};
+                                  rs_option_values(options.settings), measurements.series, show_progress};
     g_autoptr(cJSON) account = rs_calibrate(&calibration, error);
-    if (calibration.progress) fputs("\r\033[K", stderr);
+    rs_progress_clear();
     return account && write_results(&own, options.json, account, error) ? 0 : RS_EXIT_BAD_INPUT;
 }

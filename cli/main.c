@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "sim/engine.h"
 #include "text/input.h"
+#include "text/progress.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -65,6 +66,7 @@ static int dispatch(int argc, char **argv, GError **error) {
 int main(int argc, char **argv) {
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
+    rs_progress_clear();
     if (!error) return status;
     fprintf(stderr, "ranksim: %s\n", error->message);
     return RS_EXIT_BAD_INPUT;

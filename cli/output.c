@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "report/report.h"
 #include "text/input.h"
 #include "text/whole_file.h"
 
@@ -27,6 +28,11 @@ gboolean rs_write_results(const char *text, const cJSON *json, const char *json_
     if (!json_path) return TRUE;
     g_autofree char *printed = rs_json_print(json);
     return rs_write_text(json_path, printed, error);
+}
+
+gboolean rs_write_page(const char *path, const char *command, const cJSON *json, const char *picture, GError **error) {
+    g_autofree char *page = path ? rs_page_html(command, json, picture) : NULL;
+    return !path || rs_write_text(path, page, error);
 }
 
 /* CMake's FindMPI understands a space only as -I"a b". */

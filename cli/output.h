@@ -12,5 +12,8 @@ gboolean rs_write_text(const char *path, const char *text, GError **error);
 /** Write @p json to @p json_path unless that is NULL, and @p text to stdout unless the JSON went there. */
 gboolean rs_write_results(const char *text, const cJSON *json, const char *json_path, GError **error);
 
+/** The page for the JSON that @p command writes, unless @p path is NULL. */
+gboolean rs_write_page(const char *path, const char *command, const cJSON *json, const char *picture, GError **error);
+
 /** As a shell would need them written. */
 char *rs_shell_words(char *const *words);

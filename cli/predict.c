@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/series.h"
 #include "cli/shared_options.h"
 #include "report/report.h"
 #include "text/input.h"
@@ -18,59 +19,18 @@ static const char help[] =
     "  ranksim predict bcast --nodes 2,8,32 --size 1MiB --algorithm all\n"
     "  ranksim predict allreduce --platform dgx-h100 --nodes 16 --size 1GiB --group-size 16 --group-stride 8\n";
 
-typedef gboolean number_parser(const char *text, uint64_t *value, GError **error);
-
-static gboolean parse_size(const char *text, uint64_t *value, GError **error) {
-    double bytes = 0;
-    if (!rs_parse_quantity(text, RS_SIZE, &bytes, error)) return FALSE;
-    *value = (uint64_t)bytes;
-    return TRUE;
-}
-
-static gboolean parse_nodes(const char *text, uint64_t *value, GError **error) {
-    int nodes = 0;
-    if (!rs_parse_int(text, 1, RS_MOST_NODES, &nodes, error)) return FALSE;
-    *value = (uint64_t)nodes;
-    return TRUE;
-}
-
-/* One value, or FIRST:LAST[:FACTOR], which doubles unless a factor is given. */
-static gboolean parse_range(const char *text, number_parser *parse, GArray *values, GError **error) {
-    g_auto(GStrv) parts = g_strsplit(*text ? text : " ", ":", 3);
-    uint64_t first = 0, last = 0;
-    int factor = 2;
-    if (!parse(g_strstrip(parts[0]), &first, error) || !parse(parts[1] ? parts[1] : parts[0], &last, error) ||
-        (parts[1] && parts[2] && !rs_parse_int(parts[2], 2, 1024, &factor, error)))
-        return FALSE;
-    if (last < first) return rs_refuse(error, "\"%s\" ends before it starts; put the smaller one first", text);
-    for (uint64_t value = first; value <= last; value = MAX(value * (uint64_t)factor, 1))
-        g_array_append_val(values, value);
-    return TRUE;
-}
-
-static gboolean parse_series(const char *option, const char *text, number_parser *parse, GArray *values,
-                             GError **error) {
-    g_auto(GStrv) items = g_strsplit(*text ? text : " ", ",", -1);
-    for (char **item = items; *item; item++) {
-        if (item > items && (*item)[0] == '0' && g_ascii_isdigit((*item)[1]))
-            return rs_refuse(error, "%s: \"%s\" is read as a list; write numbers without separators", option, text);
-        if (!parse_range(*item, parse, values, error)) return rs_option_failed(option, error);
-    }
-    return TRUE;
-}
-
 typedef struct own_options {
-    const char *size, *sizes, *buffers, *group_size, *group_stride;
+    const char *size, *sizes, *buffers, *group_size, *group_stride, *map_by;
 } own_options;
 
 static gboolean read_sizes(const own_options *own, rs_collective_kind kind, GArray *sizes, GError **error) {
     uint64_t size = 0;
     if (own->size && own->sizes) return rs_refuse(error, "give either --size or --sizes, not both");
-    if (kind != RS_BARRIER && own->sizes) return parse_series("--sizes", own->sizes, parse_size, sizes, error);
+    if (kind != RS_BARRIER && own->sizes) return rs_parse_series("--sizes", own->sizes, rs_parse_size, sizes, error);
     if (kind != RS_BARRIER && !own->size)
         return rs_refuse(error, "%s needs a size; add, for example, --size 1MiB or --sizes 8:1GiB",
                          rs_collective_names[kind]);
-    if (kind != RS_BARRIER && !parse_size(own->size, &size, error)) return rs_option_failed("--size", error);
+    if (kind != RS_BARRIER && !rs_parse_size(own->size, &size, error)) return rs_option_failed("--size", error);
     g_array_append_val(sizes, size);
     return TRUE;
 }
@@ -85,6 +45,7 @@ static gboolean read_question(const own_options *own, const GPtrArray *arguments
     int buffers = own->buffers ? rs_choose_word(own->buffers, buffer_names, "kind of memory", error) : -1;
     if (own->buffers && buffers < 0) return rs_option_failed("--buffers", error);
     question->buffers = (rs_buffers)(RS_BUFFERS_HOST + buffers);
+    question->map_by = own->map_by;
     question->all_algorithms = setup->algorithms && g_strv_contains(setup->algorithms, "all");
     if (question->all_algorithms) setup->algorithms = NULL;
     return rs_parse_collective(arguments->pdata[0], &question->kind, error) &&
@@ -102,6 +63,7 @@ int rs_command_predict(char **argv, GError **error) {
          .text = &own.buffers},
         {"--group-size", "N", "Run the collective in all groups of this many ranks at once.", .text = &own.group_size},
         {"--group-stride", "N", "The distance between a group's ranks; 1 by default.", .text = &own.group_stride},
+        {"--map-by", "UNIT|ppr:N:UNIT", "How ranks are placed, as for `ranksim run`.", .text = &own.map_by},
         {0},
     };
     g_autoptr(GPtrArray) arguments =
@@ -113,12 +75,15 @@ int rs_command_predict(char **argv, GError **error) {
     rs_predictions predictions;
     if (!arguments || !rs_shared_options_apply(&shared, &setup, error) ||
         !read_question(&own, arguments, &setup, &question, error) || !read_sizes(&own, question.kind, sizes, error) ||
-        (shared.nodes && !parse_series("--nodes", shared.nodes, parse_nodes, nodes, error)) ||
+        (shared.nodes && !rs_parse_series("--nodes", shared.nodes, rs_parse_nodes, nodes, error)) ||
         !rs_predict(&setup, &question, &predictions, error))
         return RS_EXIT_BAD_INPUT;
 
     g_autofree char *text = rs_predictions_text(&predictions);
     g_autoptr(cJSON) json = rs_predictions_json(&predictions);
+    gboolean written =
+        rs_write_page(shared.report, "predict", json, rs_explained_row(&predictions)->diagnosis->picture, error) &&
+        rs_write_results(text, json, shared.json, error);
     rs_predictions_clear(&predictions);
-    return rs_write_results(text, json, shared.json, error) ? 0 : RS_EXIT_BAD_INPUT;
+    return written ? 0 : RS_EXIT_BAD_INPUT;
 }

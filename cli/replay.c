@@ -6,6 +6,7 @@
 #include "cli/shared_options.h"
 #include "report/report.h"
 #include "text/input.h"
+#include "text/progress.h"
 #include "traces/formats/formats.h"
 #include "traces/syntax.h"
 
@@ -94,8 +95,10 @@ int rs_command_replay(char **argv, GError **error) {
     if (rs_replay(&setup, wish, trace, options, &result, error) && !result.run.failure) {
         g_autofree char *text = rs_replay_text(&result);
         g_autoptr(cJSON) json = rs_replay_json(&result);
-        rs_write_results(text, json, shared.json, error);
+        if (rs_write_page(shared.report, "replay", json, result.run.diagnosis->picture, error))
+            rs_write_results(text, json, shared.json, error);
     }
+    rs_progress_clear();
     if (result.run.failure) fprintf(stderr, "ranksim: %s\n", result.run.failure);
     int status = result.run.status;
     rs_run_result_clear(&result.run);

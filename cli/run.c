@@ -81,13 +81,15 @@ static gboolean needs_gpus(const char *program) {
 }
 
 /* On stdout, the JSON is one line, so that it is easy to tell from the program's output before it. */
-static gboolean report(const rs_run_result *result, cJSON *calibration, const char *json_path, gboolean quiet,
+static gboolean report(const rs_run_result *result, cJSON *calibration, const rs_shared_options *shared, gboolean quiet,
                        GError **error) {
+    const char *json_path = shared->json;
     g_autofree char *text = rs_run_text(result);
     g_autoptr(cJSON) json = rs_run_json(result);
     if (calibration) cJSON_AddItemReferenceToObject(json, "calibration", calibration);
     gboolean to_stdout = g_strcmp0(json_path, "-") == 0;
     if (!quiet && !to_stdout) fputs(text, stderr);
+    if (!rs_write_page(shared->report, "run", json, result->diagnosis->picture, error)) return FALSE;
     if (!json_path) return TRUE;
     g_autofree char *printed = to_stdout ? rs_json_print_line(json) : rs_json_print(json);
     return rs_write_text(json_path, printed, error);
@@ -136,6 +138,6 @@ int rs_command_run(char **argv, GError **error) {
     if (result.failure)
         fprintf(stderr, "ranksim: %s\n", result.failure);
     else
-        report(&result, calibration, shared.json, options.quiet, error);
+        report(&result, calibration, &shared, options.quiet, error);
     return result.status;
 }

@@ -19,6 +19,7 @@ static gboolean rehearse(const rs_setup *setup, rs_placement_wish wish, rs_launc
     }
     const char *trace = g_steal_pointer(&launch->trace);
     rs_setup unwatched = *setup;
+    unwatched.inquiry = (rs_inquiry){0};
     unwatched.timeline = NULL;
     gboolean started = rs_run_live(&unwatched, wish, launch, result, error);
     launch->trace = trace;

@@ -22,6 +22,12 @@ const rs_option *rs_shared_options_table(rs_shared_options *shared) {
         {"--plain", NULL, "Simulate every message of pipelines and repeated rounds. Slow; for checking.",
          .flag = &shared->plain},
         {"--engine", "native", "The network engine.", .text = &shared->engine},
+        {"--what-if", NULL, "Simulate again with each resource improved, and with other algorithms and placements.",
+         .flag = &shared->what_if},
+        {"--efficiency", NULL, "Give the POP efficiencies: load balance, serialisation and transfer.",
+         .flag = &shared->efficiency},
+        {"--report", "FILE.html", "Write the explanation as one page, with a timeline and the machine.",
+         .text = &shared->report},
         {"--timeline", "FILE", "Write the timeline: as OTF2 if the name ends in .otf2, or else for Perfetto.",
          .text = &shared->timeline},
         {"--json", "FILE", "Write the results for scripts; - is stdout.", .text = &shared->json},
@@ -34,7 +40,9 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
     *setup = (rs_setup){.platform = shared->platform ? shared->platform : RS_DEFAULT_PLATFORM,
                         .algorithms = rs_option_values(shared->algorithms),
                         .plain = shared->plain,
-                        .timeline = shared->timeline};
+                        .timeline = shared->timeline,
+                        .settings = rs_option_values(shared->settings),
+                        .inquiry = {true, shared->report != NULL, shared->efficiency, shared->what_if}};
     int seed = 0;
     if (shared->seed && !rs_parse_int(shared->seed, 0, G_MAXINT, &seed, error))
         return rs_option_failed("--seed", error);
@@ -44,7 +52,8 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
     setup->library = shared->library ? rs_library_find(shared->library, error) : NULL;
     if (shared->library && !setup->library) return rs_option_failed("--library", error);
     if (!rs_option_count("--ranks-per-node", shared->ranks_per_node, RS_MOST_RANKS, &setup->ranks_per_node, error) ||
-        !rs_check_writable(shared->json, error) || !rs_check_writable(shared->timeline, error))
+        !rs_check_writable(shared->json, error) || !rs_check_writable(shared->timeline, error) ||
+        !rs_check_writable(shared->report, error))
         return FALSE;
     setup->document = shared->document = rs_document_load(setup->platform, rs_option_values(shared->settings), error);
     if (setup->document && setup->library) setup->library = rs_library_as_installed(setup->library, setup->document);

@@ -5,11 +5,11 @@
 #include "scenario/setup.h"
 
 typedef struct rs_shared_options {
-    const char *platform, *nodes, *ranks_per_node, *library, *seed, *engine, *json, *timeline;
+    const char *platform, *nodes, *ranks_per_node, *library, *seed, *engine, *json, *timeline, *report;
     GPtrArray *settings, *algorithms;
-    gboolean plain;
+    gboolean plain, what_if, efficiency;
     rs_document *document;
-    rs_option table[12];
+    rs_option table[15];
 } rs_shared_options;
 
 /** @p shared must start as zeros. @return the table for rs_syntax. */

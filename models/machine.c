@@ -3,6 +3,7 @@
 #include "models/access.h"
 #include "models/collectives/carrier.h"
 #include "models/connection.h"
+#include "models/ideal.h"
 #include "models/kernel.h"
 #include "models/point_to_point.h"
 #include "models/storage.h"
@@ -13,6 +14,7 @@ G_STATIC_ASSERT(RS_CAUSE_KERNEL + 1 == RS_CAUSES);
 const char *const rs_cause_names[RS_CAUSES] = {
     [RS_CAUSE_COMPUTE] = "compute",
     [RS_CAUSE_LATENCY] = "latency",
+    [RS_CAUSE_LATE_RANK] = "late-rank",
     [RS_CAUSE_LINK + RS_LINK_MEMORY] = "memory",
     [RS_CAUSE_LINK + RS_LINK_SOCKET] = "socket-link",
     [RS_CAUSE_LINK + RS_LINK_PCIE] = "pcie",
@@ -51,7 +53,7 @@ static double bandwidth_for_network(const void *machine, uint32_t link) {
 
 static void tell_load(const void *data, uint32_t link, double rate) {
     const rs_machine *machine = data;
-    machine->options.watcher->loaded(machine->options.watcher->self, rs_engine_now(machine->engine), link, rate);
+    RS_TELL_WATCHERS(machine, loaded, rs_engine_now(machine->engine), link, rate);
 }
 
 rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, int ranks, rs_machine_options options) {
@@ -76,6 +78,8 @@ rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, 
     for (int gpu = 0; gpu < node->count[RS_GPU]; gpu++)
         machine->gpu_nic[gpu] = rs_node_nearest_nic(node, rs_node_device(node, RS_GPU, gpu), gpu);
     uint32_t links = rs_machine_arithmetic_link(machine, platform->nodes, 0);
+    machine->carried = g_new0(double, links);
+    machine->used_links = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     machine->network = options.network->create((rs_link_source){
         links, bandwidth_for_network, machine, options.watcher && options.watcher->loaded ? tell_load : NULL});
     return machine;
@@ -85,6 +89,8 @@ void rs_machine_free(rs_machine *machine) {
     machine->options.network->destroy(machine->network);
     g_array_unref(machine->choices);
     g_hash_table_unref(machine->connections);
+    g_array_unref(machine->used_links);
+    g_free(machine->carried);
     g_free(machine->socket_ranks);
     g_free(machine->gpu_nic);
     g_free(machine->way->shares);
@@ -92,6 +98,21 @@ void rs_machine_free(rs_machine *machine) {
     g_free(machine->known_ways);
     g_free(machine->route.links);
     g_free(machine);
+}
+
+void rs_machine_watch(rs_machine *machine, rs_watcher *watcher) {
+    watcher->next = machine->options.watcher;
+    machine->options.watcher = watcher;
+    machine->tells_of_sends |= watcher->sent != NULL;
+}
+
+void rs_machine_start_flow(rs_machine *machine, const rs_flow *flow) {
+    for (const rs_share *share = flow->shares; share < flow->shares + flow->share_count; share++) {
+        double bytes = share->weight * flow->bytes;
+        if (machine->carried[share->link] == 0 && bytes > 0) g_array_append_vals(machine->used_links, &share->link, 1);
+        machine->carried[share->link] += bytes;
+    }
+    machine->options.network->start(machine->network, flow);
 }
 
 void rs_machine_blame(const rs_machine *machine, rs_path *path, uint32_t limit, int cap_cause) {
@@ -144,10 +165,14 @@ const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_fron
     machine->engine = engine;
     machine->messages = 0;
     g_hash_table_remove_all(machine->connections);
-    if (machine->options.watcher) rs_engine_subscribe(engine, machine->options.watcher->subscriber);
+    for (const rs_watcher *watcher = machine->options.watcher; watcher; watcher = watcher->next)
+        rs_engine_subscribe(engine, watcher->subscriber);
+    for (guint i = 0; i < machine->used_links->len; i++)
+        machine->carried[g_array_index(machine->used_links, uint32_t, i)] = 0;
+    g_array_set_size(machine->used_links, 0);
     g_array_set_size(machine->choices, 0);
-    return rs_engine_run(engine, front_end,
-                         (rs_model){machine, call_cost, rs_model_send, rs_model_matched, rs_model_put, rs_model_access,
-                                    rs_model_reply, rs_model_store, rs_model_kernel, rs_model_join_collective,
-                                    next_finish, advance});
+    rs_model model = {machine,         call_cost,      rs_model_send,  rs_model_matched, rs_model_put,
+                      rs_model_access, rs_model_reply, rs_model_store, rs_model_kernel,  rs_model_join_collective,
+                      next_finish,     advance};
+    return rs_engine_run(engine, front_end, machine->options.ideal ? rs_ideal_model(model) : model);
 }

@@ -30,13 +30,16 @@ typedef struct rs_place {
 
 struct rs_message;
 
-/* Someone who follows a run, and is told what only the model knows. Either callback may be NULL. */
+/* Someone who follows a run, and is told what only the model knows. Any callback may be NULL. */
 typedef struct rs_watcher {
     void *self;
     rs_subscriber subscriber;
     void (*loaded)(void *self, rs_time now, uint32_t link, double rate);
     /** A message within a collective has arrived. */
-    void (*carried)(void *self, const struct rs_message *message, rs_time sent, int to_lane);
+    void (*carried)(void *self, struct rs_message *message, rs_time sent, int to_lane);
+    /** @p count messages of @p bytes each are setting off between two ranks, perhaps as part of one flow. */
+    void (*sent)(void *self, int from, int to, double bytes, double count);
+    const struct rs_watcher *next;
 } rs_watcher;
 
 typedef struct rs_machine_options {
@@ -45,7 +48,8 @@ typedef struct rs_machine_options {
     const rs_network_model *network;
     uint64_t seed;
     bool plain;                /* simulate every message, with no shortcut for pipelines or repeated rounds */
-    const rs_watcher *watcher; /* or NULL */
+    bool ideal;                /* communication takes no time */
+    const rs_watcher *watcher; /* the first, or NULL */
 } rs_machine_options;
 
 typedef struct rs_machine {
@@ -64,6 +68,10 @@ typedef struct rs_machine {
     GArray *choices;         /* of rs_choice, in order of first use */
     GHashTable *connections; /* that are in use, and some that were */
     uint64_t messages, messages_in_flight;
+    double *carried;    /* by each link, in this run */
+    GArray *used_links; /* the ids of those that have carried anything */
+    bool stages;        /* some GPU data has gone by way of host memory */
+    bool tells_of_sends;
 
     /* Reused from call to call. */
     struct rs_way *way;
@@ -132,9 +140,15 @@ double rs_machine_bandwidth(const rs_machine *machine, uint32_t link);
 /** Extend @p path to now, blaming the @p limit of a flow that has just ended, or @p cap_cause if it was its cap. */
 void rs_machine_blame(const rs_machine *machine, rs_path *path, uint32_t limit, int cap_cause);
 
-static inline void rs_machine_start_flow(rs_machine *machine, const rs_flow *flow) {
-    machine->options.network->start(machine->network, flow);
-}
+void rs_machine_start_flow(rs_machine *machine, const rs_flow *flow);
+
+/** Add a watcher for the runs to come. It is not told of loads. */
+void rs_machine_watch(rs_machine *machine, rs_watcher *watcher);
+
+#define RS_TELL_WATCHERS(machine, callback, ...)                                                                       \
+    for (const rs_watcher *watcher_ = (machine)->options.watcher; watcher_; watcher_ = watcher_->next) {               \
+        if (watcher_->callback) watcher_->callback(watcher_->self, __VA_ARGS__);                                       \
+    }
 
 void rs_machine_note_choice(rs_machine *machine, rs_choice choice);
 

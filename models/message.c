@@ -61,6 +61,8 @@ void rs_message_count(rs_machine *machine) {
 void rs_message_send(rs_message *message) {
     rs_machine *machine = message->machine;
     machine->messages++;
+    if (machine->tells_of_sends)
+        RS_TELL_WATCHERS(machine, sent, message->ends.from, message->ends.to, (double)message->bytes, 1);
     rs_message_count(machine);
     if (message->path.end == rs_engine_now(machine->engine))
         depart(message);

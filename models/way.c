@@ -229,6 +229,7 @@ const rs_way *rs_way_find(rs_machine *machine, rs_ends ends, uint64_t bytes, int
     else
         find_inside_node(machine, ends);
     end_stage(way);
+    machine->stages |= way->staged_ends > 0;
     return way;
 }
 

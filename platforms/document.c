@@ -155,14 +155,30 @@ static cJSON *merge_layers(const GPtrArray *layers) {
     return merged;
 }
 
+static gboolean finish(rs_document *document, const char *const *settings, GError **error) {
+    for (; settings && *settings; settings++)
+        if (!load_setting(document, *settings, error)) return FALSE;
+    document->merged = merge_layers(document->layers);
+    return TRUE;
+}
+
 rs_document *rs_document_load(const char *name_or_path, const char *const *settings, GError **error) {
     g_autoptr(rs_document) document = g_new0(rs_document, 1);
     document->layers = g_ptr_array_new_with_free_func(free_layer);
-    if (!load_chain(document, name_or_path, error)) return NULL;
-    for (; settings && *settings; settings++)
-        if (!load_setting(document, *settings, error)) return NULL;
-    document->merged = merge_layers(document->layers);
-    return g_steal_pointer(&document);
+    return load_chain(document, name_or_path, error) && finish(document, settings, error) ? g_steal_pointer(&document)
+                                                                                          : NULL;
+}
+
+rs_document *rs_document_with(const rs_document *base, const char *const *settings, GError **error) {
+    g_autoptr(rs_document) document = g_new0(rs_document, 1);
+    document->layers = g_ptr_array_new_with_free_func(free_layer);
+    for (guint i = 0; i < base->layers->len; i++) {
+        const layer *original = base->layers->pdata[i];
+        layer *copy = add_layer(document, -1, original->origin);
+        copy->json = cJSON_Duplicate(original->json, TRUE);
+        copy->preset = original->preset;
+    }
+    return finish(document, settings, error) ? g_steal_pointer(&document) : NULL;
 }
 
 rs_document *rs_document_from_json(const cJSON *json, const char *origin, GError **error) {

@@ -12,6 +12,9 @@ rs_document *rs_document_load(const char *name_or_path, const char *const *setti
 
 /** From a platform file's contents, which are copied. */
 rs_document *rs_document_from_json(const cJSON *json, const char *origin, GError **error);
+
+/** A copy, with more settings on top. */
+rs_document *rs_document_with(const rs_document *base, const char *const *settings, GError **error);
 void rs_document_free(rs_document *document);
 
 /** All layers as one platform file that extends nothing. */

@@ -1,8 +1,9 @@
 /* Links and routes. Everything that bytes can queue for is a link, from a memory bus to a cable. */
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "text/units.h"
+
+#include <stdbool.h>
 
 typedef enum rs_link_kind {
     RS_LINK_MEMORY, /* a socket's or a GPU's memory bus, which reads and writes share */
@@ -20,6 +21,18 @@ typedef struct rs_link {
     rs_link_kind kind;
     double bandwidth; /* of payload, in bytes a second */
 } rs_link;
+
+/* Where a link is, by the names of what it joins. */
+typedef struct rs_link_ends {
+    rs_label from, to;
+    bool returns; /* it leads away from the middle, to a port or a device */
+    int port;     /* that it is plugged into, or -1 */
+    int number;   /* among several cables between the same two, or -1 */
+} rs_link_ends;
+
+static inline rs_link_ends rs_link_between(rs_label outer, rs_label inner, bool returns) {
+    return (rs_link_ends){returns ? inner : outer, returns ? outer : inner, returns, -1, -1};
+}
 
 /* Links in travel order. All zeros is an empty route; free links with g_free(). */
 typedef struct rs_route {

@@ -1,48 +1,59 @@
-/* What people call a link. */
+/* What people call a link, and its ends. */
 #include "platforms/platform.h"
-#include "platforms/topologies/cable_graph.h"
-#include "platforms/topologies/topology.h"
 
-static rs_label name_cable(const rs_network *network, uint32_t id, int *node) {
-    int port = id < rs_port_links(network) ? (int)(id / 2) : -1;
-    bool enters = id % 2;
-    if (network->topology == &rs_topology_explicit) {
-        int to = rs_arc_at(network->layout, (int)id)->to, from = rs_arc_at(network->layout, (int)(id ^ 1))->to;
-        enters = from >= network->ports;
-        port = MIN(from, to) >= network->ports ? -1 : enters ? to : from;
-    }
-    *node = port < 0 ? -1 : port / network->rails;
-    return port < 0 ? rs_label_printf("cable %u", id)
-                    : rs_label_printf("nic%d %s", port % network->rails, enters ? "in" : "out");
+static rs_label device_name(const rs_device *device) {
+    return rs_label_printf("%s%d", rs_device_prefixes[device->kind], device->number);
 }
 
-static rs_label name_nvlink(const rs_node *node, int link) {
-    int gpus = node->count[RS_GPU], i = 0;
+static rs_link_ends nvlink_ends(const rs_node *node, int link) {
+    int gpus = node->count[RS_GPU], i = 0, place = link - node->nvlink[0];
     if (node->nvswitches > 0)
-        return rs_label_printf("gpu%d nvlink %s", (link - node->nvlink[0]) / 2,
-                               (link - node->nvlink[0]) % 2 ? "in" : "out");
+        return rs_link_between(rs_label_printf("gpu%d", place / 2), rs_label_printf("nvswitch"), place % 2);
     while (node->nvlink[i] != link) i++;
-    return rs_label_printf("nvlink gpu%d to gpu%d", i / gpus, i % gpus);
+    return rs_link_between(rs_label_printf("gpu%d", i / gpus), rs_label_printf("gpu%d", i % gpus), false);
 }
 
-static rs_label name_inside(const rs_node *node, int link) {
+rs_link_ends rs_node_link_ends(const rs_node *node, int link) {
     const rs_link *links = (const rs_link *)node->links->data;
-    if (links[link].kind == RS_LINK_NVLINK) return name_nvlink(node, link);
+    if (links[link].kind == RS_LINK_NVLINK) return nvlink_ends(node, link);
     if (links[link].kind == RS_LINK_SOCKET) {
-        int pair = 0;
+        int pair = 0, sockets = node->count[RS_SOCKET];
         while (links[link - pair - 1].kind == RS_LINK_SOCKET) pair++;
-        return rs_label_printf("cpu%d to cpu%d", pair / node->count[RS_SOCKET], pair % node->count[RS_SOCKET]);
+        return rs_link_between(rs_label_printf("cpu%d", pair / sockets), rs_label_printf("cpu%d", pair % sockets),
+                               false);
     }
     for (const rs_device *device = node->devices;; device++) {
-        const char *prefix = rs_device_prefixes[device->kind];
         if (device->kind != RS_SOCKET && (link == device->up_link || link == device->up_link + 1))
-            return rs_label_printf("%s%d pcie %s", prefix, device->number, link == device->up_link ? "up" : "down");
+            return rs_link_between(device_name(device), device_name(&node->devices[device->parent]),
+                                   link != device->up_link);
         if (device->kind == RS_NIC && (link == device->inside_link || link == device->inside_link + 1))
-            return rs_label_printf("%s%d messages %s", prefix, device->number,
-                                   link == device->inside_link ? "out" : "in");
+            return rs_link_between(device_name(device), rs_label_printf("network"), link != device->inside_link);
         if (device->kind <= RS_GPU && link == device->inside_link)
-            return rs_label_printf("%s%d memory", prefix, device->number);
+            return rs_link_between(device_name(device), rs_label_printf("memory"), false);
     }
+}
+
+/* A link is named after the end that is further from the middle. */
+static rs_label name_inside(const rs_node *node, int link) {
+    rs_link_ends ends = rs_node_link_ends(node, link);
+    const char *own = ends.returns ? ends.to.text : ends.from.text, *way = ends.returns ? "in" : "out";
+    switch (g_array_index(node->links, rs_link, link).kind) {
+    case RS_LINK_MEMORY: return rs_label_printf("%s memory", own);
+    case RS_LINK_PCIE: return rs_label_printf("%s pcie %s", own, ends.returns ? "down" : "up");
+    case RS_LINK_MESSAGES: return rs_label_printf("%s messages %s", own, way);
+    case RS_LINK_SOCKET: return rs_label_printf("%s to %s", own, ends.to.text);
+    default:
+        return node->nvswitches > 0 ? rs_label_printf("%s nvlink %s", own, way)
+                                    : rs_label_printf("%s nvlink to %s", own, ends.to.text);
+    }
+}
+
+static rs_label name_cable(const rs_network *network, uint32_t id, int *node) {
+    rs_link_ends ends = network->topology->ends(network, id);
+    *node = ends.port < 0 ? -1 : ends.port / network->rails;
+    if (ends.port >= 0) return rs_label_printf("nic%d %s", ends.port % network->rails, ends.returns ? "in" : "out");
+    return ends.number < 0 ? rs_label_printf("%.28s to %.28s", ends.from.text, ends.to.text)
+                           : rs_label_printf("%.24s to %.24s #%d", ends.from.text, ends.to.text, ends.number);
 }
 
 rs_label rs_platform_link_name(const rs_platform *platform, uint32_t id, int *node) {
@@ -50,4 +61,10 @@ rs_label rs_platform_link_name(const rs_platform *platform, uint32_t id, int *no
     uint32_t place = id - (uint32_t)platform->network.link_count;
     *node = (int)(place / platform->node.links->len);
     return name_inside(&platform->node, (int)(place % platform->node.links->len));
+}
+
+char *rs_platform_link_title(const rs_platform *platform, uint32_t id) {
+    int node = 0;
+    rs_label name = rs_platform_link_name(platform, id, &node);
+    return node < 0 ? g_utf8_make_valid(name.text, -1) : g_strdup_printf("node%d.%s", node, name.text);
 }

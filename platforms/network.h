@@ -35,6 +35,7 @@ typedef struct rs_topology {
     /** Append the links between two different nodes' ports, with the latency of the cables. */
     void (*route)(const rs_network *network, const rs_trip *trip, rs_route *route);
     rs_network_counts (*count)(const rs_network *network);
+    rs_link_ends (*ends)(const rs_network *network, uint32_t id);
 } rs_topology;
 
 typedef struct rs_technology {

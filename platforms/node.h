@@ -73,6 +73,8 @@ bool rs_node_nvlink_route(const rs_node *node, int from, int to, rs_node_route *
 /** One of the NICs nearest to @p device. Successive values of @p turn take equally near ones in turn. */
 int rs_node_nearest_nic(const rs_node *node, int device, int turn);
 
+rs_link_ends rs_node_link_ends(const rs_node *node, int link);
+
 /* For the files that build a node. */
 int rs_node_add_link(rs_node *node, rs_link_kind kind, double bandwidth);
 gboolean rs_node_build_nvlink(rs_node *node, const rs_document *document, GError **error);

@@ -34,6 +34,9 @@ rs_link rs_platform_link(const rs_platform *platform, uint32_t id);
 /** Its name within the node whose number goes to @p node; that is -1 for a cable between switches. */
 rs_label rs_platform_link_name(const rs_platform *platform, uint32_t id, int *node);
 
+/** Its name in the whole platform, such as "node3.nic0 out". */
+char *rs_platform_link_title(const rs_platform *platform, uint32_t id);
+
 /** The id of link @p link of rs_node in node number @p node. */
 static inline uint32_t rs_platform_node_link(const rs_platform *platform, int node, int link) {
     return (uint32_t)platform->network.link_count + (uint32_t)node * platform->node.links->len + (uint32_t)link;

@@ -1,10 +1,27 @@
 #include "report/common.h"
 
-int rs_main_cause(const rs_path *path) {
-    int largest = RS_CAUSE_LATENCY;
-    for (int cause = 0; cause < RS_CAUSES; cause++)
-        if (path->spent[cause] > path->spent[largest]) largest = cause;
-    return largest;
+GString *rs_begin_line(GString *text, rs_style style, const char *heading) {
+    g_string_append_printf(text, style == RS_SIGNED ? "\nranksim: %-13s" : "\n%-13s", heading);
+    return text;
+}
+
+void rs_append_plainly(GString *text, const char *name) {
+    for (; *name; name++) g_string_append_c(text, g_ascii_iscntrl(*name) ? ' ' : *name);
+}
+
+void rs_add_known_error(cJSON *object, const rs_known_error *known) {
+    if (known->points == 0) {
+        cJSON_AddNullToObject(object, "known_error");
+        return;
+    }
+    cJSON *json = cJSON_AddObjectToObject(object, "known_error");
+    cJSON_AddNumberToObject(json, "median", known->median);
+    cJSON_AddNumberToObject(json, "p90", known->p90);
+    cJSON_AddNumberToObject(json, "points", known->points);
+    cJSON_AddNumberToObject(json, "most_nodes", known->most_nodes);
+    cJSON *beyond = cJSON_AddArrayToObject(json, "beyond");
+    for (guint i = 0; i < known->beyond->len; i++)
+        cJSON_AddItemToArray(beyond, cJSON_CreateString(known->beyond->pdata[i]));
 }
 
 void rs_append_causes(GString *text, const rs_path *path, const rs_conditions *conditions, int most) {
@@ -34,6 +51,11 @@ cJSON *rs_conditions_json(const rs_conditions *conditions) {
     cJSON *object = cJSON_CreateObject();
     rs_add_user_text(object, "platform", conditions->platform);
     cJSON_AddStringToObject(object, "library", conditions->library);
+    cJSON *settings = cJSON_AddArrayToObject(object, "settings");
+    for (const char *const *setting = conditions->settings; setting && *setting; setting++) {
+        g_autofree char *valid = g_utf8_make_valid(*setting, -1);
+        cJSON_AddItemToArray(settings, cJSON_CreateString(valid));
+    }
     cJSON_AddNumberToObject(object, "seed", (double)conditions->seed);
     return object;
 }
@@ -94,7 +116,9 @@ void rs_append_choices(GString *text, const rs_run_result *result, const char *h
     }
 }
 
-void rs_add_traffic(cJSON *json, const rs_run_result *result) {
+void rs_add_outcome(cJSON *json, const rs_run_result *result) {
+    rs_add_diagnosis(json, result->diagnosis);
+    rs_add_known_error(json, &result->known_error);
     cJSON_AddNumberToObject(json, "unreceived_messages", (double)result->unreceived_messages);
     cJSON *collectives = cJSON_AddArrayToObject(json, "collectives");
     for (guint i = 0; i < result->choices->len; i++) {

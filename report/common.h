@@ -3,8 +3,21 @@
 
 #include "report/report.h"
 
-/** The cause with the largest share of @p path. */
-int rs_main_cause(const rs_path *path);
+/* How lines of a summary begin: with a heading in a column, perhaps below a table that has the critical path, or with
+ * the program's name, to stand out from the output of ranks. */
+typedef enum rs_style { RS_IN_COLUMNS, RS_BELOW_TABLE, RS_SIGNED } rs_style;
+
+/** End the line before, and begin one. @return @p text. */
+GString *rs_begin_line(GString *text, rs_style style, const char *heading);
+
+/** A name from a trace or a program, without anything that a terminal would obey. */
+void rs_append_plainly(GString *text, const char *name);
+
+/* diagnosis.c */
+void rs_append_diagnosis(GString *text, rs_style style, const rs_diagnosis *diagnosis, const rs_conditions *conditions);
+void rs_add_diagnosis(cJSON *object, const rs_diagnosis *diagnosis);
+
+void rs_add_known_error(cJSON *object, const rs_known_error *known);
 
 /** The causes worth naming, largest first, as in "nic 81%, latency 19%"; at most @p most of them. */
 void rs_append_causes(GString *text, const rs_path *path, const rs_conditions *conditions, int most);
@@ -26,5 +39,5 @@ char *rs_list_libraries(const rs_run_result *result);
 /** How the run's collectives were done, after @p heading; nothing if it had none. */
 void rs_append_choices(GString *text, const rs_run_result *result, const char *heading);
 
-/** Its collectives, and the messages that nobody received. */
-void rs_add_traffic(cJSON *json, const rs_run_result *result);
+/** Its diagnosis, its known error, its collectives, and the messages that nobody received. */
+void rs_add_outcome(cJSON *json, const rs_run_result *result);

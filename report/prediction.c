@@ -41,19 +41,6 @@ static void append_known_error(GString *text, const rs_predictions *all) {
                                i + 1 < known->beyond->len ? "; " : "\n");
 }
 
-static cJSON *known_error_json(const rs_known_error *known) {
-    if (known->points == 0) return cJSON_CreateNull();
-    cJSON *json = cJSON_CreateObject();
-    cJSON_AddNumberToObject(json, "median", known->median);
-    cJSON_AddNumberToObject(json, "p90", known->p90);
-    cJSON_AddNumberToObject(json, "points", known->points);
-    cJSON_AddNumberToObject(json, "most_nodes", known->most_nodes);
-    cJSON *beyond = cJSON_AddArrayToObject(json, "beyond");
-    for (guint i = 0; i < known->beyond->len; i++)
-        cJSON_AddItemToArray(beyond, cJSON_CreateString(known->beyond->pdata[i]));
-    return json;
-}
-
 char *rs_predictions_text(const rs_predictions *predictions) {
     GString *text = g_string_new(NULL);
     append_heading(text, predictions);
@@ -67,7 +54,13 @@ char *rs_predictions_text(const rs_predictions *predictions) {
         rs_append_causes(text, &row->path, &predictions->conditions, 2);
         g_string_append_c(text, '\n');
     }
-    append_known_error(text, predictions);
+    const rs_prediction *row = rs_explained_row(predictions);
+    if (predictions->rows->len > 1)
+        g_string_append_printf(rs_begin_line(text, RS_BELOW_TABLE, "for"), "%s on %s by %s",
+                               rs_format_size(row->bytes).text, rs_format_count(row->nodes, "node").text,
+                               rs_choice_label(&row->choice).text);
+    rs_append_diagnosis(text, RS_BELOW_TABLE, row->diagnosis, &predictions->conditions);
+    append_known_error(g_string_append_c(text, '\n'), predictions);
     return g_string_free(text, FALSE);
 }
 
@@ -76,7 +69,9 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
     cJSON_AddStringToObject(json, "collective", rs_collective_names[predictions->kind]);
     cJSON_AddStringToObject(json, "buffers", predictions->device_buffers ? "device" : "host");
     cJSON_AddStringToObject(json, "size_means", predictions->size_means);
-    cJSON_AddItemToObject(json, "known_error", known_error_json(&predictions->known_error));
+    rs_add_known_error(json, &predictions->known_error);
+    cJSON_AddNumberToObject(json, "explained_row",
+                            (double)(rs_explained_row(predictions) - (const rs_prediction *)predictions->rows->data));
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     for (guint i = 0; i < predictions->rows->len; i++) {
         const rs_prediction *row = &g_array_index(predictions->rows, rs_prediction, i);
@@ -90,6 +85,7 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
         rs_add_path(result, &row->path, &predictions->conditions);
         cJSON_AddNumberToObject(result, "algbw_GBps", algorithm_bandwidth(row));
         cJSON_AddNumberToObject(result, "busbw_GBps", bus_bandwidth(predictions->kind, row));
+        rs_add_diagnosis(result, row->diagnosis);
         cJSON_AddItemToArray(results, result);
     }
     return json;

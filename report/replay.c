@@ -23,9 +23,11 @@ static void append_times(GString *text, const rs_replay_result *result) {
         g_string_append_printf(text, " (%+.1f%%)",
                                100 * (double)(run->path.end - result->recorded) / (double)result->recorded);
     if (result->compute_scale != 1) g_string_append_printf(text, ", with compute scaled by %g", result->compute_scale);
-    if (result->region || result->window_until)
-        g_string_append_printf(text, ", of %.3f us in all", rs_time_us(result->whole_time));
-    rs_append_causes(g_string_append(text, "\nlimited by   "), &run->path, &run->conditions, 4);
+    if (result->region || result->window_until) {
+        rs_append_causes(rs_begin_line(text, RS_IN_COLUMNS, "limited by"), &run->path, &run->conditions, 4);
+        g_string_append_printf(text, "\n\nwhole run    %.3f us", rs_time_us(result->whole_time));
+    }
+    rs_append_diagnosis(text, RS_IN_COLUMNS, run->diagnosis, &run->conditions);
     rs_append_choices(text, run, "\ncollectives  ");
 }
 
@@ -104,7 +106,7 @@ cJSON *rs_replay_json(const rs_replay_result *result) {
     cJSON_AddNumberToObject(counts, "collective_bytes", (double)tally->collective_bytes);
     cJSON_AddNumberToObject(counts, "accesses", (double)tally->accesses);
     cJSON_AddNumberToObject(counts, "access_bytes", (double)tally->access_bytes);
-    rs_add_traffic(json, run);
+    rs_add_outcome(json, run);
     add_remarks(json, result->remarks);
     return json;
 }

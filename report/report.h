@@ -25,3 +25,6 @@ char *rs_calibration_text(const cJSON *account);
 
 /** What a calibration for a run measured, and which of the @p rehearsal's collectives it did not. */
 char *rs_measured_text(const cJSON *account, const rs_run_result *rehearsal);
+
+/** One page that needs no other file, for the JSON that @p command writes. @p picture may be NULL. */
+char *rs_page_html(const char *command, const cJSON *results, const char *picture);

@@ -30,13 +30,12 @@ static void append_notes(GString *text, const rs_run_result *result) {
 char *rs_run_text(const rs_run_result *result) {
     GString *text = g_string_new(NULL);
     g_autofree char *libraries = rs_list_libraries(result);
-    g_string_append_printf(text, "ranksim: %s on %s of %s with %s took %.3f us, %s\n",
+    g_string_append_printf(text, "ranksim: %s on %s of %s with %s took %.3f us, %s",
                            rs_format_count(result->ranks, "rank").text, rs_format_count(result->nodes, "node").text,
                            result->conditions.platform, libraries, rs_time_us(result->path.end),
                            compute_phrase(result));
-    g_string_append(text, "ranksim: limited by ");
-    rs_append_causes(text, &result->path, &result->conditions, 4);
-    rs_append_choices(text, result, "\nranksim: collectives: ");
+    rs_append_diagnosis(text, RS_SIGNED, result->diagnosis, &result->conditions);
+    rs_append_choices(text, result, "\nranksim: collectives  ");
     append_notes(text, result);
     if (result->oversubscribed)
         g_string_append_printf(
@@ -58,6 +57,6 @@ cJSON *rs_run_json(const rs_run_result *result) {
     cJSON_AddNumberToObject(json, "cpus_per_rank", result->cores_per_rank);
     cJSON_AddBoolToObject(json, "timing_only", result->largest_moved != UINT64_MAX);
     rs_add_path(json, &result->path, &result->conditions);
-    rs_add_traffic(json, result);
+    rs_add_outcome(json, result);
     return json;
 }

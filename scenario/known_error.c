@@ -1,14 +1,14 @@
-#include "scenario/predict.h"
+#include "scenario/setup.h"
 #include "text/input.h"
 
 static bool says(const cJSON *text, const char *word) {
     return rs_find_word(text->valuestring, (const char *const[]){word, NULL}) == 0;
 }
 
-static const cJSON *find_entry(const rs_document *document, const rs_predictions *predictions) {
+static const cJSON *find_entry(const rs_document *document, const char *library, bool device_buffers) {
     const cJSON *entry = rs_document_value(document, "accuracy")->child;
-    while (entry && !(says(rs_json_member(entry, "library"), predictions->conditions.library) &&
-                      says(rs_json_member(entry, "buffers"), predictions->device_buffers ? "device" : "host")))
+    while (entry && !(says(rs_json_member(entry, "library"), library) &&
+                      says(rs_json_member(entry, "buffers"), device_buffers ? "device" : "host")))
         entry = entry->next;
     return entry;
 }
@@ -27,8 +27,9 @@ static void add_changes(const rs_document *document, GPtrArray *beyond) {
     if (named > 0) g_ptr_array_add(beyond, g_strdup(text->str));
 }
 
-rs_known_error rs_known_error_of(const rs_document *document, const rs_predictions *predictions) {
-    const cJSON *entry = find_entry(document, predictions);
+rs_known_error rs_known_error_of(const rs_document *document, const char *library, bool device_buffers, int nodes,
+                                 rs_collective_kind kind) {
+    const cJSON *entry = find_entry(document, library, device_buffers);
     rs_known_error known = {.beyond = g_ptr_array_new_with_free_func(g_free)};
     if (!entry) return known;
     known.points = rs_json_member(entry, "points")->valueint;
@@ -36,14 +37,11 @@ rs_known_error rs_known_error_of(const rs_document *document, const rs_predictio
     known.median = rs_json_member(entry, "median_error")->valuedouble;
     known.p90 = rs_json_member(entry, "p90_error")->valuedouble;
 
-    int nodes = 0;
-    for (guint i = 0; i < predictions->rows->len; i++)
-        nodes = MAX(nodes, g_array_index(predictions->rows, rs_prediction, i).nodes);
     if (nodes > known.most_nodes) g_ptr_array_add(known.beyond, g_strdup_printf("%d nodes", nodes));
     const cJSON *measured = rs_json_member(entry, "collectives")->child;
-    while (measured && !says(measured, rs_collective_names[predictions->kind])) measured = measured->next;
-    if (!measured) g_ptr_array_add(known.beyond, g_strdup(rs_collective_names[predictions->kind]));
-    if (predictions->group_stride) g_ptr_array_add(known.beyond, g_strdup("groups that run at once"));
+    const char *name = rs_collective_names[kind];
+    while (name && measured && !says(measured, name)) measured = measured->next;
+    if (name && !measured) g_ptr_array_add(known.beyond, g_strdup(name));
     add_changes(document, known.beyond);
     return known;
 }

@@ -2,8 +2,10 @@
 
 #include "api/host/host.h"
 #include "models/way.h"
+#include "scenario/replay.h"
 #include "scenario/timeline.h"
 #include "text/input.h"
+#include "text/progress.h"
 #include "traces/capture.h"
 
 #include <time.h>
@@ -126,6 +128,19 @@ static void describe_outcome(const rs_launch *launch, const rs_placement *placem
     rs_name_libraries(machine, result);
 }
 
+/* Changes are tried on the run's trace, so the program itself runs only once. */
+static gboolean use_trace(rs_trace_writer *writer, const char *path, rs_subject subject, rs_diagnosis *diagnosis,
+                          GError **error) {
+    g_autoptr(rs_trace) trace = rs_writer_finish(writer, path ? path : "the run", error);
+    const rs_machine *machine = subject.study->machine;
+    rs_rerun rerun = {trace, .options = {.compute_scale = 1, .recorded_on = machine->uneven_cores ? machine : NULL}};
+    rs_setup as_recorded = *subject.setup;
+    as_recorded.library = NULL;
+    subject.setup = &as_recorded;
+    subject.self = &rerun;
+    return trace && (!path || rs_trace_save(trace, path, error)) && rs_inquire(&subject, diagnosis, error);
+}
+
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
                      GError **error) {
     const rs_library *library = setup->library ? setup->library : rs_usual_mpi(setup->document);
@@ -142,28 +157,37 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     if (setup->timeline && !watch) return FALSE;
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, placement->ranks, options);
     g_autoptr(rs_engine) engine = rs_engine_new(placement->ranks);
-    g_autoptr(rs_trace_writer) writer = launch->trace ? rs_trace_writer_new(launch->trace, error) : NULL;
-    if (launch->trace && !writer) return FALSE;
+    launch->is_traced = launch->trace || rs_simulates_again(setup);
+    g_autoptr(rs_trace_writer) writer = launch->is_traced ? rs_trace_writer_new(launch->trace, error) : NULL;
+    if (launch->is_traced && !writer) return FALSE;
     if (writer) rs_catalogue_set_ranks(writer->catalogue, placement->ranks);
     g_autoptr(rs_capture) capture = writer ? rs_capture_new(writer, engine) : NULL;
+    g_autoptr(rs_sites) sites = rs_sites_new();
+    g_autoptr(rs_study) study = rs_study_new(machine, setup->inquiry.picture);
+    if (launch->debugged_rank >= 0) rs_progress_stop();
     rs_findings findings = {0};
     rs_program program = {
         launch,
         placement->ranks,
         &findings,
+        sites,
         describe_rank,
         simulate,
         &(stage){placement, machine, work_time(launch, placement->platform), describe_gpus(placement->platform)}};
     const rs_outcome *outcome = rs_host_run(&program, engine, error);
+    rs_progress_clear();
     if (!outcome) return FALSE;
 
     *result = (rs_run_result){.conditions = rs_setup_conditions(setup, library), .findings = findings};
     describe_outcome(launch, placement, machine, outcome, result);
     if (result->failure) return TRUE;
     if (!rs_watch_commit(watch, error)) return FALSE;
+    rs_sites_locate(sites, study->profile->calls);
+    result->diagnosis = rs_study_conclude(study, outcome->path);
+    result->path = result->diagnosis->path;
     if (!capture) return TRUE;
     rs_capture_finish(capture, outcome->path.end);
     describe_run(writer->catalogue, setup, wish, placement);
-    g_autoptr(rs_trace) trace = rs_writer_finish(writer, launch->trace, error);
-    return trace && rs_trace_save(trace, launch->trace, error);
+    return use_trace(writer, launch->trace, (rs_subject){setup, placement, study, rs_time_rerun, NULL},
+                     result->diagnosis, error);
 }

@@ -3,6 +3,7 @@
 #include "models/nccl/pipeline.h"
 #include "scenario/placement.h"
 #include "scenario/timeline.h"
+#include "scenario/what_if.h"
 #include "sim/group.h"
 #include "text/input.h"
 
@@ -10,6 +11,10 @@ static const uint64_t largest_buffer = UINT64_C(1) << 60;
 
 /* The ranks form tiles of size * stride, and each tile holds `stride` interleaved groups. */
 typedef struct experiment {
+    const rs_setup *setup;
+    const rs_question *question;
+    const rs_placement *placement;
+    const rs_library *library;
     rs_collective_kind kind;
     rs_api api;
     rs_memory memory;
@@ -72,13 +77,30 @@ static const char *size_means(const rs_library *library, rs_collective_kind kind
                                             : "the whole buffer of one rank, as in the OSU benchmarks";
 }
 
+static rs_time time_variant(const void *data, const rs_variant *variant) {
+    const experiment *self = data;
+    rs_setup setup = variant->setup;
+    rs_question question = *self->question;
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    if (variant->wish.nodes) {
+        question.nodes = g_array_append_vals(nodes, &(uint64_t){(uint64_t)variant->wish.nodes}, 1);
+        question.map_by = variant->wish.map_by;
+        setup.ranks_per_node = variant->wish.ranks_per_node;
+    }
+    setup.library = self->library;
+    rs_predictions result;
+    return rs_predict(&setup, &question, &result, NULL) ? rs_explained_row(&result)->path.end : RS_NEVER;
+}
+
 static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, GArray *rows, GError **error) {
     uint64_t blocks = rs_collective_has_blocks(self->kind) ? (uint64_t)self->size : 1;
     self->bytes = size_is_one_block(machine->options.library, self->kind) ? size : (size + blocks - 1) / blocks;
     if (self->bytes > largest_buffer / blocks)
         return rs_refuse(error, "%s for each of %d ranks is over the limit of 1 EiB a buffer; use a smaller size",
                          rs_format_size(size).text, self->size);
-    g_autoptr(rs_engine) engine = rs_engine_new(machine->ranks);
+    g_autoptr(rs_engine) engine = rs_setup_engine(self->setup, machine->ranks);
+    g_autoptr(rs_study) study =
+        self->setup->inquiry.diagnosis ? rs_study_new(machine, self->setup->inquiry.picture) : NULL;
     const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){self, .next = next_op});
     if (outcome->failure) return rs_refuse(error, "%s", outcome->failure);
     rs_prediction row = {machine->platform->nodes,
@@ -87,9 +109,11 @@ static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, G
                          size,
                          self->bytes * blocks,
                          g_array_index(machine->choices, rs_choice, 0),
-                         outcome->path};
+                         outcome->path,
+                         study ? rs_study_conclude(study, outcome->path) : NULL};
     g_array_append_val(rows, row);
-    return TRUE;
+    return !study ||
+           rs_inquire(&(rs_subject){self->setup, self->placement, study, time_variant, self}, row.diagnosis, error);
 }
 
 static int compare_times(const void *first, const void *second) {
@@ -113,7 +137,7 @@ static gboolean rank_algorithms(rs_machine *machine, experiment *self, uint64_t 
 
 static gboolean predict_on(const rs_setup *setup, const rs_question *question, rs_machine_options options, int nodes,
                            rs_predictions *result, GError **error) {
-    rs_placement_wish wish = {.nodes = nodes, .ranks_per_node = setup->ranks_per_node};
+    rs_placement_wish wish = {.nodes = nodes, .ranks_per_node = setup->ranks_per_node, .map_by = question->map_by};
     g_autoptr(rs_placement) placement = rs_placement_new(setup->document, wish, error);
     if (!placement) return FALSE;
     int gpus = placement->platform->node.count[RS_GPU];
@@ -122,7 +146,11 @@ static gboolean predict_on(const rs_setup *setup, const rs_question *question, r
                          "--ranks-per-node: %d is more than the %d GPUs of a node, and %s needs one for each rank",
                          placement->most_on_a_node, gpus, options.library->title);
 
-    experiment self = {.kind = question->kind,
+    experiment self = {setup,
+                       question,
+                       placement,
+                       options.library,
+                       .kind = question->kind,
                        .api = options.library->api,
                        .memory = result->device_buffers ? RS_DEVICE_MEMORY : RS_HOST_MEMORY};
     g_autoptr(rs_watch) watch = rs_watch_new(setup, placement, &options, error);
@@ -167,27 +195,67 @@ static gboolean check_question(const rs_setup *setup, const rs_question *questio
     return TRUE;
 }
 
+static void clear_row(void *row) {
+    g_clear_pointer(&((rs_prediction *)row)->diagnosis, rs_diagnosis_free);
+}
+
+/* Of several rows, the one that is explained is simulated again for whatever costs more than a diagnosis. */
+static gboolean look_closer(const rs_setup *setup, const rs_question *question, rs_predictions *result,
+                            GError **error) {
+    rs_prediction *row = (rs_prediction *)rs_explained_row(result);
+    g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t)), nodes = g_array_copy(sizes);
+    rs_question narrow = *question;
+    narrow.sizes = g_array_append_val(sizes, row->bytes);
+    narrow.nodes = g_array_append_vals(nodes, &(uint64_t){(uint64_t)row->nodes}, 1);
+    narrow.all_algorithms = false;
+    rs_setup own = *setup;
+    const char *const algorithm[] = {row->choice.algorithm, NULL};
+    if (question->all_algorithms) own.algorithms = algorithm;
+    rs_predictions closer;
+    if (!rs_predict(&own, &narrow, &closer, error)) return FALSE;
+    rs_diagnosis_free(row->diagnosis);
+    row->diagnosis = g_steal_pointer(&g_array_index(closer.rows, rs_prediction, 0).diagnosis);
+    rs_predictions_clear(&closer);
+    return TRUE;
+}
+
+static void find_known_error(const rs_setup *setup, rs_predictions *result) {
+    int nodes = 0;
+    for (guint i = 0; i < result->rows->len; i++)
+        nodes = MAX(nodes, g_array_index(result->rows, rs_prediction, i).nodes);
+    result->known_error =
+        rs_known_error_of(setup->document, result->conditions.library, result->device_buffers, nodes, result->kind);
+    if (result->group_stride) g_ptr_array_add(result->known_error.beyond, g_strdup("groups that run at once"));
+}
+
 gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predictions *result, GError **error) {
     bool has_gpus = rs_document_int(setup->document, "node.gpu.count") > 0;
+    bool has_several = question->nodes->len > 1 || question->sizes->len > 1 || question->all_algorithms;
     const rs_library *library = choose_library(setup, question, has_gpus);
     rs_machine_options options;
-    if (setup->timeline && (question->nodes->len > 1 || question->sizes->len > 1 || question->all_algorithms))
+    if (setup->timeline && has_several)
         return rs_refuse(error, "--timeline shows one run; give one size, one number of nodes and one algorithm");
     if (!check_question(setup, question, library, has_gpus, error) ||
         !rs_setup_options(setup, library, question->kind, &options, error))
         return FALSE;
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(rs_prediction));
+    g_array_set_clear_func(rows, clear_row);
     *result = (rs_predictions){.conditions = rs_setup_conditions(setup, library),
                                .kind = question->kind,
                                .device_buffers = library->on_gpus || question->buffers == RS_BUFFERS_DEVICE,
                                .size_means = size_means(library, question->kind),
                                .group_stride = MAX(question->group_stride, question->group_size > 0),
                                .rows = rows};
+    rs_setup for_each = *setup;
+    if (has_several) for_each.inquiry = (rs_inquiry){.diagnosis = setup->inquiry.diagnosis};
     for (guint i = 0; i < question->nodes->len; i++)
-        if (!predict_on(setup, question, options, (int)g_array_index(question->nodes, uint64_t, i), result, error))
+        if (!predict_on(&for_each, question, options, (int)g_array_index(question->nodes, uint64_t, i), result, error))
             return FALSE;
+    if (has_several && (setup->inquiry.picture || rs_simulates_again(setup)) &&
+        !look_closer(setup, question, result, error))
+        return FALSE;
     g_array_ref(rows);
-    result->known_error = rs_known_error_of(setup->document, result);
+    find_known_error(setup, result);
     return TRUE;
 }
 

@@ -12,11 +12,9 @@ typedef struct rs_question {
     rs_buffers buffers;
     bool all_algorithms;          /* a row for each, the fastest first */
     int group_size, group_stride; /* 0 if not given */
+    const char *map_by;           /* or NULL */
 } rs_question;
 
 /** On success the result needs rs_predictions_clear(). */
 gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predictions *result, GError **error);
 void rs_predictions_clear(rs_predictions *predictions);
-
-/* known_error.c: from the platform's "accuracy". */
-rs_known_error rs_known_error_of(const rs_document *document, const rs_predictions *predictions);

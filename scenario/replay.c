@@ -44,8 +44,21 @@ static rs_placement *place(const rs_setup *setup, rs_placement_wish wish, const 
     return placement;
 }
 
-static rs_time work(const void *machine, int rank, rs_time start, rs_time duration) {
-    return rs_machine_work(machine, rank, start, duration);
+typedef struct cores {
+    const rs_machine *machine; /* NULL if the trace's compute has been through their flaws already */
+    const rs_replay_options *options;
+} cores;
+
+static rs_time work(const void *data, int rank, rs_time start, rs_time duration, rs_time recorded) {
+    const cores *self = data;
+    const rs_replay_options *options = self->options;
+    if (options->recorded_on) {
+        rs_pace pace = rs_machine_pace(options->recorded_on, rank);
+        duration = rs_pace_work_done(&pace, recorded, recorded + duration);
+    }
+    duration =
+        rs_time_scale(duration, options->compute_scale * (options->rank_scales ? options->rank_scales[rank] : 1));
+    return self->machine ? rs_machine_work(self->machine, rank, start, duration) : rs_time_add(start, duration);
 }
 
 /* A trace that communicates through just one of MPI and NCCL can be played through the other. */
@@ -110,13 +123,14 @@ static gboolean select_phase(const rs_trace *trace, rs_replay_options options, r
     return any || refuse_region(trace, options.region, error);
 }
 
-static gboolean play(rs_machine *machine, const rs_trace *trace, const rs_adaptation *how, rs_replay_options options,
-                     rs_replay_result *result, GError **error) {
+static gboolean play(const rs_setup *setup, const rs_study *study, const rs_trace *trace, const rs_adaptation *how,
+                     rs_replay_options options, rs_replay_result *result, GError **error) {
+    rs_machine *machine = study->machine;
     rs_selection selection;
     gboolean is_valid = select_phase(trace, options, &selection, error);
     g_autofree bool *labels = selection.labels;
     if (!is_valid) return FALSE;
-    g_autoptr(rs_engine) engine = rs_engine_new(machine->ranks);
+    g_autoptr(rs_engine) engine = rs_setup_engine(setup, machine->ranks);
     g_autoptr(rs_player) player = rs_player_new(trace, how, labels || options.window_until ? &selection : NULL, engine);
     const rs_outcome *outcome = rs_machine_run(machine, engine, rs_player_front_end(player));
     rs_run_result *run = &result->run;
@@ -128,6 +142,9 @@ static gboolean play(rs_machine *machine, const rs_trace *trace, const rs_adapta
     run->failure = g_strdup(outcome->failure);
     run->unreceived_messages = outcome->unreceived_messages;
     run->choices = g_array_ref(machine->choices);
+    if (run->failure || !setup->inquiry.diagnosis) return TRUE;
+    run->diagnosis = rs_study_conclude(study, outcome->path);
+    if (!labels && !options.window_until) run->path = run->diagnosis->path;
     return TRUE;
 }
 
@@ -155,8 +172,9 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace
     g_autoptr(rs_machine) machine =
         rs_machine_new(placement->platform, placement->places, placement->ranks, machine_options);
     g_autofree int *shifts = find_gpu_shifts(catalogue, placement, gpus);
-    rs_adaptation how = {options.compute_scale, machine->uneven_cores && !catalogue->paced ? work : NULL, machine,
-                         .gpus = gpus, .gpu_shifts = shifts};
+    cores paced = {machine->uneven_cores && (!catalogue->paced || options.recorded_on) ? machine : NULL, &options};
+    bool changes_compute = paced.machine || options.recorded_on || options.rank_scales || options.compute_scale != 1;
+    rs_adaptation how = {changes_compute ? work : NULL, &paced, .gpus = gpus, .gpu_shifts = shifts};
     choose_apis(&how, machine, setup->library, catalogue->uses);
     *result = (rs_replay_result){.run = {.conditions = rs_setup_conditions(setup, library),
                                          .nodes = placement->nodes_used,
@@ -177,7 +195,22 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace
     for (rs_api api = 0; api < RS_APIS; api++)
         if (catalogue->uses >> api & 1) result->run.findings.apis |= 1U << how.apis[api];
     rs_name_libraries(machine, &result->run);
-    return play(machine, trace, &how, options, result, error) && (result->run.failure || rs_watch_commit(watch, error));
+    g_autoptr(rs_study) study = rs_study_new(machine, setup->inquiry.picture);
+    rs_subject subject = {setup, placement, study, rs_time_rerun, &(rs_rerun){trace, wish, options}};
+    return play(setup, study, trace, &how, options, result, error) &&
+           (result->run.failure ||
+            (rs_watch_commit(watch, error) && rs_inquire(&subject, result->run.diagnosis, error)));
+}
+
+rs_time rs_time_rerun(const void *rerun, const rs_variant *variant) {
+    const rs_rerun *self = rerun;
+    rs_replay_options options = {self->options.compute_scale * variant->compute_scale,
+                                 .rank_scales = variant->rank_scales, .recorded_on = self->options.recorded_on};
+    rs_replay_result result = {0};
+    g_autoptr(GError) error = NULL;
+    bool ran = rs_replay(&variant->setup, variant->wish.nodes ? variant->wish : self->wish, self->trace, options,
+                         &result, &error);
+    return ran && !result.run.failure ? result.whole_time : RS_NEVER;
 }
 
 double rs_trace_flop_rate(const char *platform, const char *const *settings, GError **error) {

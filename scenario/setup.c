@@ -57,32 +57,49 @@ static gboolean force(const rs_document *document, const char *choice, rs_collec
         g_prefix_error(error, "--algorithm: ");
         return FALSE;
     }
-    for (rs_api api = 0; api < RS_APIS; api++)
-        if (!force_on(document, api, name, only, options) && api == options->library->api)
-            return refuse_algorithm(options->library, only, name, error);
-    return TRUE;
+    bool found = false;
+    for (rs_api api = 0; api < RS_APIS; api++) found |= force_on(document, api, name, only, options);
+    return found || refuse_algorithm(options->library, only, name, error);
 }
 
 gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_collective_kind only,
                           rs_machine_options *options, GError **error) {
-    *options =
-        (rs_machine_options){.library = library, .network = &rs_fair_share, .seed = setup->seed, .plain = setup->plain};
+    *options = (rs_machine_options){.library = library,
+                                    .network = &rs_fair_share,
+                                    .seed = setup->seed,
+                                    .plain = setup->plain,
+                                    .ideal = setup->ideal};
     for (const char *const *choice = setup->algorithms; choice && *choice; choice++)
         if (!force(setup->document, *choice, only, options, error)) return FALSE;
+    if (setup->last_algorithm) force(setup->document, setup->last_algorithm, only, options, NULL);
     return TRUE;
 }
 
+rs_engine *rs_setup_engine(const rs_setup *setup, int ranks) {
+    rs_engine *engine = rs_engine_new(ranks);
+    if (setup->deadline) rs_engine_set_deadlines(engine, setup->deadline, RS_NEVER);
+    return engine;
+}
+
 rs_conditions rs_setup_conditions(const rs_setup *setup, const rs_library *library) {
-    return (rs_conditions){setup->platform, library->name, library->title, setup->seed, rs_cause_names};
+    return (rs_conditions){setup->platform, library->name, library->title,
+                           setup->settings, setup->seed,   rs_cause_names};
 }
 
 void rs_name_libraries(const rs_machine *machine, rs_run_result *result) {
     for (rs_api api = 0; api < RS_APIS; api++)
         if (result->findings.apis >> api & 1)
             result->titles[api] = api == RS_API_SHMEM ? "OpenSHMEM" : machine->libraries[api]->title;
+    const rs_library *main_one = machine->libraries[result->titles[RS_API_NCCL]      ? RS_API_NCCL
+                                                    : result->titles[RS_API_NVSHMEM] ? RS_API_NVSHMEM
+                                                                                     : RS_API_MPI];
+    result->known_error = rs_known_error_of(machine->platform->document, main_one->name, main_one->on_gpus,
+                                            result->nodes, RS_COLLECTIVE_KINDS);
 }
 
 void rs_run_result_clear(rs_run_result *result) {
     g_free(result->failure);
+    g_clear_pointer(&result->diagnosis, rs_diagnosis_free);
+    g_clear_pointer(&result->known_error.beyond, g_ptr_array_unref);
     if (result->choices) g_array_unref(result->choices);
 }

@@ -8,6 +8,11 @@ enum { RS_MOST_RANKS = 1 << 22 };
 #define RS_DEFAULT_PLATFORM "cpu-hdr"
 #define RS_DEFAULT_GPU_PLATFORM "dgx-h100" /* for a program that links CUDA */
 
+/* What is wanted besides the time. The others need the first. */
+typedef struct rs_inquiry {
+    bool diagnosis, picture, efficiency, what_if;
+} rs_inquiry;
+
 typedef struct rs_setup {
     const char *platform;
     const rs_document *document;
@@ -16,8 +21,19 @@ typedef struct rs_setup {
     int ranks_per_node;            /* 0 for the default */
     uint64_t seed;
     bool plain;
-    const char *timeline; /* a file to write it in, or NULL */
+    const char *timeline;        /* a file to write it in, or NULL */
+    const char *const *settings; /* that the document has had */
+    rs_inquiry inquiry;
+
+    /* For simulating a run again. */
+    const char *last_algorithm; /* one more, that any of the libraries may have */
+    rs_time deadline;           /* at which it is given up; 0 for none */
+    bool ideal;
 } rs_setup;
+
+static inline bool rs_simulates_again(const rs_setup *setup) {
+    return setup->inquiry.efficiency || setup->inquiry.what_if;
+}
 
 /** Also takes the spellings of MPI, OSU and nccl-tests, such as MPI_Allreduce, osu_bcast and all_reduce_perf. */
 gboolean rs_parse_collective(const char *name, rs_collective_kind *kind, GError **error);
@@ -28,7 +44,13 @@ gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_c
 
 rs_conditions rs_setup_conditions(const rs_setup *setup, const rs_library *library);
 
-/** Give the titles of the libraries that the result's findings say were used. */
+rs_engine *rs_setup_engine(const rs_setup *setup, int ranks);
+
+/* known_error.c: from the platform's "accuracy". @p kind may be RS_COLLECTIVE_KINDS. */
+rs_known_error rs_known_error_of(const rs_document *document, const char *library, bool device_buffers, int nodes,
+                                 rs_collective_kind kind);
+
+/** Give the titles of the libraries that the result's findings say were used, and the known error of the main one. */
 void rs_name_libraries(const rs_machine *machine, rs_run_result *result);
 
 void rs_run_result_clear(rs_run_result *result);

@@ -42,7 +42,7 @@ static void on_loaded(void *data, rs_time now, uint32_t link, double rate) {
     self->loads[link].has_changed = true;
 }
 
-static void on_carried(void *data, const rs_message *message, rs_time sent, int to_lane) {
+static void on_carried(void *data, rs_message *message, rs_time sent, int to_lane) {
     rs_timeline *timeline = ((rs_watch *)data)->timeline;
     timeline->draw_arrow(timeline,
                          (rs_arrow){message->lane, message->ends.to, to_lane, sent, message->path.end, message->bytes});
@@ -56,14 +56,14 @@ rs_watch *rs_watch_new(const rs_setup *setup, const rs_placement *placement, rs_
     rs_timeline *timeline = rs_timeline_open(setup->timeline, placement->ranks, nodes, error);
     if (!timeline) return NULL;
     rs_watch *self = g_new(rs_watch, 1);
-    *self = (rs_watch){
-        {self, timeline->subscriber, timeline->draw_load ? on_loaded : NULL, timeline->draw_arrow ? on_carried : NULL},
-        timeline,
-        placement->platform,
-        g_steal_pointer(&nodes),
-        g_new0(link_load, placement->platform->link_count),
-        g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-        0};
+    *self = (rs_watch){{self, timeline->subscriber, timeline->draw_load ? on_loaded : NULL,
+                        timeline->draw_arrow ? on_carried : NULL, NULL, NULL},
+                       timeline,
+                       placement->platform,
+                       g_steal_pointer(&nodes),
+                       g_new0(link_load, placement->platform->link_count),
+                       g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                       0};
     options->watcher = &self->watcher;
     return self;
 }

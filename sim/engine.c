@@ -219,7 +219,7 @@ static void start(rs_op *op) {
     RS_PUBLISH(engine, started, op);
     switch (op->kind) {
     case RS_OP_COMPUTE:
-        rs_path_spend(&op->path, RS_CAUSE_COMPUTE, op->duration);
+        rs_path_spend(&op->path, op->is_idle ? RS_CAUSE_LATENCY : RS_CAUSE_COMPUTE, op->duration);
         rs_op_finish_on_time(op);
         break;
     case RS_OP_SEND: rs_match_send(op); break;
@@ -290,7 +290,8 @@ static void conclude(rs_engine *engine) {
 }
 
 static void check_deadlines(rs_engine *engine, rs_time next, uint64_t instants) {
-    enum { INSTANTS_BETWEEN_LOOKS = 256 };
+    enum { INSTANTS_BETWEEN_LOOKS = 64 };
+    if (instants % INSTANTS_BETWEEN_LOOKS == 1) RS_PUBLISH(engine, pulse, engine->queue.now);
     if (next > engine->deadline)
         rs_fail_with_lanes(engine, RS_EXIT_OVERDUE, "--max-time ran out", engine->deadline);
     else if (next >= RS_TIME_LIMIT)

@@ -44,6 +44,8 @@ typedef struct rs_subscriber {
     void (*waited)(void *self, const rs_lane *lane, rs_time clock, rs_moment moment, const char *label);
     void (*marked)(void *self, const rs_lane *lane, rs_time clock);
     void (*crossed)(void *self, const rs_lane *lane, const char *region, bool enters);
+
+    void (*pulse)(void *self, rs_time now); /* now and then */
 } rs_subscriber;
 
 /* What things cost. The model must finish every operation that it is given. */

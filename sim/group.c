@@ -86,6 +86,7 @@ bool rs_collective_join(rs_op *member) {
     rs_collective *collective = g_hash_table_lookup(group->open, &number);
     if (!collective) collective = open_collective(member, number);
     member->collective = collective;
+    collective->last_entry = rs_time_max(collective->last_entry, member->start);
     if (member->size_is_guessed) member->bytes = collective->bytes;
 
     g_autofree char *contradiction = find_contradiction(collective, member);

@@ -4,8 +4,8 @@
 
 #include "sim/time.h"
 
-/* Causes from RS_CAUSE_MODEL up belong to the model. */
-enum { RS_CAUSE_COMPUTE, RS_CAUSE_LATENCY, RS_CAUSE_MODEL, RS_CAUSES = 14 };
+/* Causes from RS_CAUSE_MODEL up belong to the model. A late rank's part of compute is told apart only after the run. */
+enum { RS_CAUSE_COMPUTE, RS_CAUSE_LATENCY, RS_CAUSE_LATE_RANK, RS_CAUSE_MODEL, RS_CAUSES = 15 };
 
 #define RS_NO_LINK UINT32_MAX
 
@@ -20,6 +20,7 @@ typedef struct rs_path {
     rs_time spent[RS_CAUSES];
     rs_op_id last_op;
     uint32_t last_link; /* the last link that held a transfer back, or RS_NO_LINK */
+    uint32_t trail;     /* for a subscriber that wants to retrace the path; 0 at first */
 } rs_path;
 
 #define RS_EMPTY_PATH ((rs_path){.last_op.rank = -1, .last_link = RS_NO_LINK})
@@ -38,4 +39,11 @@ static inline void rs_path_spend(rs_path *path, int cause, rs_time duration) {
 /** Wait for @p other: whichever ends later is the critical one. */
 static inline void rs_path_join(rs_path *path, const rs_path *other) {
     if (other->end > path->end) *path = *other;
+}
+
+static inline int rs_main_cause(const rs_path *path) {
+    int largest = RS_CAUSE_LATENCY;
+    for (int cause = 0; cause < RS_CAUSES; cause++)
+        if (path->spent[cause] > path->spent[largest]) largest = cause;
+    return largest;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sim/collective_kind.h"
+#include "sim/diagnosis.h"
 #include "sim/origin.h"
-#include "sim/path.h"
 
 #include <glib.h>
 
@@ -22,6 +22,7 @@ typedef struct rs_choice {
 typedef struct rs_conditions {
     const char *platform;
     const char *library, *library_title;
+    const char *const *settings; /* of the platform, ending with NULL; or NULL */
     uint64_t seed;
     const char *const *cause_names; /* RS_CAUSES of them */
 } rs_conditions;
@@ -32,6 +33,7 @@ typedef struct rs_prediction {
     uint64_t total_bytes; /* the whole buffer, which bandwidths are computed from */
     rs_choice choice;
     rs_path path;
+    rs_diagnosis *diagnosis;
 } rs_prediction;
 
 /* How far a platform's predictions for one library have been checked. */
@@ -50,6 +52,14 @@ typedef struct rs_predictions {
     GArray *rows;     /* of rs_prediction */
     rs_known_error known_error;
 } rs_predictions;
+
+/** The row that is explained: the last, or the fastest of the algorithms for the last size. */
+static inline const rs_prediction *rs_explained_row(const rs_predictions *predictions) {
+    const rs_prediction *first = (const rs_prediction *)predictions->rows->data,
+                        *row = first + predictions->rows->len - 1;
+    while (row > first && row[-1].nodes == row->nodes && row[-1].bytes == row->bytes) row--;
+    return row;
+}
 
 /* What a live program turned out to do, that its time must be read with. */
 typedef struct rs_findings {
@@ -73,7 +83,9 @@ typedef struct rs_run_result {
     uint64_t largest_moved; /* UINT64_MAX if everything was */
     rs_findings findings;
     uint64_t unreceived_messages;
-    GArray *choices; /* of rs_choice */
+    GArray *choices;         /* of rs_choice */
+    rs_diagnosis *diagnosis; /* NULL after a failure */
+    rs_known_error known_error;
 } rs_run_result;
 
 /* Something about how a trace was read. */

@@ -19,3 +19,22 @@ cJSON *rs_json_member(const cJSON *object, const char *key);
 
 /** Follow a dotted @p path such as "node.gpu.count"; NULL if it leads nowhere. */
 cJSON *rs_json_find(const cJSON *root, const char *path);
+
+/** @return the new last item of @p array. */
+static inline cJSON *rs_json_append_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+/** The text at @p path, or "" if there is none. */
+static inline const char *rs_json_text(const cJSON *root, const char *path) {
+    const char *text = cJSON_GetStringValue(rs_json_find(root, path));
+    return text ? text : "";
+}
+
+/** The number at @p path, or 0 if there is none. */
+static inline double rs_json_number(const cJSON *root, const char *path) {
+    const cJSON *value = rs_json_find(root, path);
+    return cJSON_IsNumber(value) ? value->valuedouble : 0;
+}

@@ -1,6 +1,7 @@
 #include "text/source.h"
 
 #include "text/input.h"
+#include "text/progress.h"
 #include "text/whole_file.h"
 
 #include <errno.h>
@@ -96,6 +97,7 @@ size_t rs_source_peek(rs_source *source, size_t wanted, const char **data) {
         if (source->end == source->capacity) source->buffer = g_realloc(source->buffer, (source->capacity *= 2) + 1);
         size_t got = read_block(source, source->buffer + source->end, source->capacity - source->end);
         source->end += got;
+        rs_progress("ranksim: reading %s: %.0f MB", source->path, (double)(source->bytes_read += got) / 1e6);
         if (got == 0 || source->problem) close_file(source);
     }
     *data = source->buffer + source->begin;

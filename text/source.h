@@ -14,6 +14,7 @@ typedef struct rs_source {
     char *buffer;
     size_t begin, end, capacity;
     GError *problem;
+    size_t bytes_read;
 } rs_source;
 
 rs_source *rs_source_open(const char *path, GError **error);

@@ -126,6 +126,10 @@ static rs_label in_thousands(double value, const char *const *units) {
     return rs_label_printf("%.4g %s", value, *units);
 }
 
+rs_label rs_format_amount(double bytes) {
+    return in_thousands(bytes, (const char *const[]){"B", "kB", "MB", "GB", "TB", "PB", NULL});
+}
+
 rs_label rs_format_rate(double bytes_per_second) {
     return in_thousands(bytes_per_second, (const char *const[]){"B/s", "kB/s", "MB/s", "GB/s", "TB/s", "PB/s", NULL});
 }

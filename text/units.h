@@ -26,6 +26,8 @@ rs_label rs_label_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /** In the largest unit that is exact: "8 B", "64 KiB", "1 MB". */
 rs_label rs_format_size(uint64_t bytes);
+/** To four digits: "1.049 MB". */
+rs_label rs_format_amount(double bytes);
 rs_label rs_format_rate(double bytes_per_second);
 rs_label rs_format_duration(int64_t picoseconds);
 

@@ -1,6 +1,7 @@
 #include "text/whole_file.h"
 
 #include "text/input.h"
+#include "text/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,6 +40,7 @@ static FILE *open_draft(rs_whole_file *self) {
 }
 
 rs_whole_file *rs_whole_file_open(const char *path, GError **error) {
+    rs_progress_clear();
     g_autoptr(rs_whole_file) self = g_new(rs_whole_file, 1);
     *self = (rs_whole_file){.path = g_strdup(path)};
     self->stream = rs_is_stdout(path) ? stdout : rs_is_special_file(path) ? fopen(path, "we") : open_draft(self);

@@ -148,13 +148,22 @@ static void on_claimed(void *data, const rs_lane *claimant, const rs_op *send, u
                                               .turn = (int64_t)context});
 }
 
+static void on_crossed(void *data, const rs_lane *crosser, const char *region, bool enters) {
+    rs_capture *self = data;
+    captured_lane *lane = lane_of(self, crosser);
+    catch_up(lane, crosser->path.end);
+    rs_write_step(lane->out, &(rs_trace_step){enters ? RS_STEP_ENTER : RS_STEP_LEAVE, .at = lane->replayed,
+                                              .label = rs_catalogue_label(self->writer->catalogue, region)});
+}
+
 rs_capture *rs_capture_new(rs_trace_writer *writer, rs_engine *engine) {
     rs_capture *self = g_new(rs_capture, 1);
     *self = (rs_capture){writer, g_new(GPtrArray *, writer->catalogue->ranks), g_hash_table_new(NULL, NULL)};
     for (int rank = 0; rank < writer->catalogue->ranks; rank++)
         self->lanes[rank] = g_ptr_array_new_with_free_func(free_lane);
-    rs_engine_subscribe(engine, (rs_subscriber){self, .started = on_started, .finished = on_finished,
-                                                .waited = on_waited, .marked = on_marked, .claimed = on_claimed});
+    rs_engine_subscribe(engine,
+                        (rs_subscriber){self, .started = on_started, .finished = on_finished, .waited = on_waited,
+                                        .marked = on_marked, .claimed = on_claimed, .crossed = on_crossed});
     return self;
 }
 

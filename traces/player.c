@@ -86,10 +86,8 @@ static rs_op *play_time(rs_player *self, rs_played_lane *lane, const rs_trace_st
     if (step->unit && !self->busy_until)
         self->busy_until = g_malloc0_n(self->trace->catalogue->ranks, sizeof *self->busy_until);
     if (step->unit) start = rs_time_max(now, self->busy_until[rank][step->unit - 1]);
-    if (step->kind == RS_STEP_COMPUTE) {
-        if (how->compute_scale != 1) duration = rs_time_scale(duration, how->compute_scale);
-        if (how->work) duration = how->work(how->self, rank, start, duration) - start;
-    }
+    if (step->kind == RS_STEP_COMPUTE && how->work)
+        duration = how->work(how->self, rank, start, duration, step->at) - start;
     if (step->unit) self->busy_until[rank][step->unit - 1] = rs_time_add(start, duration);
     if (duration == 0) return NULL;
     if (start == now) return pass_time(lane->lane, label, duration, step->kind == RS_STEP_IDLE);

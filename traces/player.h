@@ -7,9 +7,9 @@
 
 /* How steps are fitted to the platform that they are played on. */
 typedef struct rs_adaptation {
-    double compute_scale;
-    /** When a rank's core ends @p work that it begins at @p start; NULL if that is simply their sum. */
-    rs_time (*work)(const void *self, int rank, rs_time start, rs_time work);
+    /** When a rank's core ends @p work that it begins at @p start, and began at @p recorded; NULL if that is simply the
+     *  sum of the first two. */
+    rs_time (*work)(const void *self, int rank, rs_time start, rs_time work, rs_time recorded);
     const void *self;
 
     rs_api apis[RS_APIS];                           /* that carries the messages and collectives of each */

@@ -21,7 +21,7 @@
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL = 4,
+    RS_PROTOCOL = 5,
     RS_CHANNEL_STRIDE = 256 << 10,
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
@@ -34,7 +34,8 @@ typedef enum rs_request_kind {
     RS_REQUEST_DATA,  /* payload for the next request of another kind */
     RS_REQUEST_FLUSH, /* read my output and empty the buffer; takes no simulated time */
     RS_REQUEST_START,
-    RS_REQUEST_TICK, /* only tells the time */
+    RS_REQUEST_TICK,   /* only tells the time */
+    RS_REQUEST_REGION, /* the call is its name */
     RS_REQUEST_SEND,
     RS_REQUEST_RECEIVE,
     RS_REQUEST_PROBE,
@@ -149,6 +150,7 @@ typedef struct rs_request {
     uint32_t length; /* of the data that follows; RS_REQUEST_DATA has only these two fields */
     rs_time clock;
     char call[RS_CALL_NAME_BYTES];
+    uint32_t site; /* see api/rank/site.h */
     rs_api api;
     rs_memory memory, peer_memory;
     int ticket;      /* names the operation in its completion; MPI has its own series */
@@ -169,6 +171,7 @@ typedef struct rs_request {
         rs_kernel_request kernel;
         int64_t reserved;
         int lane;
+        bool enters;            /* a region */
         uint64_t bytes;         /* of storage, of a copy, or to share */
         int needed;             /* of a wait's tickets */
         int status;             /* of an abort */

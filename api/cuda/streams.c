@@ -2,6 +2,7 @@
 #include "api/cuda/runtime.h"
 #include "api/rank/clock.h"
 #include "api/rank/notes.h"
+#include "api/rank/site.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,7 @@ enum { GREATEST_PRIORITY = -5 };
 typedef struct task {
     struct task *next;
     const char *call;
+    uint32_t site;
     void (*run)(void *arguments);
     rs_moments follows;
     max_align_t arguments[];
@@ -55,6 +57,7 @@ static void work(void *stream) {
         while (!self->first) rs_strand_rest();
         task *next = self->first;
         rs_client_set_call(next->call);
+        self->strand.site = next->site;
         rs_note_waits(&next->follows);
         next->run(next->arguments);
         rs_note_mark();
@@ -153,7 +156,7 @@ void rs_begin_submitting(void) {
 static rs_mark append(rs_stream *self, void (*run)(void *arguments), const void *arguments, size_t bytes) {
     task *added = rs_insist(malloc(sizeof *added + bytes));
     rs_moments_add(&self->follows, rs_note_mark());
-    *added = (task){NULL, rs_client_call(), run, self->follows};
+    *added = (task){NULL, rs_client_call(), rs_call_site(), run, self->follows};
     self->follows = (rs_moments){0};
     memcpy(added->arguments, arguments, bytes);
     bool was_idle = !self->first;

@@ -2,9 +2,14 @@
 
 G_STATIC_ASSERT((int)RS_WILDCARD == (int)RS_ANY);
 
+static const char *label_here(const rs_guest_lane *lane, const char *name) {
+    const rs_guest *guest = lane->guest;
+    return rs_site_label(guest->host->sites, name, guest->application, lane->current.request.site);
+}
+
 rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind) {
     rs_guest_call *call = rs_call_new(lane);
-    rs_op *op = rs_op_new(lane->lane, kind, call->request.call);
+    rs_op *op = rs_op_new(lane->lane, kind, label_here(lane, call->request.call));
     op->front_end_data = call;
     op->background = call->request.background;
     op->api = call->request.api;
@@ -57,7 +62,7 @@ static rs_op *copy_op(rs_guest_lane *lane) {
 static rs_op *kernel_op(rs_guest_lane *lane) {
     rs_op *op = rs_host_new_op(lane, RS_OP_KERNEL);
     g_autofree char *name = g_strndup(lane->current.payload, lane->current.payload_bytes);
-    if (name) op->label = g_intern_string(name);
+    if (name) op->label = label_here(lane, name);
     op->work = lane->current.request.kernel.work;
     lane->guest->host->findings->sampled_kernels += lane->current.request.kernel.sampled;
     return op;
@@ -127,6 +132,7 @@ static rs_op *start_guest(rs_guest_lane *lane) {
     }
     guest->state = RS_GUEST_STARTED;
     guest->first_api = request->api;
+    rs_sites_meet(host->sites, guest->application, guest->channel->pid);
     guest->direct = rs_guest_is_readable(guest, request->input, host->bounce);
     host->started++;
     rs_host_check_attendance(host);
@@ -168,6 +174,9 @@ static rs_op *serve(rs_guest_lane *lane) {
     case RS_REQUEST_MEET: return meeting_op(lane);
     case RS_REQUEST_START: return start_guest(lane);
     case RS_REQUEST_TICK: break;
+    case RS_REQUEST_REGION:
+        rs_lane_cross_region(lane->lane, rs_site_label(lane->guest->host->sites, request->call, 0, 0), request->enters);
+        break;
     case RS_REQUEST_CANCEL: cancel(lane); break;
     case RS_REQUEST_WAKE: rs_host_wake(lane); break;
     case RS_REQUEST_REST: rs_host_rest(lane); break;
@@ -190,7 +199,7 @@ static rs_op *work_op(const rs_guest_lane *lane) {
     const rs_request *request = &lane->current.request;
     rs_time gap = MIN(request->clock, RS_TIME_LIMIT) - lane->lane->path.end;
     if (gap <= (request->kind == RS_REQUEST_POLL ? lane->guest->channel->record.idle_gap : 0)) return NULL;
-    rs_op *op = rs_op_new(lane->lane, RS_OP_COMPUTE, "compute");
+    rs_op *op = rs_op_new(lane->lane, RS_OP_COMPUTE, label_here(lane, "compute"));
     op->duration = gap;
     return op;
 }

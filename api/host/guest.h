@@ -4,6 +4,7 @@
 #include "api/channel/protocol.h"
 #include "api/host/output.h"
 #include "api/host/shared_memory.h"
+#include "api/host/sites.h"
 #include "sim/engine.h"
 #include "sim/result.h"
 
@@ -32,7 +33,7 @@ typedef struct rs_guest_lane {
 
 typedef struct rs_guest {
     struct rs_host *host;
-    int rank;
+    int rank, application;
     rs_guest_state state;
     rs_api first_api;
     rs_channel *channel;
@@ -64,6 +65,7 @@ typedef struct rs_host {
     bool warned_of_spin;
     double reserved, memory_budget; /* bytes */
     rs_findings *findings;
+    rs_sites *sites;
     gint64 real_deadline;
     const rs_guest *absentee; /* ended well without ever starting */
     gint64 patience_ends;     /* once the run has failed: when to stop waiting for the ranks' last words */

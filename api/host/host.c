@@ -21,7 +21,7 @@ static void describe_ranks(const rs_program *program, rs_shared_memory *memory, 
                              .poll_cost = poll_cost,
                              .clock_cost = clock_cost,
                              .largest_moved = launch->largest_moved,
-                             .traced = launch->trace != NULL,
+                             .traced = launch->is_traced,
                              .spin = program->ranks <= MOST_SPINNING_RANKS,
                              .compute = launch->compute,
                              .idle_gap = launch->compute == RS_COMPUTE_MEASURED ? measured_idle_gap : counted_idle_gap,
@@ -44,6 +44,7 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
         if (!process) return false;
         host->guests[host->ranks++] = (rs_guest){.host = host,
                                                  .rank = rank,
+                                                 .application = channel->record.application,
                                                  .channel = channel,
                                                  .output = {.process = process},
                                                  .replies = g_string_new(NULL),
@@ -105,6 +106,7 @@ static const rs_outcome *serve(const rs_program *program, rs_engine *engine, rs_
                     .bounce = g_malloc(RS_BOUNCE_BYTES),
                     .needs_counters = program->launch->needs_counters,
                     .findings = program->findings,
+                    .sites = program->sites,
                     .real_deadline =
                         timeout == RS_NEVER ? RS_NEVER : g_get_monotonic_time() + timeout / RS_MICROSECOND};
     rs_engine_set_deadlines(engine, program->launch->max_time, host.real_deadline);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/host/launch.h"
+#include "api/host/sites.h"
 #include "sim/engine.h"
 #include "sim/result.h"
 
@@ -9,6 +10,7 @@ typedef struct rs_program {
     const rs_launch *launch;
     int ranks;
     rs_findings *findings;
+    rs_sites *sites;
     /** Fill in the rank's node, and the costs of its calls and its work. */
     void (*describe_rank)(const void *self, int rank, rs_rank_record *record);
     /** Run @p engine with @p front_end on some model. */

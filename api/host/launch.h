@@ -22,6 +22,7 @@ typedef struct rs_launch {
     uint64_t largest_moved;
     rs_time max_time, timeout;
     const char *trace; /* the file to write, or NULL */
+    bool is_traced;    /* for that, or to simulate the run again */
 } rs_launch;
 
 /** No commands, and no limits. */

@@ -1,5 +1,7 @@
 #include "api/host/output.h"
 
+#include "text/progress.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -7,6 +9,7 @@
 #include <unistd.h>
 
 static int write_all(int stream, const char *data, size_t bytes) {
+    rs_progress_clear();
     while (bytes > 0) {
         ssize_t written = write(STDOUT_FILENO + stream, data, bytes);
         if (written < 0 && errno == EAGAIN) poll(&(struct pollfd){STDOUT_FILENO + stream, POLLOUT, 0}, 1, -1);

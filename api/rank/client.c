@@ -4,6 +4,7 @@
 #include "api/rank/clock.h"
 #include "api/rank/notes.h"
 #include "api/rank/pending.h"
+#include "api/rank/site.h"
 #include "api/rank/spin.h"
 #include "api/rank/strand.h"
 #include "api/rank/system.h"
@@ -177,6 +178,7 @@ static void post(rs_request *request) {
     rs_strand_current()->operations += rs_request_has_ordinal(request->kind);
     request->alone |= client.alone > 0;
     request->exposed = client.held_back > 0;
+    request->site = rs_call_site();
     strncpy(request->call, client.call, sizeof request->call - 1);
     if (request->kind == RS_REQUEST_POLL) request->message.watching_clock = client.read_clock;
     append(request);

@@ -32,6 +32,7 @@ typedef struct rs_strand {
 
     int lane;
     uint64_t operations, marks; /* so far */
+    uint32_t site;              /* of what a stream is doing */
     bool watches_memory;
     rs_fiber fiber;
 } rs_strand;

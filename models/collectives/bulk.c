@@ -95,6 +95,14 @@ static void flow_done(void *owner, uint32_t limit) {
     rs_meeting_end(&self->meeting);
 }
 
+static void tell_of_sends(const bulk *self) {
+    const int *ranks = self->meeting.members[0]->group->ranks;
+    for (int from = 0; from < self->call.size; from++)
+        for (int distance = 1; distance < self->call.size; distance++)
+            RS_TELL_WATCHERS(self->meeting.machine, sent, ranks[from], ranks[(from + distance) % self->call.size],
+                             (double)self->call.bytes, 1);
+}
+
 static void start(void *argument) {
     bulk *self = argument;
     rs_machine *machine = self->meeting.machine;
@@ -106,6 +114,7 @@ static void start(void *argument) {
             add_messages(self, &g_array_index(crowds, crowd, from), &g_array_index(crowds, crowd, to));
     for (uint32_t link = 0; link < links; link++)
         if (loads[link] > 0) g_array_append_vals(shares, &(rs_share){link, loads[link]}, 1);
+    if (machine->tells_of_sends) tell_of_sends(self);
     self->start = self->meeting.path.end;
     rs_machine_start_flow(machine, &(rs_flow){(const rs_share *)shares->data, (int)shares->len,
                                               (double)MAX(self->call.bytes, 1), INFINITY, flow_done, self});

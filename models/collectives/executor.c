@@ -116,9 +116,7 @@ static void keep_for_later(letter *self) {
 static void letter_arrived(rs_message *message) {
     letter *self = (letter *)message;
     member *from = self->from, *to = self->to;
-    const rs_watcher *watcher = message->machine->options.watcher;
-    if (watcher && watcher->carried)
-        watcher->carried(watcher->self, message, self->posted, to->execution ? to->op->lane->index : 0);
+    RS_TELL_WATCHERS(message->machine, carried, message, self->posted, to->execution ? to->op->lane->index : 0);
     from->execution->messages_in_flight--;
     if (!is_expected(self)) {
         keep_for_later(self);
@@ -236,6 +234,8 @@ static void skip_rounds(void *argument) {
             double bytes = (double)MAX(each, 1) * repeats;
             rs_machine_start_flow(machine,
                                   &(rs_flow){way->shares, way->count, bytes, bytes / seconds, skipped_flow_done, self});
+            RS_TELL_WATCHERS(machine, sent, self->op->lane->rank, self->op->group->ranks[send->to], (double)each,
+                             repeats);
             machine->messages += (uint64_t)repeats;
             self->execution->messages += (uint64_t)repeats;
             self->outstanding++;

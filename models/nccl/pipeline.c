@@ -30,10 +30,24 @@ static void slices_done(void *argument) {
     rs_meeting_end(&self->meeting);
 }
 
+/* What goes to a switch that sums is told as staying with its sender. */
+static void tell_of_sends(const rs_pipeline *pipeline) {
+    const int *ranks = pipeline->channels->group->ranks;
+    for (int channel = 0; channel < pipeline->channel_count; channel++) {
+        const GArray *hops = rs_channel_hops(pipeline->channels, channel);
+        for (const rs_hop *hop = (const rs_hop *)hops->data, *end = hop + hops->len; hop < end; hop++)
+            if (hop->part != RS_FROM_SWITCH)
+                RS_TELL_WATCHERS(pipeline->channels->machine, sent, ranks[hop->from],
+                                 ranks[hop->part == RS_WHOLE_WAY ? hop->to : hop->from], pipeline->slice,
+                                 (double)pipeline->slices);
+    }
+}
+
 static void start(void *argument) {
     run *self = argument;
     const rs_pipeline *pipeline = &self->pipeline;
     const GArray *shares = rs_channels_load(pipeline->channels, pipeline->channel_count)->shares;
+    if (self->meeting.machine->tells_of_sends) tell_of_sends(pipeline);
     if (self->meeting.machine->options.plain)
         rs_pipeline_expand(pipeline, self->meeting.members[0]->lane, slices_done, self);
     else

@@ -16,7 +16,8 @@ typedef struct rs_arc {
 typedef struct rs_cable_graph {
     int ports;
     GArray *arcs, *first_arc;
-    uint16_t **distances; /* to each port, from every vertex; found when first needed */
+    GPtrArray *switch_names; /* which belong to the document */
+    uint16_t **distances;    /* to each port, from every vertex; found when first needed */
 } rs_cable_graph;
 
 static inline const rs_arc *rs_arc_at(const rs_cable_graph *net, int id) {

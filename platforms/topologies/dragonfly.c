@@ -123,4 +123,26 @@ static rs_network_counts count(const rs_network *network) {
         rs_label_printf("dragonfly, %s of %d switches", rs_format_count(fly->groups, "group").text, fly->switches)};
 }
 
-const rs_topology rs_topology_dragonfly = {"dragonfly", build, g_free, rs_plain_cable, find_route, count};
+static rs_label switch_name(const dragonfly *fly, int number) {
+    return rs_label_printf("group%d.switch%d", number / fly->switches, number % fly->switches);
+}
+
+static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
+    const dragonfly *fly = network->layout;
+    if (id < fly->first_local)
+        return rs_port_ends(network, (int)(id / 2), switch_name(fly, (int)(id / 2) / fly->ports), id % 2);
+    if (id < fly->first_global) {
+        int from = (int)((id - fly->first_local) / fly->switches),
+            seat = (int)((id - fly->first_local) % fly->switches);
+        return rs_link_between(switch_name(fly, from), switch_name(fly, from - from % fly->switches + seat), false);
+    }
+    int slots = (fly->groups - 1) * fly->width, group = (int)((id - fly->first_global) / slots);
+    int slot = (int)((id - fly->first_global) % slots), other = (group + 1 + slot / fly->width) % fly->groups;
+    int far_slot = global_slot(fly, other, group, (uint32_t)(slot % fly->width));
+    rs_link_ends ends = rs_link_between(switch_name(fly, group * fly->switches + slot % fly->switches),
+                                        switch_name(fly, other * fly->switches + far_slot % fly->switches), false);
+    if (fly->width > fly->switches) ends.number = slot % fly->width;
+    return ends;
+}
+
+const rs_topology rs_topology_dragonfly = {"dragonfly", build, g_free, rs_plain_cable, find_route, count, find_ends};

@@ -35,8 +35,10 @@ static int find_vertex(const rs_network *network, GHashTable *switches, const ch
         if (nic < 0 || nic >= network->rails) return -1;
         return node < network->nodes ? node * network->rails + nic : UNUSED_NODE;
     }
-    if (!g_hash_table_contains(switches, name))
+    if (!g_hash_table_contains(switches, name)) {
         g_hash_table_insert(switches, (char *)name, GINT_TO_POINTER(add_vertex(network->layout)));
+        g_ptr_array_add(((rs_cable_graph *)network->layout)->switch_names, (char *)name);
+    }
     return GPOINTER_TO_INT(g_hash_table_lookup(switches, name));
 }
 
@@ -130,8 +132,9 @@ static gboolean check_dead_ends(const rs_document *document, GError **error) {
 
 static gboolean build(rs_network *network, const rs_document *document, GError **error) {
     rs_cable_graph *net = network->layout = g_new(rs_cable_graph, 1);
-    *net = (rs_cable_graph){network->ports, g_array_new(FALSE, FALSE, sizeof(rs_arc)),
-                            g_array_new(FALSE, FALSE, sizeof(int)), g_new0(uint16_t *, network->ports)};
+    *net =
+        (rs_cable_graph){network->ports, g_array_new(FALSE, FALSE, sizeof(rs_arc)),
+                         g_array_new(FALSE, FALSE, sizeof(int)), g_ptr_array_new(), g_new0(uint16_t *, network->ports)};
     for (int port = 0; port < net->ports; port++) add_vertex(net);
     if (!check_dead_ends(document, error) || !read_cables(network, document, error)) return FALSE;
     network->link_count = net->arcs->len;
@@ -142,6 +145,7 @@ static void free_graph(void *layout) {
     rs_cable_graph *net = layout;
     for (int port = 0; port < net->ports; port++) g_free(net->distances[port]);
     g_free(net->distances);
+    g_ptr_array_unref(net->switch_names);
     g_array_unref(net->arcs);
     g_array_unref(net->first_arc);
     g_free(net);
@@ -193,4 +197,24 @@ static rs_network_counts count(const rs_network *network) {
                                rs_label_printf("explicit links")};
 }
 
-const rs_topology rs_topology_explicit = {"explicit", build, free_graph, describe_link, find_route, count};
+static rs_label vertex_name(const rs_network *network, int vertex) {
+    const rs_cable_graph *net = network->layout;
+    return vertex < net->ports ? rs_port_ends(network, vertex, (rs_label){""}, false).from
+                               : rs_label_printf("%s", (char *)net->switch_names->pdata[vertex - net->ports]);
+}
+
+static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
+    const rs_cable_graph *net = network->layout;
+    int to = rs_arc_at(net, (int)id)->to, from = rs_arc_at(net, (int)(id ^ 1))->to, before = 0, parallel = 0;
+    if (from < net->ports) return rs_port_ends(network, from, vertex_name(network, to), false);
+    if (to < net->ports) return rs_port_ends(network, to, vertex_name(network, from), true);
+    rs_link_ends ends = rs_link_between(vertex_name(network, from), vertex_name(network, to), false);
+    for (int other = rs_first_arc(net, from); other >= 0; other = rs_arc_at(net, other)->next) {
+        parallel += rs_arc_at(net, other)->to == to;
+        before += rs_arc_at(net, other)->to == to && other < (int)id;
+    }
+    if (parallel > 1) ends.number = before;
+    return ends;
+}
+
+const rs_topology rs_topology_explicit = {"explicit", build, free_graph, describe_link, find_route, count, find_ends};

@@ -69,11 +69,17 @@ static gboolean build(rs_network *network, const rs_document *document, GError *
     return TRUE;
 }
 
+/* The number of tiers up to that of the link; 0 for a port's. */
+static int height_of(const fat_tree *tree, uint32_t id) {
+    int height = tree->tier_count;
+    while (height > 0 && id < tree->tiers[height - 1].first_link) height--;
+    return height;
+}
+
 static rs_link describe_link(const rs_network *network, uint32_t id) {
     const fat_tree *tree = network->layout;
     rs_link link = rs_plain_cable(network, id);
-    int above = tree->tier_count;
-    while (above > 0 && id < tree->tiers[above - 1].first_link) above--;
+    int above = height_of(tree, id);
     if (above > 0 && network->routing == RS_ROUTING_ADAPTIVE) link.bandwidth *= tree->tiers[above - 1].uplinks;
     return link;
 }
@@ -126,4 +132,29 @@ static rs_network_counts count(const rs_network *network) {
                                rs_bisection_of(network, across), shape};
 }
 
-const rs_topology rs_topology_fat_tree = {"fat-tree", build, g_free, describe_link, find_route, count};
+/* The switches at the top of a subtree go by one name. */
+static rs_label subtree_name(const fat_tree *tree, int height, int tree_index, int leaf) {
+    if (height == 0) return rs_label_printf("leaf%d", tree_index * tree->leaves + leaf);
+    if (height == tree->tier_count)
+        return tree->trees > 1 ? rs_label_printf("spines%d", tree_index) : rs_label_printf("spines");
+    int number = tree_index * tree->tiers[height].subtrees + leaf / tree->tiers[height].leaves;
+    return height == 1 ? rs_label_printf("pod%d", number) : rs_label_printf("level%d.%d", height + 1, number);
+}
+
+static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
+    const fat_tree *tree = network->layout;
+    int height = height_of(tree, id), port = (int)(id / 2);
+    if (height == 0)
+        return rs_port_ends(network, port,
+                            subtree_name(tree, 0, port % tree->trees, position_of(network, tree, port) / tree->down),
+                            id % 2);
+    const tier *level = &tree->tiers[height - 1];
+    int width = links_each_way(network, level), cable = (int)((id - level->first_link) / 2), subtree = cable / width;
+    int tree_index = subtree / level->subtrees, leaf = subtree % level->subtrees * level->leaves;
+    rs_link_ends ends = rs_link_between(subtree_name(tree, height - 1, tree_index, leaf),
+                                        subtree_name(tree, height, tree_index, leaf), id % 2);
+    if (width > 1) ends.number = cable % width;
+    return ends;
+}
+
+const rs_topology rs_topology_fat_tree = {"fat-tree", build, g_free, describe_link, find_route, count, find_ends};

@@ -28,6 +28,14 @@ static inline rs_link rs_plain_cable(const rs_network *network, uint32_t id) {
                      network->technology.line_rate * network->technology.efficiency};
 }
 
+/** Of the cable between @p port and the switch @p name. */
+static inline rs_link_ends rs_port_ends(const rs_network *network, int port, rs_label name, bool returns) {
+    rs_link_ends ends =
+        rs_link_between(rs_label_printf("node%d.nic%d", port / network->rails, port % network->rails), name, returns);
+    ends.port = port;
+    return ends;
+}
+
 /** The bisection of a network that @p cables cross in the middle, unless the ports of half the nodes are fewer. */
 static inline double rs_bisection_of(const rs_network *network, double cables) {
     int half_the_nodes = network->nodes / 2;

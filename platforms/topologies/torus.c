@@ -96,4 +96,20 @@ static rs_network_counts count(const rs_network *network) {
                                rs_label_printf("%s torus", sizes->str)};
 }
 
-const rs_topology rs_topology_torus = {"torus", build, g_free, rs_plain_cable, find_route, count};
+static rs_label switch_name(const torus *shape, int number) {
+    rs_label name = rs_label_printf("switch%d", number % shape->size[0]);
+    for (int d = 1; d < shape->dimensions; d++)
+        name = rs_label_printf("%s.%d", name.text, number / shape->stride[d] % shape->size[d]);
+    return name;
+}
+
+static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
+    const torus *shape = network->layout;
+    if (id < rs_port_links(network))
+        return rs_port_ends(network, (int)(id / 2), switch_name(shape, (int)(id / 2) / shape->ports), id % 2);
+    int cable = (int)((id - rs_port_links(network)) / 2), at = cable / shape->dimensions, d = cable % shape->dimensions;
+    int size = shape->size[d], here = at / shape->stride[d] % size, there = (here + (id % 2 ? size - 1 : 1)) % size;
+    return rs_link_between(switch_name(shape, at), switch_name(shape, at + (there - here) * shape->stride[d]), false);
+}
+
+const rs_topology rs_topology_torus = {"torus", build, g_free, rs_plain_cable, find_route, count, find_ends};

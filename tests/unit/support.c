@@ -84,16 +84,17 @@ rs_prediction predict(query question) {
                       nodes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_array_append_val(sizes, question.bytes);
     g_array_append_vals(nodes, &(uint64_t){(uint64_t)question.nodes}, 1);
-    rs_setup setup = {"test",
-                      document,
-                      question.library,
-                      (const char *[]){question.algorithm, NULL},
-                      question.ranks_per_node,
-                      0,
-                      question.plain,
-                      NULL};
-    rs_question asked = {question.kind,        sizes, nodes, RS_BUFFERS_USUAL, false, question.group_size,
-                         question.group_stride};
+    rs_setup setup = {.platform = "test",
+                      .document = document,
+                      .library = question.library,
+                      .algorithms = (const char *[]){question.algorithm, NULL},
+                      .ranks_per_node = question.ranks_per_node,
+                      .plain = question.plain};
+    rs_question asked = {.kind = question.kind,
+                         .sizes = sizes,
+                         .nodes = nodes,
+                         .group_size = question.group_size,
+                         .group_stride = question.group_stride};
     rs_predictions result;
     g_autoptr(GError) error = NULL;
     if (!rs_predict(&setup, &asked, &result, &error)) fail_msg("%s", error->message);

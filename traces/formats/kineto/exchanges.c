@@ -95,7 +95,7 @@ static void read_shapes(rs_exchange *self, const cJSON *arguments) {
     }
 }
 
-rs_exchange *rs_exchange_read(rs_profile *profile, const char *name, const cJSON *arguments) {
+rs_exchange *rs_exchange_read(rs_kineto *profile, const char *name, const cJSON *arguments) {
     const char *given = cJSON_GetStringValue(rs_json_member(arguments, "Collective name"));
     const char *call = given ? given : g_str_has_prefix(name, "nccl:") ? name + strlen("nccl:") : name;
     int collective = strstr(call, "cross_device_reduce") ? RS_ALLREDUCE : look_up(collectives, call);
@@ -127,7 +127,7 @@ static void append_ranks(const cJSON *list, GArray *members) {
 }
 
 /* A long list is cut short with dots, and an empty one means all ranks. */
-static gboolean list_members(const rs_profile *profile, const rs_exchange *exchange, int ranks, GArray *members,
+static gboolean list_members(const rs_kineto *profile, const rs_exchange *exchange, int ranks, GArray *members,
                              GError **error) {
     g_autoptr(cJSON) listed = exchange->group_ranks ? cJSON_Parse(exchange->group_ranks) : NULL;
     int size = exchange->group_size ? exchange->group_size : ranks;

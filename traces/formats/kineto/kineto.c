@@ -8,12 +8,12 @@
 #define SUREST_SKEW_US 1000
 
 static void free_profile(void *profile) {
-    if (profile) rs_profile_free(profile);
+    if (profile) rs_kineto_free(profile);
 }
 
 static gboolean read_profiles(rs_conversion *job, GPtrArray *profiles, GError **error) {
     for (guint i = 0; i < job->file_count; i++) {
-        g_autoptr(rs_profile) profile = rs_profile_read(job->files[i], job->catalogue, error);
+        g_autoptr(rs_kineto) profile = rs_profile_read(job->files[i], job->catalogue, error);
         if (!profile) return FALSE;
         if (profile->rank < 0) profile->rank = (int)i;
         g_ptr_array_set_size(profiles, MAX((int)profiles->len, MAX(profile->rank + 1, profile->world_size)));
@@ -21,7 +21,7 @@ static gboolean read_profiles(rs_conversion *job, GPtrArray *profiles, GError **
         if (*place)
             return rs_refuse(error,
                              "%s and %s are both rank %d; put one step's files in a folder, or name them by a prefix",
-                             ((rs_profile *)*place)->path, profile->path, profile->rank);
+                             ((rs_kineto *)*place)->path, profile->path, profile->rank);
         *place = g_steal_pointer(&profile);
     }
     guint missing = 0;
@@ -31,7 +31,7 @@ static gboolean read_profiles(rs_conversion *job, GPtrArray *profiles, GError **
                      job->request.name, missing, profiles->len);
 }
 
-static const rs_profiled *next_world_collective(const rs_profile *profile, int ranks, guint *position) {
+static const rs_profiled *next_world_collective(const rs_kineto *profile, int ranks, guint *position) {
     while (*position < profile->events->len) {
         const rs_profiled *event = &g_array_index(profile->events, rs_profiled, (*position)++);
         if (event->kind == RS_GPU_EXCHANGE && event->exchange->kind == RS_COLLECTIVE_EXCHANGE &&
@@ -47,7 +47,7 @@ static int compare_times(const void *first, const void *second) {
 }
 
 /* From the times of @p profile to those of @p first. Collectives end together, which shows if two clocks disagree. */
-static rs_time find_shift(rs_catalogue *catalogue, const rs_profile *profile, const rs_profile *first) {
+static rs_time find_shift(rs_catalogue *catalogue, const rs_kineto *profile, const rs_kineto *first) {
     g_autoptr(GArray) differences = g_array_new(FALSE, FALSE, sizeof(rs_time));
     double stated = profile->base - first->base + (profile->origin - first->origin);
     guint own = 0, other = 0;
@@ -70,13 +70,13 @@ static gboolean write_all(rs_conversion *job, const GPtrArray *profiles, GError 
     bool has_hosts = true;
     rs_catalogue_set_ranks(job->catalogue, (int)profiles->len);
     for (guint rank = 0; rank < profiles->len; rank++) {
-        const rs_profile *profile = profiles->pdata[rank];
+        const rs_kineto *profile = profiles->pdata[rank];
         shifts[rank] = find_shift(job->catalogue, profile, profiles->pdata[0]);
         start = MIN(start, profile->first + shifts[rank]);
         has_hosts &= profile->host != NULL;
     }
     for (guint rank = 0; rank < profiles->len; rank++) {
-        const rs_profile *profile = profiles->pdata[rank];
+        const rs_kineto *profile = profiles->pdata[rank];
         rs_casting casting = {profile, job->writer, (int)rank, NULL, shifts[rank] - start};
         if (!rs_profile_write(&casting, error)) return FALSE;
         job->catalogue->recorded = rs_time_max(job->catalogue->recorded, profile->last + casting.shift);
@@ -87,7 +87,7 @@ static gboolean write_all(rs_conversion *job, const GPtrArray *profiles, GError 
 }
 
 static gboolean write_mirrored(rs_conversion *job, const GPtrArray *profiles, GError **error) {
-    const rs_profile *profile = NULL;
+    const rs_kineto *profile = NULL;
     for (guint rank = 0; !profile; rank++) profile = profiles->pdata[rank];
     rs_mirror mirror = {profile->rank, (int)profiles->len};
     rs_mirror_begin(job, mirror);
@@ -101,7 +101,7 @@ static gboolean convert(rs_conversion *job, GError **error) {
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(free_profile);
     if (!read_profiles(job, profiles, error)) return FALSE;
     for (guint rank = 0; rank < profiles->len; rank++) {
-        const rs_profile *profile = profiles->pdata[rank];
+        const rs_kineto *profile = profiles->pdata[rank];
         if (profile && !profile->knows_waits && profile->streams > 1)
             rs_catalogue_remark(job->catalogue, RS_NOTED, 0,
                                 "waits between streams are inferred; enable_cuda_sync_events records them");

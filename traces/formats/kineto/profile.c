@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct reader {
-    rs_profile *profile;
+    rs_kineto *profile;
     rs_catalogue *catalogue;
     rs_source *source;
     bool has_origin;
@@ -113,7 +113,7 @@ static void add_event(reader *self, const cJSON *json, int64_t line) {
                                              "cuda_runtime", "cuda_driver", "runtime", "cuda_sync",  "user_annotation",
                                              "cpu_op",       "operator",    NULL};
     enum { FIRST_COPY = 3, FIRST_RUNTIME = 5, SYNC = 8, ANNOTATION };
-    rs_profile *profile = self->profile;
+    rs_kineto *profile = self->profile;
     int category = strcmp(text_of(json, "ph"), "X") == 0 ? rs_find_word(text_of(json, "cat"), categories) : -1;
     double start = number_of(json, "ts", 0);
     if (category < 0 || (start == 0 && number_of(json, "dur", 0) == 0)) return;
@@ -153,7 +153,7 @@ static gboolean read_events(reader *self, GError **error) {
 }
 
 static gboolean read_member(reader *self, GError **error) {
-    rs_profile *profile = self->profile;
+    rs_kineto *profile = self->profile;
     g_autofree char *key = rs_json_next_key(self->source, error);
     if (!key || strcmp(key, "traceEvents") == 0) return key && read_events(self, error);
     g_autoptr(cJSON) value = rs_json_next_value(self->source, error);
@@ -170,11 +170,11 @@ static gboolean read_member(reader *self, GError **error) {
     return TRUE;
 }
 
-rs_profile *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **error) {
-    g_autoptr(rs_profile) profile = g_new(rs_profile, 1);
+rs_kineto *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **error) {
+    g_autoptr(rs_kineto) profile = g_new(rs_kineto, 1);
     *profile =
-        (rs_profile){path, -1, .host_end = -RS_TIME_LIMIT, .events = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
-                     .exchanges = g_ptr_array_new_with_free_func(rs_exchange_free)};
+        (rs_kineto){path, -1, .host_end = -RS_TIME_LIMIT, .events = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
+                    .exchanges = g_ptr_array_new_with_free_func(rs_exchange_free)};
     g_autoptr(rs_source) source = rs_source_open_text(path, error);
     g_autoptr(GArray) launches = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
                       exchange_calls = g_array_new(FALSE, FALSE, sizeof(rs_profiled));
@@ -191,7 +191,7 @@ rs_profile *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **
     return g_steal_pointer(&profile);
 }
 
-void rs_profile_free(rs_profile *profile) {
+void rs_kineto_free(rs_kineto *profile) {
     g_array_unref(profile->events);
     g_ptr_array_unref(profile->exchanges);
     cJSON_Delete(profile->groups);

@@ -46,7 +46,7 @@ typedef struct rs_profiled {
     int other_stream; /* of a known wait, which is for what came before its correlation */
 } rs_profiled;
 
-typedef struct rs_profile {
+typedef struct rs_kineto {
     const char *path;
     int rank, world_size; /* -1 and 0 if the file does not say */
     char *host;
@@ -57,27 +57,27 @@ typedef struct rs_profile {
     bool knows_waits;
     GArray *events; /* of rs_profiled, in the order that the host issued them */
     GPtrArray *exchanges;
-} rs_profile;
+} rs_kineto;
 
-rs_profile *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **error);
-void rs_profile_free(rs_profile *profile);
+rs_kineto *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **error);
+void rs_kineto_free(rs_kineto *profile);
 
 /* issue_order.c */
 
 /** Join each piece of GPU work to its launch and to what it communicates, and sort the events. */
-void rs_profile_order(rs_profile *profile, GArray *launches, GArray *exchange_calls);
+void rs_profile_order(rs_kineto *profile, GArray *launches, GArray *exchange_calls);
 
 /* exchanges.c */
 
 bool rs_is_exchange_kernel(const char *name);
 
 /** From the name and arguments of a kernel, an operator or an annotation. The profile owns it. */
-rs_exchange *rs_exchange_read(rs_profile *profile, const char *name, const cJSON *arguments);
+rs_exchange *rs_exchange_read(rs_kineto *profile, const char *name, const cJSON *arguments);
 void rs_exchange_free(void *exchange);
 
 /* The rank that a profile is being written as. */
 typedef struct rs_casting {
-    const rs_profile *profile;
+    const rs_kineto *profile;
     rs_trace_writer *writer;
     int rank;
     const rs_mirror *mirror; /* NULL if the file is that rank's own */
@@ -92,4 +92,4 @@ gboolean rs_exchange_step(const rs_casting *casting, const rs_exchange *exchange
 
 gboolean rs_profile_write(const rs_casting *casting, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_profile, rs_profile_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_kineto, rs_kineto_free)

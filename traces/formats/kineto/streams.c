@@ -164,7 +164,7 @@ static gboolean launch(scribe *self, const rs_profiled *event, GError **error) {
 }
 
 static gboolean write_events(scribe *self, GError **error) {
-    const rs_profile *profile = self->casting->profile;
+    const rs_kineto *profile = self->casting->profile;
     pass_time(self, self->host, RS_STEP_IDLE, -self->casting->shift, profile->first);
     for (guint i = 0; i < profile->events->len; i++) {
         const rs_profiled *event = &g_array_index(profile->events, rs_profiled, i);
@@ -184,7 +184,7 @@ static gboolean write_events(scribe *self, GError **error) {
 }
 
 gboolean rs_profile_write(const rs_casting *casting, GError **error) {
-    const rs_profile *profile = casting->profile;
+    const rs_kineto *profile = casting->profile;
     g_autofree stream *streams = g_new(stream, profile->streams);
     g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
                       offsets = g_array_new(FALSE, TRUE, sizeof(uint64_t));

@@ -1,7 +1,8 @@
-/* NVTX, as it behaves when no profiler is attached: ranges and marks go nowhere. */
+/* NVTX. Ranges that are pushed and popped become ranksim's regions; the rest goes nowhere, as without a profiler. */
 #ifndef RANKSIM_NV_TOOLS_EXT_H
 #define RANKSIM_NV_TOOLS_EXT_H
 
+#include <ranksim.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -36,12 +37,23 @@ typedef struct nvtxEventAttributes_v2 {
     } message;
 } nvtxEventAttributes_t;
 
+static inline int nvtxRangePushA(const char *name) {
+    if (ranksim_region_begin) ranksim_region_begin(name);
+    return NVTX_NO_PUSH_POP_TRACKING;
+}
+
+static inline int nvtxRangePushEx(const nvtxEventAttributes_t *event) {
+    return nvtxRangePushA(event->messageType == NVTX_MESSAGE_TYPE_ASCII ? event->message.ascii : NULL);
+}
+
+static inline int nvtxRangePop(void) {
+    if (ranksim_region_end) ranksim_region_end();
+    return NVTX_NO_PUSH_POP_TRACKING;
+}
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* clang-format off */
-static inline int nvtxRangePushA(const char *name) { return NVTX_NO_PUSH_POP_TRACKING; }
-static inline int nvtxRangePushEx(const nvtxEventAttributes_t *event) { return NVTX_NO_PUSH_POP_TRACKING; }
-static inline int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
 static inline nvtxRangeId_t nvtxRangeStartA(const char *name) { return 0; }
 static inline nvtxRangeId_t nvtxRangeStartEx(const nvtxEventAttributes_t *event) { return 0; }
 static inline void nvtxRangeEnd(nvtxRangeId_t range) {}
@@ -53,8 +65,8 @@ static inline void nvtxNameCudaDeviceA(int device, const char *name) {}
 static inline void nvtxNameCudaStreamA(const void *stream, const char *name) {}
 static inline nvtxDomainHandle_t nvtxDomainCreateA(const char *name) { return NULL; }
 static inline nvtxStringHandle_t nvtxDomainRegisterStringA(nvtxDomainHandle_t domain, const char *text) { return NULL; }
-static inline int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) { return NVTX_NO_PUSH_POP_TRACKING; }
-static inline int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return NVTX_NO_PUSH_POP_TRACKING; }
+static inline int nvtxDomainRangePushEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) { return nvtxRangePushEx(event); }
+static inline int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return nvtxRangePop(); }
 static inline void nvtxDomainMarkEx(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {}
 static inline void nvtxDomainDestroy(nvtxDomainHandle_t domain) {}
 /* clang-format on */

@@ -1,0 +1,12 @@
+/* Where in the program a call was made. The libraries keep frame pointers for this. */
+#pragma once
+
+#include <stdint.h>
+
+#pragma GCC visibility push(default)
+
+/** The return address of the call that is being served, as the program's file has it; 0 if the caller is a shared
+ *  library. On a stream, it is that of the call that put the task there. */
+uint32_t rs_call_site(void);
+
+#pragma GCC visibility pop

@@ -1,0 +1,97 @@
+#include "scenario/study.h"
+
+#include "scenario/picture/picture.h"
+#include "scenario/verdict.h"
+#include "text/progress.h"
+
+#include <string.h>
+
+enum { MOST_LISTED = 12 };
+
+static void show_progress(void *self G_GNUC_UNUSED, rs_time now) {
+    rs_progress("ranksim: %.3f us simulated", rs_time_us(now));
+}
+
+rs_study *rs_study_new(rs_machine *machine, bool draws) {
+    rs_study *self = g_new0(rs_study, 1);
+    self->machine = machine;
+    self->profile = rs_profile_new(machine->ranks);
+    self->watcher.subscriber = rs_profile_subscriber(self->profile);
+    self->watcher.subscriber.pulse = show_progress;
+    rs_machine_watch(machine, &self->watcher);
+    if (draws) self->picture = rs_picture_new(machine, self->profile);
+    return self;
+}
+
+void rs_study_free(rs_study *study) {
+    study->machine->options.watcher = study->watcher.next;
+    if (study->picture) rs_picture_free(study->picture);
+    rs_profile_free(study->profile);
+    g_free(study);
+}
+
+/* What the critical path computes beyond the average rank is time that the others lose (Böhme and others, 2012). */
+static void split_off_lateness(rs_diagnosis *diagnosis) {
+    rs_time *spent = diagnosis->path.spent, critical = spent[RS_CAUSE_COMPUTE] + spent[RS_CAUSE_KERNEL];
+    rs_time late = critical - (rs_time)ceil(diagnosis->mean[RS_COMPUTING]);
+    if (late <= 0) return;
+    rs_time of_kernels = rs_time_scale(late, (double)spent[RS_CAUSE_KERNEL] / (double)critical);
+    of_kernels = CLAMP(of_kernels, late - spent[RS_CAUSE_COMPUTE], spent[RS_CAUSE_KERNEL]);
+    spent[RS_CAUSE_KERNEL] -= of_kernels;
+    spent[RS_CAUSE_COMPUTE] -= late - of_kernels;
+    spent[RS_CAUSE_LATE_RANK] = late;
+}
+
+static int by_falling_time(const void *first, const void *second) {
+    double a = ((const rs_cost *)first)->time, b = ((const rs_cost *)second)->time;
+    return (a < b) - (a > b);
+}
+
+/* Those that read alike become one. */
+static void rank_costs(GArray *sums, int ranks, GArray *ranking) {
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < sums->len; i++) {
+        rs_cost *sum = &g_array_index(sums, rs_cost, i);
+        g_autofree char *place = g_steal_pointer(&sum->place), *key = g_strjoin("\n", sum->name, place, NULL);
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
+        if (number == 0) {
+            number =
+                g_array_append_vals(ranking, &(rs_cost){g_utf8_make_valid(sum->name, -1), g_strdup(place), 0}, 1)->len;
+            g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+        }
+        g_array_index(ranking, rs_cost, number - 1).time += sum->time / ranks;
+    }
+    g_array_sort(ranking, by_falling_time);
+    g_array_set_size(ranking, MIN(ranking->len, MOST_LISTED));
+}
+
+static void list_links(const rs_machine *machine, const rs_link_census *census, rs_diagnosis *diagnosis) {
+    for (int i = 0; i < census->listed && diagnosis->path.end > 0; i++) {
+        const rs_link_use *use = &census->busiest[i];
+        rs_link_kind kind = rs_platform_link(machine->platform, use->link).kind;
+        rs_busy_link listed = {
+            rs_platform_link_title(machine->platform, use->link), rs_cause_names[RS_CAUSE_LINK + kind],
+            kind == RS_LINK_MESSAGES ? 0 : round(machine->carried[use->link]),
+            fmin(use->time / (double)diagnosis->path.end, 1), rs_link_slowdown(machine, census, use->link)};
+        g_array_append_val(diagnosis->links, listed);
+    }
+}
+
+rs_diagnosis *rs_study_conclude(const rs_study *study, rs_path path) {
+    const rs_profile *profile = study->profile;
+    rs_diagnosis *diagnosis = rs_diagnosis_new(path);
+    rs_profile_close(study->profile, path.end);
+    for (const rs_rank_profile *rank = profile->ranks; rank < profile->ranks + profile->rank_count; rank++) {
+        for (rs_activity each = 0; each < RS_ACTIVITIES; each++) diagnosis->mean[each] += (double)rank->spent[each];
+        diagnosis->most_compute = rs_time_max(diagnosis->most_compute, rank->spent[RS_COMPUTING]);
+    }
+    for (rs_activity each = 0; each < RS_ACTIVITIES; each++) diagnosis->mean[each] /= profile->rank_count;
+    split_off_lateness(diagnosis);
+    rank_costs(profile->calls, profile->rank_count, diagnosis->calls);
+    rank_costs(profile->regions, profile->rank_count, diagnosis->regions);
+    rs_link_census census = rs_take_link_census(study->machine);
+    list_links(study->machine, &census, diagnosis);
+    diagnosis->bottleneck = rs_find_bottleneck(study->machine, profile, &census, diagnosis);
+    if (study->picture) diagnosis->picture = rs_picture_json(study->picture, &path);
+    return diagnosis;
+}

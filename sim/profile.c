@@ -1,0 +1,145 @@
+#include "sim/profile.h"
+
+#include "sim/group.h"
+
+typedef struct open_region {
+    const char *name;
+    rs_time start;
+} open_region;
+
+static void spend(rs_profile *self, int rank, rs_activity activity, rs_time until, const char *label) {
+    rs_rank_profile *state = &self->ranks[rank];
+    if (until <= state->accounted) return;
+    if (self->stretch_ended)
+        self->stretch_ended(self->listener, (rs_stretch){rank, activity, state->accounted, until, label});
+    state->spent[activity] += until - state->accounted;
+    state->accounted = until;
+}
+
+/* Bring the rank up to the end of the operation's path. Unless it was computing, it waited until @p ready. */
+static void account(rs_profile *self, const rs_op *op, rs_time ready) {
+    int rank = op->lane->rank;
+    rs_rank_profile *state = &self->ranks[rank];
+    const char *call = op->lane->blocked_on && op->kind != RS_OP_COMPUTE ? op->lane->blocked_on->label : op->label;
+    if (state->computing > 0) spend(self, rank, RS_COMPUTING, op->path.end, state->work);
+    spend(self, rank, RS_WAITING, MIN(ready, op->path.end), op->kind == RS_OP_COMPUTE ? NULL : call);
+    spend(self, rank, RS_TRANSFERRING, op->path.end, op->kind == RS_OP_COMPUTE ? NULL : call);
+    state->has_idled = false;
+}
+
+static void charge(GArray *costs, GHashTable *places, const char *name, rs_time time) {
+    if (time == 0) return;
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
+    if (place == 0) {
+        place = g_array_append_vals(costs, &(rs_cost){.name = (char *)name}, 1)->len;
+        g_hash_table_insert(places, (char *)name, GUINT_TO_POINTER(place));
+    }
+    g_array_index(costs, rs_cost, place - 1).time += (double)time;
+}
+
+static bool is_work(const rs_op *op) {
+    return op->kind == RS_OP_KERNEL || (op->kind == RS_OP_COMPUTE && !op->is_idle);
+}
+
+static void count_message(rs_profile *self, const rs_op *op) {
+    if (op->kind != RS_OP_SEND && op->kind != RS_OP_ACCESS && op->kind != RS_OP_COLLECTIVE) return;
+    self->messages += op->kind == RS_OP_ACCESS ? MAX(op->pieces, 1) : 1;
+    self->message_bytes += op->bytes + (op->kind == RS_OP_ACCESS ? op->returned_bytes : 0);
+}
+
+static void on_started(void *data, rs_op *op) {
+    rs_profile *self = data;
+    rs_rank_profile *state = &self->ranks[op->lane->rank];
+    if (is_work(op)) {
+        account(self, op, state->has_idled ? op->path.end : 0);
+        state->computing++;
+        state->work = op->label;
+    } else if (op->lane->index == 0 && op->path.end > op->start) {
+        account(self, op, op->start);
+    }
+    if (op->background) charge(self->calls, self->call_places, op->label, op->path.end - op->start);
+    count_message(self, op);
+}
+
+/* When the last of its partners came; RS_NEVER for an operation that moves nothing. */
+static rs_time ready_time(const rs_op *op) {
+    switch (op->kind) {
+    case RS_OP_SEND:
+    case RS_OP_RECEIVE:
+        if (op->match) return rs_time_max(op->start, op->match->start);
+        return op->synchronous || op->cancelled ? RS_NEVER : op->start;
+    case RS_OP_ACCESS: return op->lock == RS_NO_LOCK ? op->start : RS_NEVER;
+    case RS_OP_PUT:
+    case RS_OP_STORAGE: return op->start;
+    case RS_OP_COLLECTIVE: return op->collective->last_entry;
+    default: return RS_NEVER;
+    }
+}
+
+static void on_finished(void *data, rs_op *op) {
+    rs_profile *self = data;
+    rs_rank_profile *state = &self->ranks[op->lane->rank];
+    rs_time ready = is_work(op) ? 0 : ready_time(op);
+    /* What a mere wait was for shows only when that ends. */
+    if (ready == RS_NEVER)
+        state->has_idled = true;
+    else
+        account(self, op, ready);
+    state->computing -= is_work(op);
+    if (!op->background) charge(self->calls, self->call_places, op->label, op->path.end - op->start);
+}
+
+static void on_crossed(void *data, const rs_lane *lane, const char *name, bool enters) {
+    rs_profile *self = data;
+    GArray *open = g_hash_table_lookup(self->open_regions, lane);
+    if (!open)
+        g_hash_table_insert(self->open_regions, (void *)lane, open = g_array_new(FALSE, FALSE, sizeof(open_region)));
+    if (enters) {
+        g_array_append_vals(open, &(open_region){name, lane->path.end}, 1);
+        return;
+    }
+    int last = -1, depth = 0;
+    for (guint i = 0; i < open->len; i++) {
+        if (g_array_index(open, open_region, i).name != name) continue;
+        last = (int)i;
+        depth++;
+    }
+    /* A region that is inside itself counts once. */
+    if (depth == 1)
+        charge(self->regions, self->region_places, name, lane->path.end - g_array_index(open, open_region, last).start);
+    if (depth > 0) g_array_remove_index(open, (guint)last);
+}
+
+static void free_array(void *array) {
+    g_array_unref(array);
+}
+
+rs_profile *rs_profile_new(int ranks) {
+    rs_profile *self = g_new(rs_profile, 1);
+    *self = (rs_profile){.rank_count = ranks,
+                         .ranks = g_new0(rs_rank_profile, ranks),
+                         .calls = g_array_new(FALSE, FALSE, sizeof(rs_cost)),
+                         .regions = g_array_new(FALSE, FALSE, sizeof(rs_cost)),
+                         .call_places = g_hash_table_new(NULL, NULL),
+                         .region_places = g_hash_table_new(NULL, NULL),
+                         .open_regions = g_hash_table_new_full(NULL, NULL, NULL, free_array)};
+    return self;
+}
+
+rs_subscriber rs_profile_subscriber(rs_profile *profile) {
+    return (rs_subscriber){profile, .started = on_started, .finished = on_finished, .crossed = on_crossed};
+}
+
+void rs_profile_close(rs_profile *profile, rs_time end) {
+    for (int rank = 0; rank < profile->rank_count; rank++) spend(profile, rank, RS_WAITING, end, NULL);
+}
+
+void rs_profile_free(rs_profile *profile) {
+    g_array_unref(profile->calls);
+    g_array_unref(profile->regions);
+    g_hash_table_unref(profile->call_places);
+    g_hash_table_unref(profile->region_places);
+    g_hash_table_unref(profile->open_regions);
+    g_free(profile->ranks);
+    g_free(profile);
+}
