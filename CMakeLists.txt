@@ -96,7 +96,7 @@ target_sources(rs_platforms PRIVATE "${PROJECT_BINARY_DIR}/generated/presets.c" 
 
 # The scripts are in the order in which they need each other.
 set(page "${PROJECT_SOURCE_DIR}/report/page")
-set(scripts format pen figure summary timeline matrix network node charts walkthrough main)
+set(scripts format pen figure summary timeline matrix graph network node walkthrough main)
 list(TRANSFORM scripts REPLACE ".+" "${page}/\\0.js")
 embed_files("${PROJECT_BINARY_DIR}/generated/page_shell.c" rs_page_shell "${page}/shell.html")
 embed_files("${PROJECT_BINARY_DIR}/generated/page_styles.c" rs_page_styles "${page}/styles.css")
@@ -128,10 +128,11 @@ add_subdirectory(api)
 install(TARGETS ranksim DESTINATION bin)
 install(FILES platforms/platform.schema.json DESTINATION share/ranksim)
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/ranksim")
-foreach(folder measured probes)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/validation/${folder}" "${PROJECT_BINARY_DIR}/share/ranksim/${folder}" SYMBOLIC)
+foreach(folder labs validation/measured validation/probes)
+  get_filename_component(name "${folder}" NAME)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${PROJECT_BINARY_DIR}/share/ranksim/${name}" SYMBOLIC)
 endforeach()
-install(DIRECTORY examples validation/measured validation/probes DESTINATION share/ranksim)
+install(DIRECTORY examples labs validation/measured validation/probes DESTINATION share/ranksim)
 install(DIRECTORY docs/ DESTINATION share/doc/ranksim)
 
 option(BUILD_TESTING "Build the tests, if CMocka is installed" ON)

@@ -43,6 +43,12 @@ static const rs_option *find_option(const GPtrArray *options, const char *name, 
     return NULL;
 }
 
+const rs_option *rs_find_option(const rs_syntax *syntax, const char *word) {
+    g_autoptr(GPtrArray) options = all_options(syntax);
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    return find_option(options, name, NULL);
+}
+
 static void store(const rs_option *option, const char *value) {
     if (option->text) *option->text = value;
     if (!option->list) return;

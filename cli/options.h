@@ -21,6 +21,9 @@ typedef struct rs_syntax {
 /** Prints the help and exits if it is asked for. @return the arguments other than options, ending with NULL. */
 GPtrArray *rs_parse_options(const rs_syntax *syntax, char **argv, GError **error);
 
+/** The option that @p word names, with or without "=VALUE"; or NULL. */
+const rs_option *rs_find_option(const rs_syntax *syntax, const char *word);
+
 /** Read an option's whole number from 1 to @p most, leaving @p value alone if @p text is NULL. */
 gboolean rs_option_count(const char *option, const char *text, int most, int *value, GError **error);
 

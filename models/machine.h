@@ -117,6 +117,14 @@ static inline rs_time rs_machine_work(const rs_machine *machine, int rank, rs_ti
     return rs_pace_finish(&pace, start, work);
 }
 
+/** Extend @p path by @p work of @p rank's core. What noise adds to it is blamed on a late rank. */
+static inline void rs_machine_spend(const rs_machine *machine, int rank, rs_path *path, int cause, rs_time work) {
+    rs_time end = rs_machine_work(machine, rank, path->end, work);
+    if (machine->uneven_cores)
+        rs_path_reach(path, RS_CAUSE_LATE_RANK, end - rs_time_scale(work, rs_machine_pace(machine, rank).slowdown));
+    rs_path_reach(path, cause, end);
+}
+
 /** The share of @p working_set bytes that @p rank finds in its caches: all while they fill a quarter, and none once
  *  they overflow by a quarter, as a sweep evicts what it is about to need. */
 static inline double rs_machine_cached_share(const rs_machine *machine, int rank, uint64_t working_set) {

@@ -17,6 +17,12 @@ void rs_append_plainly(GString *text, const char *name);
 void rs_append_diagnosis(GString *text, rs_style style, const rs_diagnosis *diagnosis, const rs_conditions *conditions);
 void rs_add_diagnosis(cJSON *object, const rs_diagnosis *diagnosis);
 
+/* charts.c: a list of "id", "title" and "svg", for the JSON of a prediction or a sweep. */
+cJSON *rs_charts_json(const cJSON *results);
+bool rs_axis_varies(const cJSON *rows, const char *key);
+/** As "1 MiB", "4 nodes" or "ring". */
+char *rs_axis_label(const cJSON *row, const char *key);
+
 void rs_add_known_error(cJSON *object, const rs_known_error *known);
 
 /** The causes worth naming, largest first, as in "nic 81%, latency 19%"; at most @p most of them. */

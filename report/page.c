@@ -1,6 +1,6 @@
 /* A page is the files of page/ and the results, in one file. */
 #include "platforms/embedded.h"
-#include "report/report.h"
+#include "report/common.h"
 
 #include <string.h>
 
@@ -14,8 +14,10 @@ static GString *join(const rs_embedded_file *files) {
 
 char *rs_page_html(const char *command, const cJSON *results, const char *picture) {
     g_autofree char *printed = rs_json_print_line(results);
+    g_autoptr(cJSON) charts = rs_charts_json(results);
+    g_autofree char *drawn = rs_json_print_line(charts);
     g_autoptr(GString) styles = join(rs_page_styles), scripts = join(rs_page_scripts), data = g_string_new(NULL);
-    g_string_printf(data, "{\"command\":\"%s\",\"results\":%s,\"picture\":%s}", command, printed,
+    g_string_printf(data, "{\"command\":\"%s\",\"results\":%s,\"charts\":%s,\"picture\":%s}", command, printed, drawn,
                     picture ? picture : "null");
     /* In JSON this can only be in a string, where it must not be able to end the element. */
     g_auto(GStrv) pieces = g_strsplit(data->str, "<", -1);

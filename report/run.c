@@ -3,14 +3,15 @@
 #include <string.h>
 
 static const char *compute_phrase(const rs_run_result *result) {
-    if (strcmp(result->compute, "none") == 0) return "not counting compute";
+    if (strcmp(result->compute, "none") == 0)
+        return result->findings.declares_work ? "with the work that it declares" : "not counting compute";
     return strcmp(result->compute, "counted") == 0 ? "with counted compute"
                                                    : "with measured compute, which varies between runs";
 }
 
 /* What the time must be read with. */
 static void append_notes(GString *text, const rs_run_result *result) {
-    if (result->lacks_counters)
+    if (result->lacks_counters && !result->findings.declares_work)
         g_string_append(
             text, "\nranksim: to include compute, add --compute measured, or build the program with `ranksim cc`");
     if (result->largest_moved != UINT64_MAX)

@@ -108,7 +108,7 @@ static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, G
                          self->size,
                          size,
                          self->bytes * blocks,
-                         g_array_index(machine->choices, rs_choice, 0),
+                         self->setup->ideal ? (rs_choice){0} : g_array_index(machine->choices, rs_choice, 0),
                          outcome->path,
                          study ? rs_study_conclude(study, outcome->path) : NULL};
     g_array_append_val(rows, row);

@@ -39,7 +39,7 @@ static void split_off_lateness(rs_diagnosis *diagnosis) {
     of_kernels = CLAMP(of_kernels, late - spent[RS_CAUSE_COMPUTE], spent[RS_CAUSE_KERNEL]);
     spent[RS_CAUSE_KERNEL] -= of_kernels;
     spent[RS_CAUSE_COMPUTE] -= late - of_kernels;
-    spent[RS_CAUSE_LATE_RANK] = late;
+    spent[RS_CAUSE_LATE_RANK] += late;
 }
 
 static int by_falling_time(const void *first, const void *second) {

@@ -53,7 +53,7 @@ static rs_bottleneck judge_lateness(const evidence *self) {
     double mean = diagnosis->mean[RS_COMPUTING], most = (double)diagnosis->most_compute;
     int rank = 0;
     while (self->profile->ranks[rank].spent[RS_COMPUTING] < diagnosis->most_compute) rank++;
-    bool is_always_the_same = most - mean >= (double)diagnosis->path.spent[RS_CAUSE_LATE_RANK] / 2;
+    bool is_always_the_same = most > mean && most - mean >= (double)diagnosis->path.spent[RS_CAUSE_LATE_RANK] / 2;
     if (is_always_the_same && rs_machine_pace(self->machine, rank).slowdown > 1) return blame_core(self, rank);
     if (is_always_the_same)
         return say(self, "slow-rank", rs_label_printf("rank%d", rank).text,
@@ -160,11 +160,19 @@ static rs_bottleneck judge_links(const evidence *self, rs_link_kind kind) {
                rs_format_amount(self->machine->carried[use.link]).text, rate.text);
 }
 
+/* Compute is what the machine is for, so anything else that takes a quarter of the time is the news. */
+static int cause_to_name(const rs_path *path) {
+    rs_path rest = *path;
+    rest.spent[RS_CAUSE_COMPUTE] = rest.spent[RS_CAUSE_KERNEL] = 0;
+    int other = rs_main_cause(&rest);
+    return rest.spent[other] > path->end / 4 ? other : rs_main_cause(path);
+}
+
 rs_bottleneck rs_find_bottleneck(const rs_machine *machine, const rs_profile *profile, const rs_link_census *census,
                                  const rs_diagnosis *diagnosis) {
     const rs_path *path = &diagnosis->path;
     if (path->end == 0) return (rs_bottleneck){"none", NULL, g_strdup("nothing took any time")};
-    int cause = rs_main_cause(path);
+    int cause = cause_to_name(path);
     evidence self = {machine, profile, census, diagnosis, cause, 100 * (double)path->spent[cause] / (double)path->end};
     switch (cause) {
     case RS_CAUSE_COMPUTE:

@@ -4,7 +4,7 @@
 
 #include "sim/time.h"
 
-/* Causes from RS_CAUSE_MODEL up belong to the model. A late rank's part of compute is told apart only after the run. */
+/* Causes from RS_CAUSE_MODEL up belong to the model. A late rank's part of compute is added after the run. */
 enum { RS_CAUSE_COMPUTE, RS_CAUSE_LATENCY, RS_CAUSE_LATE_RANK, RS_CAUSE_MODEL, RS_CAUSES = 15 };
 
 #define RS_NO_LINK UINT32_MAX

@@ -63,7 +63,8 @@ static inline const rs_prediction *rs_explained_row(const rs_predictions *predic
 
 /* What a live program turned out to do, that its time must be read with. */
 typedef struct rs_findings {
-    bool counted;       /* some of its code counts its work */
+    bool counted; /* some of its code counts its work */
+    bool declares_work;
     bool shares_memory; /* between ranks */
     unsigned apis;      /* a bit for each that was started */
     uint64_t hollow_operations, sampled_kernels;

@@ -177,6 +177,7 @@ typedef struct rs_request {
         int status;             /* of an abort */
         struct {                /* at the start and the finish */
             bool counted;       /* some counted code has run */
+            bool declares_work; /* it has, with ranksim_work() */
             bool shares_memory; /* the program has, with other ranks */
         };
     };

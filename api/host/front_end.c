@@ -146,6 +146,7 @@ static void finish_guest(rs_guest_lane *lane) {
     lane->guest->state = RS_GUEST_FINISHED;
     lane->resting = true;
     findings->counted |= lane->current.request.counted;
+    findings->declares_work |= lane->current.request.declares_work;
     findings->shares_memory |= lane->current.request.shares_memory;
 }
 

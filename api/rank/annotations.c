@@ -13,6 +13,11 @@ enum { DEEPEST = 32 };
 /* The name is empty if the host was not told of the region. */
 static char open_regions[DEEPEST][RS_CALL_NAME_BYTES];
 static int depth;
+static bool has_declared_work;
+
+bool rs_has_declared_work(void) {
+    return has_declared_work;
+}
 
 static void cross(const char *name, bool enters) {
     if (!*name || !rs_client_is_running()) return;
@@ -39,6 +44,7 @@ void ranksim_region_end(void) {
 void ranksim_work(double seconds) {
     rs_client_enter(__func__);
     if (!(seconds >= 0)) rs_client_fail("the time is %g s, but must be at least 0", seconds);
+    has_declared_work = true;
     rs_clock_spend(rs_time_scale(RS_SECOND, seconds));
     if (rs_client_is_running()) rs_client_post(&(rs_request){.kind = RS_REQUEST_TICK}, 0);
     rs_client_leave(NULL);

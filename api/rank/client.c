@@ -297,8 +297,10 @@ void rs_client_start(rs_api api) {
 }
 
 static void wait_for_the_end(void) {
-    rs_client_ask(&(rs_request){
-        .kind = RS_REQUEST_FINISH, .counted = rs_clock_has_counted(), .shares_memory = client.has_run_alone});
+    rs_client_ask(&(rs_request){.kind = RS_REQUEST_FINISH,
+                                .counted = rs_clock_has_counted(),
+                                .declares_work = rs_has_declared_work(),
+                                .shares_memory = client.has_run_alone});
     client.channel->gauge.limit = 0;
     client.channel = NULL;
 }

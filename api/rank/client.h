@@ -79,3 +79,6 @@ void rs_client_tick(bool park);
 void rs_client_note_clock_read(void);
 /** NULL until the channel has been claimed. */
 rs_work_gauge *rs_client_gauge(void);
+
+/* annotations.c */
+bool rs_has_declared_work(void);

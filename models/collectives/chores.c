@@ -30,8 +30,7 @@ bool rs_chores_do_at_once(const rs_machine *machine, rs_op *member, const rs_cho
     if (chores->combined == 0 && chores->copied == 0) return true;
     effort needed = effort_of(machine, member, chores, working_set);
     if (member->memory != RS_HOST_MEMORY || needed.traffic >= LEAST_TRAFFIC) return false;
-    rs_path_reach(&member->path, rs_chores_cause(chores),
-                  rs_machine_work(machine, member->lane->rank, member->path.end, needed.time));
+    rs_machine_spend(machine, member->lane->rank, &member->path, rs_chores_cause(chores), needed.time);
     return true;
 }
 

@@ -60,8 +60,7 @@ static int compare(stamp a, stamp b) {
 }
 
 static void work(member *self, int cause, rs_time duration) {
-    rs_path *path = &self->op->path;
-    rs_path_reach(path, cause, rs_machine_work(self->execution->machine, self->op->lane->rank, path->end, duration));
+    rs_machine_spend(self->execution->machine, self->op->lane->rank, &self->op->path, cause, duration);
 }
 
 static void chores_done(void *owner, uint32_t limit) {

@@ -1,0 +1,33 @@
+// Which sections the page of each command has.
+
+function addPicture(picture) {
+    new Timeline(picture).show();
+    if (picture.messages.some(count => count > 0)) new Matrix(picture).show();
+    if (picture.nodesUsed > 1) new Network(picture, node => inside.choose(node)).show();
+    const inside = new Inside(picture);
+    inside.show();
+}
+
+function addRun(results, picture, charts) {
+    const run = results.results ? results.results[results.explained_row] : results;
+    addHeadline(subjectOf(results, run), run.verdict, results.settings.length && `With ${results.settings.join(", ")}.`, errorNote(results));
+    if (run.time_us > 0) new Shares(run).show();
+    addWhatIfs(run);
+    charts.forEach(addChart);
+    if (run.time_us > 0) addPicture(picture);
+    addCosts(run);
+    if (charts.length) addRows(results.results, ["nodes", "ranks", "bytes", "time_us", "busbw_GBps", "algorithm", "limited_by"]);
+}
+
+function addSweep(results, charts) {
+    addHeadline(`sweep of ${results.command.join(" ")}`, results.verdict);
+    charts.forEach(addChart);
+    addRows(results.results, [...results.axes, "time_us", ...results.seeds > 1 ? ["worst_us"] : [], "busbw_GBps", "limited_by", "error"]);
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+    const {command, results, picture, charts} = JSON.parse(document.getElementById("data").textContent);
+    if (command === "explain") addWalkthrough(results);
+    else if (command === "sweep") addSweep(results, charts);
+    else addRun(results, picture, charts);
+});

@@ -1,0 +1,159 @@
+#include "scenario/sweep/sweep.h"
+
+#include "cli/commands.h"
+#include "cli/grid_options.h"
+#include "cli/launch_options.h"
+#include "cli/output.h"
+#include "cli/placement_options.h"
+#include "cli/shared_options.h"
+#include "report/report.h"
+#include "text/input.h"
+#include "text/whole_file.h"
+
+#include <string.h>
+
+static const char help[] =
+    "usage: ranksim sweep predict|run|replay [OPTIONS] ...\n\n"
+    "Do a command for every combination of the values that are given as lists, on all cores. Its other options are\n"
+    "passed on. Finished points are kept beside the output, so the same command goes on where it was stopped.\n"
+    "The exit status is 0, 1 if some points failed, or 2 for bad input.\n\n"
+    "Examples:\n"
+    "  ranksim sweep predict allreduce --platform dgx-a100,dgx-h100 --nodes 2:128 --size 1GiB --plot scaling.svg\n"
+    "  ranksim sweep run -np 8:64 --sizes 1KiB,1MiB --seeds 5 --csv times.csv ./app {size}\n"
+    "  ranksim sweep replay app.trace --set network.technology=edr,hdr,ndr --csv times.csv --shard 3/16\n";
+
+enum { EXIT_SOME_FAILED = 1, MOST_JOBS = 4096 };
+
+typedef struct own_options {
+    const char *csv, *json, *plot, *report, *store, *jobs, *shard;
+    gboolean merge;
+} own_options;
+
+static bool takes_value(const rs_syntax *syntax, const char *word) {
+    g_auto(rs_shared_options) shared = {0};
+    g_auto(rs_launch_options) launch = {0};
+    g_auto(rs_placement_options) placement = {0};
+    const rs_syntax passed_on = {.tables = {rs_shared_options_table(&shared), rs_launch_options_table(&launch),
+                                            rs_placement_options_table(&placement)}};
+    const rs_option *option = rs_find_option(syntax, word);
+    if (!option) option = rs_find_option(&passed_on, word);
+    if (option) return !option->flag && !strchr(word, '=');
+    return !strchr(word, '=') && !g_regex_match_simple("^--?(allow-run-as-root|oversubscribe|h|help)$", word, 0, 0);
+}
+
+/* Deal the words to the sweep and to its command. A program's arguments are all the command's. */
+static gboolean deal(const rs_syntax *syntax, char **words, GPtrArray *own, GPtrArray *command, GError **error) {
+    for (bool in_program = false; *words;) {
+        in_program |=
+            command->len > 0 && strcmp(command->pdata[0], "run") == 0 && (**words != '-' || strcmp(*words, "--") == 0);
+        bool is_option = !in_program && **words == '-';
+        if (is_option &&
+            g_regex_match_simple("^--?(timeline|trace|calibrate|debug|what-if|efficiency)(=|$)", *words, 0, 0))
+            return rs_refuse(error, "%s is for a single run; leave it out of a sweep", *words);
+        bool is_own = is_option && (command->len == 0 || rs_find_option(syntax, *words) ||
+                                    g_regex_match_simple("^--?h(elp)?$", *words, 0, 0));
+        for (int count = is_option && takes_value(syntax, *words) ? 2 : 1; count > 0 && *words; count--)
+            g_ptr_array_add(is_own ? own : command, *words++);
+    }
+    g_ptr_array_add(own, NULL);
+    return TRUE;
+}
+
+static gboolean check_command(const rs_grid *grid, GError **error) {
+    static const char *const commands[] = {"predict", "run", "replay", NULL};
+    if (grid->command->len == 0)
+        return rs_refuse(error, "name what to sweep, as in `ranksim sweep predict allreduce --nodes 2:64 --size 1MiB`");
+    return rs_choose_word(grid->command->pdata[0], commands, "command that can be swept", error) >= 0;
+}
+
+/* Shard N is shard 0, so that job arrays may count from either. */
+static gboolean read_shard(const char *text, rs_sweep *sweep, GError **error) {
+    g_auto(GStrv) parts = g_strsplit(text, "/", 2);
+    if (g_strv_length(parts) != 2) return rs_refuse(error, "\"%s\" must be K/N, as in 3/16", text);
+    if (!rs_parse_int(parts[1], 1, RS_MOST_POINTS, &sweep->shards, error) ||
+        !rs_parse_int(parts[0], 0, sweep->shards, &sweep->shard, error))
+        return FALSE;
+    sweep->shard %= sweep->shards;
+    return TRUE;
+}
+
+/* @p store gets the folder's name. */
+static gboolean read_sweep(const own_options *own, rs_sweep *sweep, char **store, GError **error) {
+    const char *const outputs[] = {own->csv, own->json, own->plot, own->report};
+    int on_stdout = 0;
+    *store = g_strdup(own->store);
+    for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
+        if (!outputs[i]) continue;
+        if (!rs_check_writable(outputs[i], error)) return FALSE;
+        on_stdout += rs_is_stdout(outputs[i]);
+        if (!*store && !rs_is_stdout(outputs[i]) && !rs_is_special_file(outputs[i]))
+            *store = g_strconcat(outputs[i], ".points", NULL);
+    }
+    sweep->store = *store;
+    sweep->only_merges = own->merge;
+    if (on_stdout > 1) return rs_refuse(error, "only one output can be -; name files for the others");
+    if (own->plot && !rs_is_stdout(own->plot) && !g_regex_match_simple("\\.svg$", own->plot, G_REGEX_CASELESS, 0))
+        return rs_refuse(error, "--plot %s: the plot is SVG; end the name in .svg, or use --report for a page",
+                         own->plot);
+    if (own->shard && own->merge) return rs_refuse(error, "give either --shard or --merge, not both");
+    if ((own->shard || own->merge) && !*store)
+        return rs_refuse(error, "shards meet in a folder; add --store FOLDER, or an output such as --csv FILE");
+    return rs_option_count("--jobs", own->jobs, MOST_JOBS, &sweep->jobs, error) &&
+           (!own->shard || read_shard(own->shard, sweep, error) || rs_option_failed("--shard", error));
+}
+
+static gboolean write_as(const char *path, char *(*render)(const cJSON *), const cJSON *json, GError **error) {
+    g_autofree char *text = path ? render(json) : NULL;
+    return !path || rs_write_text(path, text, error);
+}
+
+static gboolean write_all(const own_options *own, const cJSON *json, GError **error) {
+    bool has_stdout = g_strv_contains((const char *[]){own->csv ? own->csv : "", own->json ? own->json : "",
+                                                       own->plot ? own->plot : "", own->report, NULL},
+                                      "-");
+    return write_as(own->csv, rs_sweep_csv, json, error) && write_as(own->json, rs_json_print, json, error) &&
+           write_as(own->plot, rs_charts_svg, json, error) && rs_write_page(own->report, "sweep", json, NULL, error) &&
+           write_as(has_stdout ? NULL : "-", rs_sweep_text, json, error);
+}
+
+static int do_sweep(const own_options *own, const rs_sweep *sweep, GError **error) {
+    rs_sweep_counts counts = {0};
+    g_autoptr(GPtrArray) outcomes = rs_sweep_points(sweep, &counts, error);
+    if (!outcomes) return RS_EXIT_BAD_INPUT;
+    if (counts.failed == (int)outcomes->len)
+        return rs_refuse(error, "every point failed; the first: %s", rs_json_text(outcomes->pdata[0], "error"));
+    g_autoptr(cJSON) json = own->shard ? NULL : rs_sweep_json(sweep->grid, outcomes);
+    if (json && !write_all(own, json, error)) return RS_EXIT_BAD_INPUT;
+    if (sweep->store || counts.failed)
+        fprintf(stderr, "ranksim: %s simulated, %d found finished, %d failed%s\n",
+                rs_format_count(counts.simulated, "point").text, counts.stored, counts.failed,
+                own->shard ? "; after the last shard, give --merge in the place of --shard" : "");
+    return counts.failed ? EXIT_SOME_FAILED : 0;
+}
+
+int rs_command_sweep(char **argv, GError **error) {
+    g_auto(rs_grid_options) axes = {0};
+    g_auto(rs_grid) grid = rs_grid_new();
+    own_options own = {0};
+    const rs_option table[] = {
+        {"--csv", "FILE", "Write a row for each combination; - is stdout.", .text = &own.csv},
+        {"--json", "FILE", "The same for scripts.", .text = &own.json},
+        {"--plot", "FILE.svg", "Plot time and bandwidth against size and against nodes or ranks.", .text = &own.plot},
+        {"--report", "FILE.html", "Write the plots and the table as one page.", .text = &own.report},
+        {"--store", "FOLDER", "Where finished points are kept; OUTPUT.points by default.", .text = &own.store},
+        {"--jobs, -j", "N", "How many points at once; one for each core by default.", .text = &own.jobs},
+        {"--shard", "K/N", "Do one of N parts, and only store it. K may count from 0 or from 1.", .text = &own.shard},
+        {"--merge", NULL, "Write the outputs from what the shards stored, simulating nothing.", .flag = &own.merge},
+        {0},
+    };
+    const rs_syntax syntax = {help, {rs_grid_options_table(&axes), table}, FALSE};
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    if (!deal(&syntax, argv, words, grid.command, error)) return RS_EXIT_BAD_INPUT;
+    g_autoptr(GPtrArray) parsed = rs_parse_options(&syntax, (char **)words->pdata, error);
+    g_autofree char *store = NULL;
+    rs_sweep sweep = {&grid, .shards = 1};
+    if (!parsed || !check_command(&grid, error) || !read_sweep(&own, &sweep, &store, error) ||
+        !rs_grid_options_apply(&axes, &grid, error))
+        return RS_EXIT_BAD_INPUT;
+    return do_sweep(&own, &sweep, error);
+}

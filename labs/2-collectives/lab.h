@@ -1,0 +1,7 @@
+#pragma once
+
+#include <mpi.h>
+
+/* Yours, in allreduce.c: replace `data` by its sum over all ranks, whose number is a power of two. `spare` is as long.
+ */
+void allreduce(double *data, double *spare, int count, int rank, int size);

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <mpi.h>
+
+enum { SIDES = 4 };
+
+/* One side of this rank's tile. */
+typedef struct side {
+    int neighbour, count, send_tag, receive_tag;
+    unsigned *edge; /* our outermost cells, ready to send */
+    unsigned *halo; /* for the neighbour's */
+} side;
+
+/* The cells that need no halo. */
+void update_interior(void);
+/* The outermost cells, which need all four halos. */
+void update_edges(void);
+
+/* Yours, in step.c: exchange edges for halos, and update every cell. */
+void step(const side *sides);

@@ -1,0 +1,78 @@
+/* A sweep's rows, for a terminal and as CSV. */
+#include "report/common.h"
+#include "report/table.h"
+
+#include <string.h>
+
+/* Those without a title are only in the CSV. */
+static const struct {
+    const char *key, *title;
+} measures[] = {{"nodes", NULL},
+                {"ranks", NULL},
+                {"time_us", "time (us)"},
+                {"worst_us", "worst (us)"},
+                {"worst_seed", NULL},
+                {"algbw_GBps", NULL},
+                {"busbw_GBps", "busbw (GB/s)"},
+                {"chosen_algorithm", NULL},
+                {"limited_by", "limited by"},
+                {"bottleneck", NULL},
+                {"culprit", NULL},
+                {"error", "error"}};
+
+static bool any_row_has(const cJSON *sweep, const char *key) {
+    for (const cJSON *row = rs_json_member(sweep, "results")->child; row; row = row->next)
+        if (rs_json_member(row, key)) return true;
+    return false;
+}
+
+static void add_value(rs_table *table, const cJSON *row, const char *key, bool for_people) {
+    const cJSON *value = rs_json_member(row, key);
+    if (cJSON_IsNumber(value)) {
+        rs_table_add_cell(table, for_people ? "%.2f" : "%.15g", value->valuedouble);
+    } else if (for_people && strcmp(key, "bytes") == 0) {
+        g_autofree char *size = rs_axis_label(row, key);
+        rs_table_add_cell(table, "%s", size);
+    } else {
+        rs_table_add_cell(table, "%s", value && value->valuestring ? value->valuestring : "");
+    }
+}
+
+static rs_table tabulate(const cJSON *sweep, bool for_people) {
+    rs_table table = rs_table_new();
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    rs_table_add_row(&table);
+    for (const cJSON *axis = rs_json_member(sweep, "axes")->child; axis; axis = axis->next) {
+        if (for_people && !rs_axis_varies(rs_json_member(sweep, "results"), axis->valuestring)) continue;
+        g_ptr_array_add(keys, axis->valuestring);
+        rs_table_add_cell(&table, "%s",
+                          for_people && strcmp(axis->valuestring, "bytes") == 0 ? "size" : axis->valuestring);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+        const char *key = measures[i].key;
+        if (g_ptr_array_find_with_equal_func(keys, key, g_str_equal, NULL) ||
+            (for_people && (!measures[i].title || !any_row_has(sweep, key))))
+            continue;
+        g_ptr_array_add(keys, (char *)key);
+        rs_table_add_cell(&table, "%s", for_people ? measures[i].title : key);
+    }
+    for (const cJSON *row = rs_json_member(sweep, "results")->child; row; row = row->next) {
+        rs_table_add_row(&table);
+        for (guint i = 0; i < keys->len; i++) add_value(&table, row, keys->pdata[i], for_people);
+    }
+    return table;
+}
+
+char *rs_sweep_text(const cJSON *sweep) {
+    g_auto(rs_table) table = tabulate(sweep, true);
+    GString *text = g_string_new(NULL);
+    rs_table_append(&table, text);
+    if (rs_json_number(sweep, "seeds") > 1)
+        g_string_append_printf(text, "\ntime is the median of %.0f seeds\n", rs_json_number(sweep, "seeds"));
+    return g_string_free(text, FALSE);
+}
+
+char *rs_sweep_csv(const cJSON *sweep) {
+    g_auto(rs_table) table = tabulate(sweep, false);
+    return rs_table_csv(&table);
+}

@@ -1,0 +1,150 @@
+#include "scenario/errand.h"
+
+#include "text/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT, ERRORS, JSON, STREAMS };
+enum { MOST_KEPT = 1 << 20, LONGEST_FAILURE = 300, WATCH_MILLISECONDS = 100 };
+
+typedef struct child {
+    pid_t pid;
+    struct pollfd pipes[STREAMS];
+    GString *texts[STREAMS];
+} child;
+
+static _Noreturn void become(const rs_errand *errand, const int *descriptors) {
+    GPtrArray *words = g_ptr_array_new();
+    g_ptr_array_add(words, "ranksim");
+    g_ptr_array_add(words, errand->words[0]);
+    if (errand->wants_json) g_ptr_array_add(words, g_strdup_printf("--json=/dev/fd/%d", dup(descriptors[JSON])));
+    for (char *const *word = errand->words + 1; *word; word++) g_ptr_array_add(words, *word);
+    g_ptr_array_add(words, NULL);
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(descriptors[OUTPUT], STDOUT_FILENO);
+    dup2(descriptors[ERRORS], STDERR_FILENO);
+    if (freopen("/dev/null", "r", stdin) && (!errand->folder || chdir(errand->folder) == 0))
+        execv("/proc/self/exe", (char **)words->pdata);
+    perror("ranksim: cannot start again");
+    _exit(EXIT_FAILURE);
+}
+
+static bool start(const rs_errand *errand, child *self) {
+    int descriptors[STREAMS], made = 0;
+    for (int ends[2]; made < STREAMS && pipe2(ends, O_CLOEXEC) == 0; made++) {
+        self->pipes[made].fd = ends[0];
+        descriptors[made] = ends[1];
+    }
+    self->pid = made == STREAMS ? fork() : -1;
+    if (self->pid == 0) become(errand, descriptors);
+    while (made-- > 0) close(descriptors[made]);
+    return self->pid > 0;
+}
+
+/* @return the sum over the session's processes; without @p measures, it kills them. */
+static uint64_t visit_session(pid_t session, bool measures) {
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    uint64_t kilobytes = 0;
+    for (const char *name; processes && (name = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        g_autofree char *status = NULL;
+        if (pid <= 0 || getsid(pid) != session) continue;
+        if (!measures) kill(pid, SIGKILL);
+        if (!measures || !g_file_get_contents(rs_label_printf("/proc/%d/status", pid).text, &status, NULL, NULL))
+            continue;
+        for (const char *const *key = (const char *const[]){"RssAnon:", "RssShmem:", NULL}; *key; key++)
+            if (strstr(status, *key)) kilobytes += g_ascii_strtoull(strstr(status, *key) + strlen(*key), NULL, 10);
+    }
+    return kilobytes << 10;
+}
+
+/* @return whether any stream is still open. */
+static bool listen_to(child *self) {
+    bool is_open = false;
+    poll(self->pipes, STREAMS, WATCH_MILLISECONDS);
+    for (int stream = 0; stream < STREAMS; stream++) {
+        struct pollfd *pipe = &self->pipes[stream];
+        char block[BUFSIZ];
+        ssize_t got = pipe->revents ? read(pipe->fd, block, sizeof block) : -1;
+        GString *text = g_string_append_len(self->texts[stream], block, MAX(got, 0));
+        if (stream != JSON && text->len > 2UL * MOST_KEPT) g_string_erase(text, 0, MOST_KEPT);
+        if (got == 0) close(pipe->fd);
+        if (got == 0) pipe->fd = -1;
+        is_open |= pipe->fd >= 0;
+    }
+    return is_open;
+}
+
+/* @return the limit that it passed, or NULL. */
+static char *watch(const rs_errand *errand, child *self) {
+    gint64 start = g_get_monotonic_time(), next = start;
+    while (listen_to(self)) {
+        gint64 now = g_get_monotonic_time();
+        if (now < next) continue;
+        if (errand->most_seconds > 0 && (double)(now - start) > errand->most_seconds * G_USEC_PER_SEC)
+            return g_strdup_printf("stopped at the limit of %g s of real time", errand->most_seconds);
+        if (errand->most_bytes > 0 && visit_session(self->pid, true) > errand->most_bytes)
+            return g_strdup_printf("stopped at the limit of %s of memory", rs_format_size(errand->most_bytes).text);
+        /* Looking at a thousand processes must not take the core from them. */
+        next = now + MAX(WATCH_MILLISECONDS * G_TIME_SPAN_MILLISECOND, 10 * (g_get_monotonic_time() - now));
+    }
+    return NULL;
+}
+
+/* Our own first message, or else a compiler's or a linker's. */
+static char *find_reason(const GString *errors, int status) {
+    static const char *const patterns[] = {"^ranksim: (?!warning)\\K.*[^:\\n]", "^.*undefined reference.*",
+                                           "^.*error.*", "^.+", NULL};
+    g_autofree char *valid = g_utf8_make_valid(errors->str, (gssize)errors->len);
+    for (const char *const *pattern = patterns; *pattern; pattern++) {
+        g_autoptr(GRegex) regex = g_regex_new(*pattern, G_REGEX_MULTILINE, 0, NULL);
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(regex, valid, 0, &match)) continue;
+        g_autofree char *line = g_match_info_fetch(match, 0);
+        return g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), LONGEST_FAILURE));
+    }
+    return g_strdup_printf("it ended with status %d", status);
+}
+
+rs_errand_outcome rs_run_errand(const rs_errand *errand) {
+    child self = {0};
+    for (int stream = 0; stream < STREAMS; stream++) {
+        self.pipes[stream] = (struct pollfd){-1, POLLIN, 0};
+        self.texts[stream] = g_string_new(NULL);
+    }
+    rs_errand_outcome outcome = {.status = EXIT_FAILURE, .output = self.texts[OUTPUT]};
+    if (start(errand, &self)) {
+        int status = 0;
+        outcome.failure = watch(errand, &self);
+        if (outcome.failure) visit_session(self.pid, false);
+        waitpid(self.pid, &status, 0);
+        outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    } else {
+        outcome.failure = g_strdup_printf("cannot start a process: %s", g_strerror(errno));
+    }
+    if (errand->wants_json && !outcome.failure && outcome.status == 0)
+        outcome.json = cJSON_Parse(self.texts[JSON]->str);
+    if (!outcome.failure && (outcome.status != 0 || (errand->wants_json && !outcome.json)))
+        outcome.failure = find_reason(self.texts[ERRORS], outcome.status);
+    for (int stream = 0; stream < STREAMS; stream++) {
+        if (self.pipes[stream].fd >= 0) close(self.pipes[stream].fd);
+        if (stream != OUTPUT) g_string_free(self.texts[stream], TRUE);
+    }
+    return outcome;
+}
+
+void rs_errand_outcome_clear(rs_errand_outcome *outcome) {
+    g_free(outcome->failure);
+    if (outcome->output) g_string_free(outcome->output, TRUE);
+    cJSON_Delete(outcome->json);
+}

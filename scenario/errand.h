@@ -1,0 +1,27 @@
+/* Another ranksim command, run in processes of its own and within limits. */
+#pragma once
+
+#include "text/json.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct rs_errand {
+    char *const *words; /* after "ranksim" */
+    const char *folder; /* to run it in, or NULL */
+    bool wants_json;
+    double most_seconds; /* of real time; 0 for no limit */
+    uint64_t most_bytes; /* that all its processes together keep in memory; 0 for no limit */
+} rs_errand;
+
+typedef struct rs_errand_outcome {
+    char *failure;   /* why, in one line; NULL if it succeeded */
+    int status;      /* 128 and more for a signal */
+    GString *output; /* the end of its stdout */
+    cJSON *json;     /* if it was wanted, and there is no failure */
+} rs_errand_outcome;
+
+rs_errand_outcome rs_run_errand(const rs_errand *errand);
+void rs_errand_outcome_clear(rs_errand_outcome *outcome);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_errand_outcome, rs_errand_outcome_clear)
