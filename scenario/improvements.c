@@ -92,14 +92,16 @@ GArray *rs_list_improvements(const rs_machine *machine, const rs_path *path) {
     g_array_set_clear_func(list, clear_improvement);
     unsigned causes = 0;
     for (int cause = 0; cause < RS_CAUSES; cause++) causes |= path->spent[cause] > 0 ? CAUSE(cause) : 0;
-    offer(list, flaws->ranks->len + flaws->nodes->len + flaws->links->len > 0, "no slow parts", "slow=[]", NULL);
-    offer(list, flaws->noise_duration > 0, "no noise", "noise.duration=0us", NULL);
+    offer(list, flaws->ranks->len + flaws->nodes->len + flaws->links->len > 0, "full speed for the slow parts",
+          "slow=[]", NULL);
+    offer(list, flaws->noise_duration > 0, "a system without noise", "noise.duration=0us", NULL);
     offer(list, machine->stages, "GPUDirect", "node.gpu.gpudirect_rdma=always", "node.gpu.peer_access=always");
-    offer(list, rs_document_number(platform->document, "network.oversubscription") > 1, "no oversubscription",
+    offer(list, rs_document_number(platform->document, "network.oversubscription") > 1, "a full tree",
           "network.oversubscription=1", NULL);
     offer(list, causes & LINK(RS_LINK_FABRIC) && platform->network.routing != RS_ROUTING_ADAPTIVE, "adaptive routing",
           "network.routing=adaptive", NULL);
-    offer(list, platform->network.background_share > 0, "no other jobs", "network.background.share=0", NULL);
+    offer(list, platform->network.background_share > 0, "a network without other jobs", "network.background.share=0",
+          NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(scalings); i++) {
         bool needs_gpus =
             strstr(scalings[i].title, "GPU") || strstr(scalings[i].title, "NCCL") || strstr(scalings[i].title, "CUDA");

@@ -51,6 +51,7 @@ static gboolean force_on(const rs_document *document, rs_api api, const char *na
 /* A name without a collective applies to all that have such an algorithm, and so it is with the other libraries. */
 static gboolean force(const rs_document *document, const char *choice, rs_collective_kind only,
                       rs_machine_options *options, GError **error) {
+    bool may_mix_libraries = only == RS_COLLECTIVE_KINDS; /* a prediction has one */
     const char *equals = strchr(choice, '='), *name = equals ? equals + 1 : choice;
     g_autofree char *collective = equals ? g_strndup(choice, (gsize)(equals - choice)) : NULL;
     if (collective && !rs_parse_collective(collective, &only, error)) {
@@ -58,7 +59,12 @@ static gboolean force(const rs_document *document, const char *choice, rs_collec
         return FALSE;
     }
     bool found = false;
-    for (rs_api api = 0; api < RS_APIS; api++) found |= force_on(document, api, name, only, options);
+    for (rs_api api = 0; api < RS_APIS; api++) {
+        bool may_be_used = api == options->library->api ||
+                           (may_mix_libraries && (rs_document_int(document, "node.gpu.count") > 0 ||
+                                                  !rs_library_for(api, options->library, document)->on_gpus));
+        found |= force_on(document, api, name, only, options) && may_be_used;
+    }
     return found || refuse_algorithm(options->library, only, name, error);
 }
 

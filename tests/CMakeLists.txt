@@ -19,6 +19,16 @@ target_include_directories(test_programs PRIVATE "${PROJECT_BINARY_DIR}/include/
   "${PROJECT_BINARY_DIR}/include/ranksim/shmem")
 add_dependencies(test_programs mpi_mpich)
 
+# Each lab is built with its starting point, and with its solution.
+file(GLOB labs CONFIGURE_DEPENDS ../labs/*/main.c)
+foreach(main IN LISTS labs)
+  get_filename_component(folder "${main}" DIRECTORY)
+  string(REGEX REPLACE ".*/[0-9]+-" "" name "${folder}")
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.c" "labs/${name}/*.c")
+  target_sources(test_programs PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES INCLUDE_DIRECTORIES "${folder}")
+endforeach()
+
 find_package(Python3 COMPONENTS Interpreter)
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 if(NOT Python3_FOUND)

@@ -16,7 +16,7 @@ class Graph extends Figure {
     }
 
     vertex(name) {
-        if (!this.vertices.has(name)) this.vertices.set(name, {name, neighbours: new Set(), notes: []});
+        if (!this.vertices.has(name)) this.vertices.set(name, {name, label: name, neighbours: new Set(), notes: []});
         return this.vertices.get(name);
     }
 
@@ -34,21 +34,22 @@ class Graph extends Figure {
 
     // One between two plates of a row bends away from the row, by `bend` times its length.
     route({a, b}, bend) {
+        if (b.isBar) return [a.x, a.y, a.x, b.y];
         if (a.y !== b.y || bend === 0) return [a.x, a.y, b.x, b.y];
         const depth = bend * Math.abs(b.x - a.x);
         return range(17).flatMap(i => [a.x + (b.x - a.x) * i / 16, a.y + depth * i * (16 - i) / 64]);
     }
 
     drawGraph(pen, bendOf = () => 0) {
-        const thickest = clamp(600 / this.edges.size, 1.2, 8);
+        const thickest = clamp(600 / this.edges.size, 2, 8);
         for (const edge of [...this.edges.values()].sort((a, b) => a.load - b.load)) {
             edge.points = this.route(edge, bendOf(edge));
             pen.line(edge.points, heat(edge.load / 100), thickest * (0.3 + 0.7 * edge.load / 100));
         }
         for (const vertex of this.vertices.values()) {
             const fill = vertex.load === undefined ? "#ffffff" : heat(vertex.load / 100);
-            if (vertex.width < 5) pen.boxes([vertex.x - vertex.width / 2, vertex.y - vertex.height / 2, vertex.width, vertex.height], fill);
-            else drawPlate(pen, vertex, vertex.label || vertex.name, fill, vertex.load > 55 ? "#ffffff" : INK);
+            if (vertex.width < 9) pen.boxes([vertex.x - vertex.width / 2, vertex.y - vertex.height / 2, vertex.width, vertex.height], fill);
+            else drawPlate(pen, vertex, vertex.label, fill, vertex.load > 55 ? "#ffffff" : INK);
         }
         drawHeatScale(pen, 0, this.height - 14, "busy for", ["0%", "100% of the run"]);
     }

@@ -1,5 +1,10 @@
 // Who sent how much to whom.
 
+// Even the least must stand out from white, in a cell of two pixels.
+function shading(share) {
+    return heat(0.25 + 0.75 * share);
+}
+
 class Matrix extends Figure {
     constructor(picture) {
         const side = clamp(80 * picture.bins, 240, 512);
@@ -35,12 +40,12 @@ class Matrix extends Figure {
             const side = this.cell - (this.cell > 12 ? 2 : 0);
             shades[shade].push(x, y, side, side);
             if (this.cell >= 60)
-                labels.push([format(value), x + side / 2, y + side / 2, {align: "middle", size: this.cell / 5.2, colour: shade > 18 ? "#ffffff" : INK}]);
+                labels.push([format(value), x + side / 2, y + side / 2, {align: "middle", size: this.cell / 5.2, colour: shade > 14 ? "#ffffff" : INK}]);
         });
-        shades.forEach((boxes, shade) => pen.boxes(boxes, heat(shade / 32)));
+        shades.forEach((boxes, shade) => pen.boxes(boxes, shading(shade / 32)));
         for (const label of labels) pen.text(...label);
         this.drawAxes(pen);
-        drawHeatScale(pen, WIDTH / 2 - 240, this.top + this.side + 32, this.countsMessages ? "messages" : "bytes", [format(least), format(most)]);
+        drawHeatScale(pen, WIDTH / 2 - 240, this.top + this.side + 32, this.countsMessages ? "messages" : "bytes", [format(least), format(most)], shading);
         return `Messages inside collectives count too. The scale is logarithmic, and white is nothing.` +
             (bin > 1 ? ` A cell sums ${bin} by ${bin} ranks.` : "");
     }

@@ -1,5 +1,12 @@
 // The nodes and the switches between them: in tiers if it is a tree, and otherwise round an ellipse.
 
+// A tier has whole names, or numbers, or none.
+function shortenLabels(tier) {
+    const forms = [name => name, name => name.replace(/[a-z]+/g, ""), () => ""];
+    const form = forms.find(each => tier.every(vertex => textWidth(each(vertex.name), 11) <= Math.max(vertex.width - 4, 0)));
+    for (const vertex of tier) vertex.label = form(vertex.name);
+}
+
 class Network extends Graph {
     constructor(picture, showNode) {
         super("network", "The network", 0);
@@ -15,7 +22,7 @@ class Network extends Graph {
         const tiers = this.findTiers(nodes);
         if ([...this.edges.values()].some(({a, b}) => a.tier === b.tier)) this.layRound(tiers);
         else this.layInTiers(tiers);
-        for (const node of nodes) node.label = node.width < 50 ? String(node.number) : node.name;
+        tiers.forEach(shortenLabels);
         this.canvas.onclick = event => {
             const vertex = this.vertexAt(...this.pointOf(event));
             if (vertex && vertex.tier === 0) showNode(vertex.number);
@@ -52,7 +59,8 @@ class Network extends Graph {
     }
 
     layInTiers(tiers) {
-        this.height = 100 + 170 * (tiers.length - 1);
+        this.isInTiers = true;
+        this.height = 124 + 170 * (tiers.length - 1);
         tiers.forEach((tier, level) => spread(tier, 26 + 170 * (tiers.length - 1 - level), 130));
     }
 
@@ -68,7 +76,7 @@ class Network extends Graph {
         const served = switches.map(each => nodes.filter(node => switches.find(first => node.neighbours.has(first)) === each));
         const most = Math.max(...served.map(own => own.length));
         switches.forEach((each, i) => {
-            place(each, i / switches.length, 0.76, switches.length).label = each.name.replace(/switch(?=\d)|roup/g, "");
+            place(each, i / switches.length, 0.76, switches.length);
             served[i].forEach((node, seat) => place(node, (i + (seat + 0.5 - served[i].length / 2) / most) / switches.length, 1, most * switches.length));
         });
     }
@@ -76,6 +84,10 @@ class Network extends Graph {
     draw(pen) {
         const {nodesUsed, nodeLoads} = this.picture;
         this.drawGraph(pen);
+        for (const number of this.isInTiers && !this.vertex("node0").label ? ticks(0, nodeLoads.length - 1, 8, 1) : []) {
+            const {x, y, name} = this.vertex(`node${number}`);
+            pen.text(name, clamp(x, 30, WIDTH - 44), y + 34, {align: "middle"});
+        }
         return "A line shows the busiest cable between its ends, and a node the busiest link inside it. Click a node to look inside." +
             (nodesUsed > nodeLoads.length ? ` These are the first ${nodeLoads.length} of ${counted(nodesUsed, "node")}.` : "");
     }

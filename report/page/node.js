@@ -61,7 +61,7 @@ class Inside extends Graph {
             place(socket, 1);
             Object.assign(this.vertex(`${socket.name} memory`), {label: "memory", x: socket.x, y: 26, width: 120, height: 36});
         }
-        if (this.vertices.has("nvswitch")) Object.assign(this.vertex("nvswitch"), {x: WIDTH / 2, y: bottom + 130, width: 160, height: 36});
+        if (this.vertices.has("nvswitch")) Object.assign(this.vertex("nvswitch"), {x: WIDTH / 2, y: bottom + 105, width: WIDTH - 24, isBar: true, height: 36});
         const hasNvlink = this.picture.inside.some(link => link[2] === "nvlink");
         this.height = bottom + (hasNvlink ? 200 : 70);
     }
@@ -71,8 +71,9 @@ class Inside extends Graph {
         this.drawGraph(pen, edge => kindOf(edge.a.name) === "gpu" ? 0.12 + 30 / reach(edge) : reach(edge) > WIDTH / 3.5 && this.vertices.has("cpu2") ? -0.08 : 0);
         for (const {points, load, a, b} of this.edges.values()) {
             if (load < 10 || kindOf(a.name) === kindOf(b.name) && kindOf(a.name) === "gpu") continue;
-            const along = kindOf(b.name) === "nvswitch" ? 0.35 : 0.5;
-            drawPlate(pen, {x: points[0] + along * (b.x - a.x), y: points[1] + along * (b.y - a.y), width: 50, height: 22}, `${load}%`);
+            const along = b.isBar ? 0.5 : 0.42;
+            const [x1, y1, x2, y2] = [...points.slice(0, 2), ...points.slice(-2)];
+            drawPlate(pen, {x: x1 + along * (x2 - x1), y: y1 + along * (y2 - y1), width: 40, height: 22}, `${load}%`);
         }
         return "A line shows its busier direction, a GPU its memory, and a NIC its limit on messages. Point at any for its rate.";
     }

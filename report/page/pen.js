@@ -101,12 +101,12 @@ function drawPlate(pen, {x, y, width, height}, words, fill = "#ffffff", colour =
     if (size >= 10) pen.text(words, x, y, {align: "middle", size, colour});
 }
 
-function drawHeatScale(pen, x, y, title, [low, high]) {
+function drawHeatScale(pen, x, y, title, [low, high], colourOf = heat) {
     const width = 200;
     const left = x + textWidth(title) + textWidth(low) + 16;
     pen.text(title, x, y, {colour: FAINT});
     pen.text(low, left - 8, y, {align: "end"});
-    range(width / 4).forEach(i => pen.boxes([left + 4 * i, y - 8, 4.5, 16], heat(4 * i / (width - 4))));
+    range(width / 4).forEach(i => pen.boxes([left + 4 * i, y - 8, 4.5, 16], colourOf(4 * i / (width - 4))));
     pen.text(high, left + width + 8, y);
 }
 

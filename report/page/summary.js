@@ -75,11 +75,12 @@ function addWhatIfs(run) {
 }
 
 function addCosts(run) {
+    const placeOf = ({name, place}) => place && name === "compute" ? `before ${place}` : place || "";
     const rows = costs => costs.filter(cost => cost.mean_us >= 0.005 * run.time_us).map(cost =>
-        [cost.name, element("code", {}, cost.place || ""), duration(cost.mean_us), shareBar(cost.mean_us / run.time_us)]);
+        [cost.name, element("code", {}, placeOf(cost)), duration(cost.mean_us), shareBar(cost.mean_us / run.time_us)]);
     addTable("calls", "Costliest calls", ["call", "place", "average rank", "of the run"], rows(run.calls));
     addTable("regions", "Regions", ["region", "", "average rank", "of the run"], rows(run.regions));
-    addTable("links", "Busiest links", ["link", "kind", "carried", "busy"], run.links.slice(0, 8).map(link =>
+    addTable("links", "Busiest links", ["link", "kind", "carried", "busy"], run.links.slice(0, 6).map(link =>
         [link.name + (link.slowdown > 1 ? " (degraded)" : ""), link.kind, link.bytes ? amount(link.bytes) : "", shareBar(link.busy)]));
 }
 

@@ -23,7 +23,8 @@ class Timeline extends Figure {
     constructor(picture) {
         const height = clamp(56 * picture.rows.length, 112, MOST_LINES);
         super("timeline", "Timeline", height + 76);
-        Object.assign(this, {picture, showsMessages: true, showsPath: true, computes: picture.rows.map(computeOf)});
+        Object.assign(this, {picture, showsMessages: true, computes: picture.rows.map(computeOf)});
+        this.showsPath = picture.arrowsSeen > 0 || this.computes.some(time => time > 0);
         this.plot = {x: 100, y: 38, width: WIDTH - 130, height};
         this.setView(0, picture.time, 0, picture.rows.length);
         this.addSwitch("Messages", "showsMessages");
@@ -182,6 +183,8 @@ class Timeline extends Figure {
     draw(pen) {
         let caption = "Drag a box to zoom, or hold Ctrl and scroll.";
         if (this.picture.stride > 1) caption += ` One rank in ${this.picture.stride} has a row.`;
+        if (this.picture.arrowsSeen === 0 && this.picture.messages.some(count => count > 0))
+            caption += " A collective that is simulated as one flow has no arrows.";
         if (this.rowCount > MOST_LINES) caption += " Where ranks share a line, it shows the one that computes most.";
         pen.within(Object.values(this.plot), () => {
             this.drawRows(pen);

@@ -53,10 +53,10 @@ class Steps extends Figure {
         this.left = (WIDTH + 100 - this.cellWidth * algorithm.start[0].length) / 2 - 110;
         this.addButton("Start", () => this.jump(0));
         this.addButton("Back", () => this.jump(Math.ceil(this.time) - 1));
-        this.addButton("Next", () => this.playTo(Math.floor(this.time) + 1));
+        this.addButton("Next", () => this.playTo(Math.ceil(this.time) + 1));
         this.playButton = this.addButton("Play", () => this.goal > this.time ? this.jump(Math.ceil(this.time)) : this.playAll());
         document.onkeydown = event => {
-            if (event.key === "ArrowRight") this.playTo(Math.floor(this.time) + 1);
+            if (event.key === "ArrowRight") this.playTo(Math.ceil(this.time) + 1);
             if (event.key === "ArrowLeft") this.jump(Math.ceil(this.time) - 1);
             this.redraw();
         };
@@ -73,10 +73,10 @@ class Steps extends Figure {
     }
 
     playTo(goal) {
-        const [start, first] = [performance.now(), this.time === Math.floor(this.time) ? this.time : Math.ceil(this.time)];
+        const [start, first] = [performance.now(), Math.ceil(this.time)];
         const moves = !matchMedia("(prefers-reduced-motion: reduce)").matches;
         const advance = () => {
-            const cycles = (performance.now() - start) / (STEP_MILLISECONDS + PAUSE_MILLISECONDS);
+            const cycles = (performance.now() - start + 1) / (STEP_MILLISECONDS + PAUSE_MILLISECONDS);
             const within = moves ? Math.min(cycles % 1 * (1 + PAUSE_MILLISECONDS / STEP_MILLISECONDS), 1) : 1;
             this.time = Math.min(first + Math.floor(cycles) + within, this.goal);
             if (this.time < this.goal) this.frame = requestAnimationFrame(advance);

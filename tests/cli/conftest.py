@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -48,6 +49,23 @@ def refusal(words, *more):
     result = ranksim(words, *more, status=2)
     assert result.stdout == ""
     return result.stderr
+
+
+def replay_transcripts(markdown, folder):
+    """Run each command of its console blocks. A line of `...` stands for any lines."""
+    environment = {**os.environ, "PATH": f"{RANKSIM.parent}:{os.environ['PATH']}"}
+    for block in re.findall(r"```console\n(.*?)```", markdown, re.DOTALL):
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            result = subprocess.run(
+                ["sh", "-c", f"{command} 2>&1"],
+                cwd=folder,
+                env=environment,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            pattern = r"(.*\n)*".join(map(re.escape, shown.split("...\n")))
+            assert re.fullmatch(pattern, result.stdout), f"$ {command}\n{result.stdout}"
 
 
 @pytest.fixture(scope="session")

@@ -39,7 +39,9 @@ def test_goal_is_ordered_by_its_dependencies(tmp_path):
 
 
 def test_simgrid_counts_elements_and_flops(tmp_path):
-    lines = "0 init 1\n0 compute 1e4\n0 isend 1 0 125000\n0 wait 0 1 0\n0 finalize\n1 init 1\n1 recv 0 0 125000\n1 finalize"
+    lines = (
+        "0 init 1\n0 compute 1e4\n0 isend 1 0 125000\n0 wait 0 1 0\n0 finalize\n1 init 1\n1 recv 0 0 125000\n1 finalize"
+    )
     trace = saved(tmp_path, "a", lines)
     assert replayed(trace, "--set", "node.cpu.frequency=1GHz")["time_us"] == 112
     assert replayed(saved(tmp_path, "a", lines.replace("init 1", "init")))["counts"]["message_bytes"] == 125000

@@ -142,5 +142,14 @@ def test_files_stored_in_format_1_open_whole(tmp_path):
 
 def test_a_failed_run_leaves_the_old_trace(build, tmp_path):
     (tmp_path / "trace").write_text("old")
-    ranksim("run -np 2 --platform", SIMPLE, "--max-time", "1ns", "--trace", tmp_path / "trace", build("examples/pi.c"), status=124)
+    ranksim(
+        "run -np 2 --platform",
+        SIMPLE,
+        "--max-time",
+        "1ns",
+        "--trace",
+        tmp_path / "trace",
+        build("examples/pi.c"),
+        status=124,
+    )
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -29,11 +29,15 @@ def test_otf2(path):
     events = execute("otf2-print", path / "traces.otf2").stdout
     ranks = len(list(path.glob("traces/*.evt")))
     lengths = [int(length) for length in re.findall(r"^MPI_I?SEND .*Length: (\d+)", events, re.MULTILINE)]
-    calls = re.findall(r"^MPI_COLLECTIVE_END +(\d+) .*Operation: (?!\w+_HANDLE).*Communicator: (.*?>)", events, re.MULTILINE)
+    calls = re.findall(
+        r"^MPI_COLLECTIVE_END +(\d+) .*Operation: (?!\w+_HANDLE).*Communicator: (.*?>)", events, re.MULTILINE
+    )
     one_member = {group: location for location, group in calls}
     definitions = execute("otf2-print", "-G", path / "traces.otf2").stdout
     selves = "|".join(re.findall(r"^GROUP +(\d+) .*COMM_SELF", definitions, re.MULTILINE))
-    alone = tuple(f"<{each}>" for each in re.findall(rf"^COMM +(\d+) .*Group: \S+ <(?:{selves})>", definitions, re.MULTILINE))
+    alone = tuple(
+        f"<{each}>" for each in re.findall(rf"^COMM +(\d+) .*Group: \S+ <(?:{selves})>", definitions, re.MULTILINE)
+    )
     collectives = sum(one_member[group] == location and not group.endswith(alone) for location, group in calls)
     assert counts(path) == (ranks, len(lengths), sum(lengths), collectives)
 
@@ -163,7 +167,9 @@ def test_ibnetdiscover_combines_with_a_node(tmp_path):
     text = path.read_text()
     hosts = re.findall(r'^Ca\s.*# "(?!localhost|ubuntu)(\S+) (?:mlx5_|HCA-)\d+"', text, re.MULTILINE)
     whole = sum(hosts.count(host) == 4 for host in set(hosts))
-    trunks = sum(len(re.findall(r'^\[\d+\]\s+"S-', block, re.MULTILINE)) for block in text.split("\n\n") if "\nSwitch" in block)
+    trunks = sum(
+        len(re.findall(r'^\[\d+\]\s+"S-', block, re.MULTILINE)) for block in text.split("\n\n") if "\nSwitch" in block
+    )
     shown, _ = imported(tmp_path, SAMPLES / "machines/nvidia-smi-topo/h200-raw-escapes.txt", path)
     assert (shown["nodes"], shown["gpus_per_node"], shown["nics_per_node"]) == (whole, 8, 4)
     assert (shown["switches"], shown["cables"]) == (text.count("\nSwitch"), 4 * whole + trunks / 2)

@@ -37,7 +37,9 @@ def test_a_prediction_has_an_arrow_for_each_message(tmp_path):
 
 
 @needs("otf2-print")
-@pytest.mark.parametrize("source", ["tests/mpi/requests.c", "tests/mpi/nonblocking.c", "tests/shmem/transfers.c", "tests/cuda/nccl.cu"])
+@pytest.mark.parametrize(
+    "source", ["tests/mpi/requests.c", "tests/mpi/nonblocking.c", "tests/shmem/transfers.c", "tests/cuda/nccl.cu"]
+)
 def test_otf2_print_accepts_the_export(build, tmp_path, source):
     ranksim("run -np 4 --nodes 2 --timeline", tmp_path / "t.otf2", build(source), cwd=tmp_path)
     printed = execute("otf2-print", "-A", "-Werror", tmp_path / "t.otf2")

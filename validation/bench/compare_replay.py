@@ -38,8 +38,12 @@ def write_trace(pattern: str, operations: int) -> None:
             calls = [(call, (rank + way) % ranks) for call in ("irecv", "isend") for way in (-1, 1)]
         else:
             calls = [(call, 1 - rank) for call in (("recv", "send") if rank else ("send", "recv"))]
-        each = "".join(f"{rank} {call} {peer} 0 1024\n" for call, peer in calls) + f"{rank} waitall\n" * (pattern == "halo")
-        Path(f"rank{rank}.txt").write_text(f"{rank} init\n{each * (operations // ranks // len(calls))}{rank} finalize\n")
+        each = "".join(f"{rank} {call} {peer} 0 1024\n" for call, peer in calls) + f"{rank} waitall\n" * (
+            pattern == "halo"
+        )
+        Path(f"rank{rank}.txt").write_text(
+            f"{rank} init\n{each * (operations // ranks // len(calls))}{rank} finalize\n"
+        )
     Path("index").write_text("".join(f"rank{rank}.txt\n" for rank in range(ranks)))
 
 
@@ -60,14 +64,19 @@ def compare_speed(ranksim: str, operations: int, repeats: int) -> None:
 
 
 def compare_lengths(ranksim: str, operations: int) -> None:
-    print("\n| Operations | Our format: file (MB) | Memory (MB) | OTF2: files (MB) | Memory (MB) |\n|--:|--:|--:|--:|--:|")
+    print(
+        "\n| Operations | Our format: file (MB) | Memory (MB) | OTF2: files (MB) | Memory (MB) |\n|--:|--:|--:|--:|--:|"
+    )
     for length in (operations // 10, operations, operations * 10):
         write_trace("halo", length)
         measure(ranksim, "trace", "index", "-o", "halo.trace")
         ours = measure(ranksim, "replay", "halo.trace", *SPREAD)[1]
         measure(ranksim, "replay", "halo.trace", *SPREAD, "--timeline", "halo.otf2")
         otf2 = measure(ranksim, "replay", "halo.otf2")[1]
-        sizes = Path("halo.trace").stat().st_size / 1e6, sum(each.stat().st_size for each in Path("halo").iterdir()) / 1e6
+        sizes = (
+            Path("halo.trace").stat().st_size / 1e6,
+            sum(each.stat().st_size for each in Path("halo").iterdir()) / 1e6,
+        )
         print(f"| {length:,} | {sizes[0]:.1f} | {ours:.0f} | {sizes[1]:.0f} | {otf2:.0f} |", flush=True)
 
 
@@ -79,7 +88,16 @@ def profile_events(number: int) -> list[dict[str, object]]:
         kernel |= {"Collective name": "allreduce", "In msg nelems": 1 << 20, "dtype": "Float", "Group size": 2}
     name = "ncclDevKernel_AllReduce" if is_collective else f"gemm_{number % 100}"
     return [
-        {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "pid": 1, "tid": 1, "ts": start, "dur": 4, "args": {"correlation": number}},
+        {
+            "ph": "X",
+            "cat": "cuda_runtime",
+            "name": "cudaLaunchKernel",
+            "pid": 1,
+            "tid": 1,
+            "ts": start,
+            "dur": 4,
+            "args": {"correlation": number},
+        },
         {"ph": "X", "cat": "kernel", "name": name, "pid": 0, "tid": 7, "ts": start + 6, "dur": 12, "args": kernel},
     ]
 
@@ -88,7 +106,9 @@ def compare_profile(ranksim: str, megabytes: int) -> None:
     with Path("profile.json").open("w") as file:
         file.write('{"distributedInfo": {"rank": 0, "world_size": 2}, "traceEvents": [{}')
         for first in range(0, sys.maxsize, 1000):
-            file.writelines(f",\n{json.dumps(event)}" for number in range(first, first + 1000) for event in profile_events(number))
+            file.writelines(
+                f",\n{json.dumps(event)}" for number in range(first, first + 1000) for event in profile_events(number)
+            )
             if file.tell() >= megabytes * 1e6:
                 break
         file.write("]}\n")
