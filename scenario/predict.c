@@ -233,8 +233,10 @@ gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predi
     bool has_several = question->nodes->len > 1 || question->sizes->len > 1 || question->all_algorithms;
     const rs_library *library = choose_library(setup, question, has_gpus);
     rs_machine_options options;
-    if (setup->timeline && has_several)
-        return rs_refuse(error, "--timeline shows one run; give one size, one number of nodes and one algorithm");
+    if (setup->timeline && has_several) {
+        rs_refuse(error, "--timeline shows one run; give one size, one number of nodes and one algorithm");
+        return FALSE;
+    }
     if (!check_question(setup, question, library, has_gpus, error) ||
         !rs_setup_options(setup, library, question->kind, &options, error))
         return FALSE;

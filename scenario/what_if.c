@@ -75,16 +75,14 @@ static void try_placements(inquiry *self) {
     if (seats % 2 == 0) try_placement(self, "the same ranks on twice the nodes", 2 * nodes, seats / 2, "slot");
 }
 
-/* @return the factors that the balanced variant borrows. */
-static double *try_compute(inquiry *self, const rs_diagnosis *diagnosis) {
+/* The balanced variant borrows @p scales, which has room for each rank. */
+static void try_compute(inquiry *self, const rs_diagnosis *diagnosis, double *scales) {
     const rs_profile *profile = self->subject->study->profile;
-    if (diagnosis->most_compute == 0) return NULL;
+    if (diagnosis->most_compute == 0) return;
     add_trial(self, g_strdup("compute twice as fast"), NULL)->variant.compute_scale = 0.5;
-    double *scales = g_new(double, profile->rank_count);
     for (int rank = 0; rank < profile->rank_count; rank++)
         scales[rank] = diagnosis->mean[RS_COMPUTING] / (double)rs_time_max(profile->ranks[rank].spent[RS_COMPUTING], 1);
     add_trial(self, g_strdup("an even share of compute for each rank"), NULL)->variant.rank_scales = scales;
-    return scales;
 }
 
 static char *run_trial(void *data, int job) {
@@ -112,6 +110,7 @@ gboolean rs_inquire(const rs_subject *subject, rs_diagnosis *diagnosis, GError *
     g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(trial));
     g_autoptr(GArray) improvements =
         asked.what_if ? rs_list_improvements(subject->study->machine, &diagnosis->path) : NULL;
+    g_autofree double *scales = g_new(double, subject->study->profile->rank_count);
     inquiry self = {subject, {*subject->setup, .compute_scale = 1}, trials};
     self.unchanged.setup.inquiry = (rs_inquiry){0};
     self.unchanged.setup.timeline = NULL;
@@ -122,9 +121,9 @@ gboolean rs_inquire(const rs_subject *subject, rs_diagnosis *diagnosis, GError *
         try_improvements(&self, improvements);
         try_algorithms(&self);
         try_placements(&self);
+        try_compute(&self, diagnosis, scales);
         diagnosis->what_ifs = rs_what_ifs_new();
     }
-    g_autofree double *scales = asked.what_if ? try_compute(&self, diagnosis) : NULL;
     gboolean ran = rs_run_jobs(&(rs_jobs){(int)trials->len, 0, "changes", run_trial, note_time, &self}, error);
     for (guint i = 0; i < trials->len; i++) {
         const trial *each = &g_array_index(trials, trial, i);

@@ -168,7 +168,7 @@ static gboolean read_text(rs_survey *survey, char *text, const char *origin, GEr
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
     g_autofree matrix *self = g_new0(matrix, 1);
     gboolean is_read = read_matrix(self, lines, origin, error);
-    if (is_read) add_devices(self, lines, survey);
+    if (is_read && self->names) add_devices(self, lines, survey);
     g_strfreev(self->names);
     return is_read;
 }

@@ -6,7 +6,7 @@
 static GArray *list_sends(rs_board *board, const rs_algorithm *algorithm) {
     GArray *units = g_array_new(FALSE, FALSE, sizeof(rs_units));
     int size = board->call.size, step = 0;
-    g_autofree rs_plan *plans = g_new(rs_plan, size);
+    g_autofree rs_plan *plans = g_new0(rs_plan, size);
     for (rs_call call = board->call; call.member < size; call.member++)
         rs_plan_make(&plans[call.member], algorithm, &call);
     rs_round round = {0};

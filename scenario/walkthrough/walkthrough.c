@@ -55,7 +55,8 @@ static const char *note_on_columns(const rs_board *board, const rs_algorithm *al
 static void walk(rs_board *board, rs_machine *machine, const rs_algorithm *algorithm, cJSON *json) {
     const rs_layout *layout = board->call.layout;
     g_autoptr(GPtrArray) rows = board->rows = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) moves = board->moves = g_array_new(FALSE, FALSE, sizeof(rs_move));
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(rs_move));
+    board->moves = moves;
     for (int rank = 0; rank < board->call.size; rank++)
         g_ptr_array_add(rows, layout->nodes > 1 && layout->nodes < board->call.size
                                   ? g_strdup_printf("node %d, rank %d", layout->node_of[rank], rank)

@@ -6,9 +6,20 @@ import re
 import pytest
 from conftest import SIMPLE, as_json, ranksim, refusal
 
-COLLECTIVES = (
-    ["sendrecv", "barrier", "bcast", "scatter", "gather", "allgather", "alltoall", "reduce", "allreduce", "reduce-scatter", "scan", "exscan"]
-)
+COLLECTIVES = [
+    "sendrecv",
+    "barrier",
+    "bcast",
+    "scatter",
+    "gather",
+    "allgather",
+    "alltoall",
+    "reduce",
+    "allreduce",
+    "reduce-scatter",
+    "scan",
+    "exscan",
+]
 ROOTED = {"bcast", "scatter", "gather", "reduce"}
 
 

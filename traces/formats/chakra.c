@@ -181,8 +181,10 @@ static gboolean add_dependencies(rank_file *self, const char *path, GError **err
 
 static gboolean read_file(rank_file *self, GError **error) {
     g_autoptr(rs_source) source = rs_source_open(self->job->files[self->rank], error);
-    g_autoptr(GHashTable) numbers = self->numbers = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) dependencies = self->dependencies = g_array_new(FALSE, FALSE, sizeof(dependency));
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    self->numbers = numbers;
+    g_autoptr(GArray) dependencies = g_array_new(FALSE, FALSE, sizeof(dependency));
+    self->dependencies = dependencies;
     return source && read_nodes(self, source, error) && add_dependencies(self, source->path, error);
 }
 

@@ -179,12 +179,12 @@ static gboolean read_lines(reader *self, GError **error) {
     }
     if (self->rank >= 0)
         return rs_refuse(error, "the block of rank %d is not closed; the file may be truncated", self->rank);
+    if (!self->seen) return rs_refuse(error, "there is no num_ranks; begin with that");
     for (int rank = 0; rank < self->job->catalogue->ranks; rank++)
         if (!self->seen[rank])
             return rs_refuse(error, "the file ends, and rank %d of %d is missing; if it does nothing, add `rank %d {}`",
                              rank, self->job->catalogue->ranks, rank);
-    return self->seen ? rs_source_check(self->source, error)
-                      : rs_refuse(error, "there is no num_ranks; begin with that");
+    return rs_source_check(self->source, error);
 }
 
 static gboolean convert(rs_conversion *job, GError **error) {

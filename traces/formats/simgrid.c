@@ -317,7 +317,8 @@ static gboolean convert(rs_conversion *job, GError **error) {
                          owners->len);
     int count = (int)owners->len;
     g_autofree rank_state *ranks = self.ranks = g_new(rank_state, count);
-    g_autofree uint64_t *offsets = self.offsets = g_new0(uint64_t, count + 1);
+    g_autofree uint64_t *offsets = g_new0(uint64_t, count + 1);
+    self.offsets = offsets;
     rs_catalogue_set_ranks(job->catalogue, count);
     rs_catalogue_add_group(job->catalogue, NULL, count);
     rs_catalogue_remark(job->catalogue, RS_NOTED, 0, "a flop is timed as a cycle, at %g GHz",

@@ -21,9 +21,11 @@ typedef struct field {
 
 #define FIELD(path, member, ...)                                                                                       \
     { path, offsetof(rs_training_step, member), __VA_ARGS__ }
+/* NOLINTBEGIN(bugprone-macro-parentheses): name is a member */
 #define PARALLELISM(name)                                                                                              \
     FIELD(#name ".size", name.size, RS_VALUE_COUNT, true), FIELD(#name ".bytes", name.bytes, RS_VALUE_SIZE, true),     \
         FIELD(#name ".overlap", name.overlaps, RS_VALUE_FLAG, false)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const field fields[] = {
     FIELD("layers", layers, RS_VALUE_COUNT, true),

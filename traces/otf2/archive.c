@@ -201,7 +201,7 @@ static gboolean read_local_definitions(rs_otf2_archive *self, GError **error) {
     bool any = false;
     OTF2_Reader_OpenDefFiles(self->reader);
     for (int rank = 0; rank < self->ranks; rank++) {
-        for (guint i = 0; i < self->threads[rank]->len; i++) {
+        for (guint i = 0; self->threads[rank] && i < self->threads[rank]->len; i++) {
             uint64_t id = g_array_index(self->threads[rank], rs_otf2_location, i).id, count = 0;
             g_autofree char *path = g_strdup_printf("%s/%" G_GUINT64_FORMAT ".def", self->stem, id),
                             *name = rs_otf2_file(self, id, ".def");

@@ -147,8 +147,10 @@ static OTF2_CallbackCode on_switch(RS_OTF2_EVENT, OTF2_MeasurementMode mode) {
 
 static gboolean convert_rank(rs_conversion *job, rs_otf2_rank self, GArray *locks) {
     g_autoptr(OTF2_GlobalEvtReaderCallbacks) callbacks = OTF2_GlobalEvtReaderCallbacks_New();
-    g_autofree rs_otf2_thread *threads = self.threads = g_new0(rs_otf2_thread, self.archive->threads[self.rank]->len);
-    g_autoptr(GArray) open_requests = self.open_requests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autofree rs_otf2_thread *threads = g_new0(rs_otf2_thread, self.archive->threads[self.rank]->len);
+    self.threads = threads;
+    g_autoptr(GArray) open_requests = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    self.open_requests = open_requests;
     g_autofree char *file = rs_otf2_file(self.archive, g_array_index(self.archive->world, uint64_t, self.rank), ".evt");
     OTF2_GlobalEvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
     OTF2_GlobalEvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);

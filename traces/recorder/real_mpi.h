@@ -44,6 +44,7 @@ static inline rs_word rs_handle(rs_word word) {
 }
 
 static inline rs_word rs_handle_at(rs_word array, int index) {
+    if (!array) return 0;
     return rs_real.is_openmpi ? ((const rs_word *)array)[index] : ((const uint32_t *)array)[index];
 }
 

@@ -63,7 +63,7 @@ static GArray *read_splits(const char *list, int64_t input_bytes) {
     g_autoptr(cJSON) sizes = list ? cJSON_Parse(list) : NULL;
     double sum = 0;
     for (const cJSON *size = sizes ? sizes->child : NULL; size; size = size->next) sum += fmax(size->valuedouble, 0);
-    if (!cJSON_IsArray(sizes) || !(sum > 0 && isfinite(sum)) || input_bytes < 0) return NULL;
+    if (!sizes || !cJSON_IsArray(sizes) || !(sum > 0 && isfinite(sum)) || input_bytes < 0) return NULL;
     GArray *splits = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (const cJSON *size = sizes->child; size; size = size->next)
         g_array_append_vals(splits,
@@ -122,7 +122,7 @@ void rs_exchange_free(void *exchange) {
 }
 
 static void append_ranks(const cJSON *list, GArray *members) {
-    for (const cJSON *rank = cJSON_IsArray(list) ? list->child : NULL; rank; rank = rank->next)
+    for (const cJSON *rank = list && cJSON_IsArray(list) ? list->child : NULL; rank; rank = rank->next)
         g_array_append_val(members, rank->valueint);
 }
 

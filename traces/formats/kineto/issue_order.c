@@ -61,7 +61,7 @@ static void join_launch(rs_profiled *work, const GArray *launches, const GArray 
         work->exchange = told;
 }
 
-void rs_profile_order(rs_kineto *profile, GArray *launches, GArray *exchange_calls) {
+void rs_kineto_order(rs_kineto *profile, GArray *launches, GArray *exchange_calls) {
     g_autofree rs_time *next_issues = g_new(rs_time, profile->streams);
     g_autofree uint64_t *counts = g_new0(uint64_t, profile->streams);
     g_array_sort(launches, by_correlation);

@@ -13,7 +13,7 @@ static void free_profile(void *profile) {
 
 static gboolean read_profiles(rs_conversion *job, GPtrArray *profiles, GError **error) {
     for (guint i = 0; i < job->file_count; i++) {
-        g_autoptr(rs_kineto) profile = rs_profile_read(job->files[i], job->catalogue, error);
+        g_autoptr(rs_kineto) profile = rs_kineto_read(job->files[i], job->catalogue, error);
         if (!profile) return FALSE;
         if (profile->rank < 0) profile->rank = (int)i;
         g_ptr_array_set_size(profiles, MAX((int)profiles->len, MAX(profile->rank + 1, profile->world_size)));
@@ -71,6 +71,7 @@ static gboolean write_all(rs_conversion *job, const GPtrArray *profiles, GError 
     rs_catalogue_set_ranks(job->catalogue, (int)profiles->len);
     for (guint rank = 0; rank < profiles->len; rank++) {
         const rs_kineto *profile = profiles->pdata[rank];
+        g_assert(profile); /* a missing rank was refused */
         shifts[rank] = find_shift(job->catalogue, profile, profiles->pdata[0]);
         start = MIN(start, profile->first + shifts[rank]);
         has_hosts &= profile->host != NULL;
@@ -78,7 +79,7 @@ static gboolean write_all(rs_conversion *job, const GPtrArray *profiles, GError 
     for (guint rank = 0; rank < profiles->len; rank++) {
         const rs_kineto *profile = profiles->pdata[rank];
         rs_casting casting = {profile, job->writer, (int)rank, NULL, shifts[rank] - start};
-        if (!rs_profile_write(&casting, error)) return FALSE;
+        if (!rs_kineto_write(&casting, error)) return FALSE;
         job->catalogue->recorded = rs_time_max(job->catalogue->recorded, profile->last + casting.shift);
         rs_note_rank_file(job, (int)rank, profile->path);
         if (has_hosts) rs_catalogue_place_rank(job->catalogue, nodes, profile->host);
@@ -93,7 +94,7 @@ static gboolean write_mirrored(rs_conversion *job, const GPtrArray *profiles, GE
     rs_mirror_begin(job, mirror);
     job->catalogue->recorded = profile->last - profile->first;
     for (int rank = 0; rank < job->catalogue->ranks; rank++)
-        if (!rs_profile_write(&(rs_casting){profile, job->writer, rank, &mirror, -profile->first}, error)) return FALSE;
+        if (!rs_kineto_write(&(rs_casting){profile, job->writer, rank, &mirror, -profile->first}, error)) return FALSE;
     return TRUE;
 }
 

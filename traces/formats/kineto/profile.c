@@ -170,7 +170,7 @@ static gboolean read_member(reader *self, GError **error) {
     return TRUE;
 }
 
-rs_kineto *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **error) {
+rs_kineto *rs_kineto_read(const char *path, rs_catalogue *catalogue, GError **error) {
     g_autoptr(rs_kineto) profile = g_new(rs_kineto, 1);
     *profile =
         (rs_kineto){path, -1, .host_end = -RS_TIME_LIMIT, .events = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
@@ -187,7 +187,7 @@ rs_kineto *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **e
         rs_refuse(error, "%s: has no GPU work; profile with ProfilerActivity.CUDA as well", path);
         return NULL;
     }
-    rs_profile_order(profile, launches, exchange_calls);
+    rs_kineto_order(profile, launches, exchange_calls);
     return g_steal_pointer(&profile);
 }
 

@@ -59,13 +59,13 @@ typedef struct rs_kineto {
     GPtrArray *exchanges;
 } rs_kineto;
 
-rs_kineto *rs_profile_read(const char *path, rs_catalogue *catalogue, GError **error);
+rs_kineto *rs_kineto_read(const char *path, rs_catalogue *catalogue, GError **error);
 void rs_kineto_free(rs_kineto *profile);
 
 /* issue_order.c */
 
 /** Join each piece of GPU work to its launch and to what it communicates, and sort the events. */
-void rs_profile_order(rs_kineto *profile, GArray *launches, GArray *exchange_calls);
+void rs_kineto_order(rs_kineto *profile, GArray *launches, GArray *exchange_calls);
 
 /* exchanges.c */
 
@@ -90,6 +90,6 @@ gboolean rs_exchange_step(const rs_casting *casting, const rs_exchange *exchange
 
 /* streams.c */
 
-gboolean rs_profile_write(const rs_casting *casting, GError **error);
+gboolean rs_kineto_write(const rs_casting *casting, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_kineto, rs_kineto_free)

@@ -106,7 +106,7 @@ static void infer_waits(scribe *self, stream *own, const rs_profiled *event) {
 static void follow_known_wait(const scribe *self, const rs_profiled *event) {
     stream *own = &self->streams[event->stream];
     const GArray *work = self->streams[event->other_stream].work;
-    guint count = work->len;
+    guint count = work ? work->len : 0;
     while (count > 0 && g_array_index(work, done_work, count - 1).correlation > event->correlation) count--;
     if (count > 0) await_work(self, own->lane, &own->ready, &g_array_index(work, done_work, count - 1), event);
 }
@@ -183,9 +183,9 @@ static gboolean write_events(scribe *self, GError **error) {
     return TRUE;
 }
 
-gboolean rs_profile_write(const rs_casting *casting, GError **error) {
+gboolean rs_kineto_write(const rs_casting *casting, GError **error) {
     const rs_kineto *profile = casting->profile;
-    g_autofree stream *streams = g_new(stream, profile->streams);
+    g_autofree stream *streams = g_new0(stream, profile->streams);
     g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
                       offsets = g_array_new(FALSE, TRUE, sizeof(uint64_t));
     scribe self = {casting, rs_writer_lane(casting->writer, casting->rank, 0), profile->first, streams, -1, 0, regions,
