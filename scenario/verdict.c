@@ -97,14 +97,14 @@ static int count_below(const rs_node *node, int top, rs_device_kind kind) {
     return count;
 }
 
-/* The PCIe switch that @p link joins to what is above it, if several devices share that; else -1. */
+/* The PCIe switch that @p link joins to what is above it, if several GPUs or several NICs share that; else -1. */
 static int find_shared_switch(const rs_platform *platform, uint32_t link) {
     const rs_node *node = &platform->node;
     int inside = (int)((link - platform->network.link_count) % node->links->len);
     for (int number = 0; number < node->count[RS_PCIE_SWITCH]; number++) {
         int device = rs_node_device(node, RS_PCIE_SWITCH, number), up = node->devices[device].up_link;
         if ((inside == up || inside == up + 1) &&
-            count_below(node, device, RS_GPU) + count_below(node, device, RS_NIC) > 1)
+            (count_below(node, device, RS_GPU) > 1 || count_below(node, device, RS_NIC) > 1))
             return device;
     }
     return -1;

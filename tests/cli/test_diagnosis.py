@@ -54,6 +54,12 @@ def test_a_shared_pcie_switch():
     assert "4 GPUs and 1 NIC share" in result["verdict"]
 
 
+def test_staging():
+    question = "sendrecv --platform dgx-h100 --library mpich --buffers device --nodes 2 -ppn 1 --size 64MiB"
+    result = predicted(f"{question} --set node.gpu.gpudirect_rdma=never --what-if")
+    assert result["bottleneck"] == "staging" and "GPUDirect would save" in result["verdict"]
+
+
 def test_oversubscription():
     question = "alltoall --nodes 128 -ppn 1 --size 1MiB"
     assert predicted(question)["bottleneck"] != "oversubscription"
