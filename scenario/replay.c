@@ -123,9 +123,8 @@ static gboolean select_phase(const rs_trace *trace, rs_replay_options options, r
     return any || refuse_region(trace, options.region, error);
 }
 
-static gboolean play(const rs_setup *setup, const rs_study *study, const rs_trace *trace, const rs_adaptation *how,
-                     rs_replay_options options, rs_replay_result *result, GError **error) {
-    rs_machine *machine = study->machine;
+static gboolean play(const rs_setup *setup, rs_machine *machine, const rs_study *study, const rs_trace *trace,
+                     const rs_adaptation *how, rs_replay_options options, rs_replay_result *result, GError **error) {
     rs_selection selection;
     gboolean is_valid = select_phase(trace, options, &selection, error);
     g_autofree bool *labels = selection.labels;
@@ -142,7 +141,7 @@ static gboolean play(const rs_setup *setup, const rs_study *study, const rs_trac
     run->failure = g_strdup(outcome->failure);
     run->unreceived_messages = outcome->unreceived_messages;
     run->choices = g_array_ref(machine->choices);
-    if (run->failure || !setup->inquiry.diagnosis) return TRUE;
+    if (run->failure || !study) return TRUE;
     run->diagnosis = rs_study_conclude(study, outcome->path);
     if (!labels && !options.window_until) run->path = run->diagnosis->path;
     return TRUE;
@@ -195,9 +194,9 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace
     for (rs_api api = 0; api < RS_APIS; api++)
         if (catalogue->uses >> api & 1) result->run.findings.apis |= 1U << how.apis[api];
     rs_name_libraries(machine, &result->run);
-    g_autoptr(rs_study) study = rs_study_new(machine, setup->inquiry.picture);
+    g_autoptr(rs_study) study = setup->inquiry.diagnosis ? rs_study_new(machine, setup->inquiry.picture) : NULL;
     rs_subject subject = {setup, placement, study, rs_time_rerun, &(rs_rerun){trace, wish, options}};
-    return play(setup, study, trace, &how, options, result, error) &&
+    return play(setup, machine, study, trace, &how, options, result, error) &&
            (result->run.failure ||
             (rs_watch_commit(watch, error) && rs_inquire(&subject, result->run.diagnosis, error)));
 }
