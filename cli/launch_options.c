@@ -3,6 +3,7 @@
 #include "api/channel/protocol.h"
 #include "api/toolchain/installation.h"
 #include "cli/output.h"
+#include "cli/series.h"
 #include "scenario/live.h"
 #include "text/input.h"
 #include "text/units.h"
@@ -61,10 +62,10 @@ static gboolean read_compute(const rs_launch_options *options, rs_launch *launch
 }
 
 static gboolean read_largest_moved(const rs_launch_options *options, rs_launch *launch, GError **error) {
-    double bytes = USUAL_LARGEST_MOVED;
-    if (options->timing_only_above && !rs_parse_quantity(options->timing_only_above, RS_SIZE, &bytes, error))
+    uint64_t bytes = USUAL_LARGEST_MOVED;
+    if (options->timing_only_above && !rs_parse_size(options->timing_only_above, &bytes, error))
         return rs_option_failed("--timing-only-above", error);
-    if (options->timing_only || options->timing_only_above) launch->largest_moved = (uint64_t)bytes;
+    if (options->timing_only || options->timing_only_above) launch->largest_moved = bytes;
     return TRUE;
 }
 

@@ -42,20 +42,13 @@ rs_label rs_choice_label(const rs_choice *choice) {
                             : rs_label_printf("%s", choice->algorithm);
 }
 
-void rs_add_user_text(cJSON *object, const char *key, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    cJSON_AddStringToObject(object, key, valid);
-}
-
 cJSON *rs_conditions_json(const rs_conditions *conditions) {
     cJSON *object = cJSON_CreateObject();
     rs_add_user_text(object, "platform", conditions->platform);
     cJSON_AddStringToObject(object, "library", conditions->library);
     cJSON *settings = cJSON_AddArrayToObject(object, "settings");
-    for (const char *const *setting = conditions->settings; setting && *setting; setting++) {
-        g_autofree char *valid = g_utf8_make_valid(*setting, -1);
-        cJSON_AddItemToArray(settings, cJSON_CreateString(valid));
-    }
+    for (const char *const *setting = conditions->settings; setting && *setting; setting++)
+        cJSON_AddItemToArray(settings, rs_json_user_text(*setting));
     cJSON_AddNumberToObject(object, "seed", (double)conditions->seed);
     return object;
 }
@@ -123,11 +116,10 @@ void rs_add_outcome(cJSON *json, const rs_run_result *result) {
     cJSON *collectives = cJSON_AddArrayToObject(json, "collectives");
     for (guint i = 0; i < result->choices->len; i++) {
         const rs_choice *choice = &g_array_index(result->choices, rs_choice, i);
-        cJSON *entry = cJSON_CreateObject();
+        cJSON *entry = rs_json_append_object(collectives);
         cJSON_AddStringToObject(entry, "collective", rs_collective_names[choice->kind]);
         cJSON_AddStringToObject(entry, "library", result->titles[choice->api]);
         rs_add_choice(entry, choice);
         cJSON_AddNumberToObject(entry, "calls", (double)choice->calls);
-        cJSON_AddItemToArray(collectives, entry);
     }
 }

@@ -36,9 +36,6 @@ cJSON *rs_conditions_json(const rs_conditions *conditions);
 void rs_add_choice(cJSON *object, const rs_choice *choice);
 void rs_add_path(cJSON *object, const rs_path *path, const rs_conditions *conditions);
 
-/** Text that may not be valid UTF-8, such as a file's name. */
-void rs_add_user_text(cJSON *object, const char *key, const char *text);
-
 /** As "MPICH, CUDA and NCCL". */
 char *rs_list_libraries(const rs_run_result *result);
 

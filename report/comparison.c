@@ -9,11 +9,6 @@ static void add_times(rs_table *table, const cJSON *times) {
     rs_table_add_cell(table, "%+.3f", b - a);
 }
 
-static void add_headings(rs_table *table, const char *const *headings) {
-    rs_table_add_row(table);
-    for (; *headings; headings++) rs_table_add_cell(table, "%s", *headings);
-}
-
 static bool has_change(const cJSON *pair, const cJSON *change) {
     const cJSON *each = rs_json_member(pair, "changes")->child;
     while (each && !cJSON_Compare(each, change, true)) each = each->next;
@@ -24,14 +19,14 @@ static bool has_change(const cJSON *pair, const cJSON *change) {
 static void append_changes(GString *text, const cJSON *comparison) {
     g_auto(rs_table) table = rs_table_new();
     const cJSON *files = rs_json_member(comparison, "files")->child, *pairs = rs_json_member(comparison, "pairs");
-    add_headings(&table, (const char *[]){"", "A", "B", NULL});
-    add_headings(&table, (const char *[]){"file", files->valuestring, files->next->valuestring, NULL});
+    rs_table_add_row_of(&table, (const char *[]){"", "A", "B", NULL});
+    rs_table_add_row_of(&table, (const char *[]){"file", files->valuestring, files->next->valuestring, NULL});
     for (const cJSON *change = rs_json_member(pairs->child, "changes")->child; change; change = change->next) {
         const cJSON *pair = pairs->child;
         while (pair && has_change(pair, change)) pair = pair->next;
         if (!pair)
-            add_headings(&table, (const char *[]){rs_json_text(change, "what"), rs_json_text(change, "a"),
-                                                  rs_json_text(change, "b"), NULL});
+            rs_table_add_row_of(&table, (const char *[]){rs_json_text(change, "what"), rs_json_text(change, "a"),
+                                                         rs_json_text(change, "b"), NULL});
     }
     rs_table_append(&table, text);
     g_string_append_c(text, '\n');
@@ -39,12 +34,12 @@ static void append_changes(GString *text, const cJSON *comparison) {
 
 static void append_pair(GString *text, const cJSON *pair) {
     g_auto(rs_table) table = rs_table_new();
-    add_headings(&table, (const char *[]){"critical path", "A (us)", "B (us)", "change", NULL});
+    rs_table_add_row_of(&table, (const char *[]){"critical path", "A (us)", "B (us)", "change", NULL});
     for (const cJSON *cause = rs_json_member(pair, "critical_path_us")->child; cause; cause = cause->next) {
-        add_headings(&table, (const char *[]){cause->string, NULL});
+        rs_table_add_row_of(&table, (const char *[]){cause->string, NULL});
         add_times(&table, cause);
     }
-    add_headings(&table, (const char *[]){"total", NULL});
+    rs_table_add_row_of(&table, (const char *[]){"total", NULL});
     add_times(&table, rs_json_member(pair, "time_us"));
     rs_table_append(&table, text);
     rs_append_plainly(g_string_append_c(text, '\n'), rs_json_text(pair, "verdict"));
@@ -58,7 +53,7 @@ static void append_pair(GString *text, const cJSON *pair) {
 
 static void append_pairs(GString *text, const cJSON *pairs) {
     g_auto(rs_table) table = rs_table_new();
-    add_headings(&table, (const char *[]){"nodes", "size", "A (us)", "B (us)", "change", "", NULL});
+    rs_table_add_row_of(&table, (const char *[]){"nodes", "size", "A (us)", "B (us)", "change", "", NULL});
     for (const cJSON *pair = pairs->child; pair; pair = pair->next) {
         rs_table_add_row(&table);
         rs_table_add_cell(&table, "%.0f", rs_json_number(pair, "nodes"));

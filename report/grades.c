@@ -50,10 +50,7 @@ static void add_grade(rs_table *table, const cJSON *grade, double out_of) {
 char *rs_grades_csv(const cJSON *grades) {
     g_auto(rs_table) table = rs_table_new();
     const cJSON *first = rs_json_member(grades, "grades")->child;
-    rs_table_add_row(&table);
-    for (const char *const *heading = (const char *const[]){"submission", "points", "out_of", NULL}; *heading;
-         heading++)
-        rs_table_add_cell(&table, "%s", *heading);
+    rs_table_add_row_of(&table, (const char *[]){"submission", "points", "out_of", NULL});
     for (const cJSON *check = rs_json_member(first, "checks")->child; check; check = check->next) {
         rs_table_add_cell(&table, "%s", rs_json_text(check, "name"));
         rs_table_add_cell(&table, "%s (us)", rs_json_text(check, "name"));

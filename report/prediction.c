@@ -75,7 +75,7 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
     cJSON *results = cJSON_AddArrayToObject(json, "results");
     for (guint i = 0; i < predictions->rows->len; i++) {
         const rs_prediction *row = &g_array_index(predictions->rows, rs_prediction, i);
-        cJSON *result = cJSON_CreateObject();
+        cJSON *result = rs_json_append_object(results);
         cJSON_AddNumberToObject(result, "nodes", row->nodes);
         cJSON_AddNumberToObject(result, "ranks", row->ranks);
         cJSON_AddNumberToObject(result, "group_size", row->group_size);
@@ -86,7 +86,6 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
         cJSON_AddNumberToObject(result, "algbw_GBps", algorithm_bandwidth(row));
         cJSON_AddNumberToObject(result, "busbw_GBps", bus_bandwidth(predictions->kind, row));
         rs_add_diagnosis(result, row->diagnosis);
-        cJSON_AddItemToArray(results, result);
     }
     return json;
 }

@@ -75,10 +75,9 @@ static void add_remarks(cJSON *json, const GArray *remarks) {
                       cJSON_AddArrayToObject(json, "notes")};
     for (guint i = 0; i < remarks->len; i++) {
         const rs_remark *remark = &g_array_index(remarks, rs_remark, i);
-        cJSON *entry = cJSON_CreateObject();
+        cJSON *entry = rs_json_append_object(lists[remark->kind]);
         rs_add_user_text(entry, "what", remark->what);
         if (remark->kind != RS_NOTED) cJSON_AddNumberToObject(entry, "count", (double)remark->count);
-        cJSON_AddItemToArray(lists[remark->kind], entry);
     }
 }
 

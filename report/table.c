@@ -21,6 +21,11 @@ void rs_table_add_row(rs_table *table) {
     g_ptr_array_add(table->rows, g_ptr_array_new_with_free_func(g_free));
 }
 
+void rs_table_add_row_of(rs_table *table, const char *const *cells) {
+    rs_table_add_row(table);
+    for (; *cells; cells++) rs_table_add_cell(table, "%s", *cells);
+}
+
 void rs_table_add_cell(rs_table *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

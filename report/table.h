@@ -11,6 +11,8 @@ rs_table rs_table_new(void);
 void rs_table_clear(rs_table *table);
 
 void rs_table_add_row(rs_table *table);
+/** A row that begins with @p cells, which end with NULL. */
+void rs_table_add_row_of(rs_table *table, const char *const *cells);
 void rs_table_add_cell(rs_table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /** Columns that have only figures below their first cell are aligned to the right. */

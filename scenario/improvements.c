@@ -103,8 +103,7 @@ GArray *rs_list_improvements(const rs_machine *machine, const rs_path *path) {
     offer(list, platform->network.background_share > 0, "a network without other jobs", "network.background.share=0",
           NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(scalings); i++) {
-        bool needs_gpus =
-            strstr(scalings[i].title, "GPU") || strstr(scalings[i].title, "NCCL") || strstr(scalings[i].title, "CUDA");
+        bool needs_gpus = g_regex_match_simple("^(node\\.gpu|nccl|cuda)\\.", scalings[i].paths[0], 0, 0);
         if (!(scalings[i].causes & causes) || (needs_gpus && platform->node.count[RS_GPU] == 0)) continue;
         GStrv settings = g_new0(char *, MOST_VALUES + 1);
         for (int value = 0; value < MOST_VALUES && scalings[i].paths[value]; value++)

@@ -46,3 +46,5 @@ rs_group *rs_group_copy(const rs_group *group);
 void rs_group_release(rs_group *group);
 
 bool rs_collective_has_member(const rs_collective *collective, int member);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_group, rs_group_release)

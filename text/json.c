@@ -79,6 +79,15 @@ char *rs_json_print_line(const cJSON *json) {
     return line;
 }
 
+cJSON *rs_json_user_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return cJSON_CreateString(valid);
+}
+
+void rs_add_user_text(cJSON *object, const char *key, const char *text) {
+    cJSON_AddItemToObject(object, key, rs_json_user_text(text));
+}
+
 cJSON *rs_json_member(const cJSON *object, const char *key) {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
 }

@@ -20,6 +20,10 @@ cJSON *rs_json_member(const cJSON *object, const char *key);
 /** Follow a dotted @p path such as "node.gpu.count"; NULL if it leads nowhere. */
 cJSON *rs_json_find(const cJSON *root, const char *path);
 
+/* Of text that may not be valid UTF-8, such as a file's name. */
+cJSON *rs_json_user_text(const char *text);
+void rs_add_user_text(cJSON *object, const char *key, const char *text);
+
 /** @return the new last item of @p array. */
 static inline cJSON *rs_json_append_object(cJSON *array) {
     cJSON *object = cJSON_CreateObject();

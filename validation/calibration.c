@@ -2,7 +2,6 @@
 
 #include "platforms/embedded.h"
 #include "platforms/schema.h"
-#include "report/common.h"
 #include "text/input.h"
 #include "validation/fit.h"
 #include "validation/score.h"

@@ -1,6 +1,5 @@
 #include "validation/score.h"
 
-#include "report/common.h"
 #include "text/input.h"
 
 /* Six digits are more than any measurement has, and keep the last bits of a logarithm out of the files. */
@@ -39,14 +38,13 @@ static cJSON *score_series(const rs_trial *trial) {
     rs_add_user_text(json, "measured_by", rs_series_text(series, "measured_by"));
     cJSON *points = cJSON_AddArrayToObject(json, "points");
     for (guint i = 0; i < trial->count; i++) {
-        cJSON *point = cJSON_CreateObject();
+        cJSON *point = rs_json_append_object(points);
         cJSON_AddRawToObject(point, "bytes",
                              rs_label_printf("%" G_GUINT64_FORMAT, g_array_index(series->sizes, uint64_t, i)).text);
         add_figure(point, "measured_us", rs_trial_measured(trial, i));
         add_figure(point, "predicted_us", trial->times_us[i]);
         add_figure(point, "error", trial->times_us[i] / rs_trial_measured(trial, i) - 1);
         if (!series->is_drill) cJSON_AddStringToObject(point, "algorithm", trial->algorithms[i].text);
-        cJSON_AddItemToArray(points, point);
     }
     g_autoptr(GArray) errors = g_array_new(FALSE, FALSE, sizeof(double));
     gather_errors(json, errors);

@@ -2,6 +2,7 @@
 
 #include "report/common.h"
 #include "scenario/predict.h"
+#include "scenario/workers.h"
 #include "text/input.h"
 
 static rs_document *load_platform(const rs_trial *self, GError **error) {
@@ -89,7 +90,7 @@ static int compare_ranks(const void *first, const void *second, void *unused G_G
 }
 
 gboolean rs_trials_run(GArray *trials, GError **error) {
-    GThreadPool *pool = g_thread_pool_new(run_trial, NULL, (int)g_get_num_processors(), FALSE, NULL);
+    GThreadPool *pool = g_thread_pool_new(run_trial, NULL, rs_usable_cores(), FALSE, NULL);
     g_thread_pool_set_sort_function(pool, compare_ranks, NULL);
     for (guint i = 0; i < trials->len; i++) g_thread_pool_push(pool, &g_array_index(trials, rs_trial, i), NULL);
     g_thread_pool_free(pool, FALSE, TRUE);

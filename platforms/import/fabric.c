@@ -104,12 +104,11 @@ static void add_link(const rs_found_fabric *fabric, cJSON *links, rs_found_cable
                                       : g_strdup_printf("node%d.nic%d", cable.from, cable.port),
                     *to_name = g_strconcat("switch ", to, NULL);
     for (; count > 0; count -= MOST_PARALLEL_CABLES) {
-        cJSON *link = cJSON_CreateObject();
+        cJSON *link = rs_json_append_object(links);
         cJSON_AddStringToObject(link, "from", from_name);
         cJSON_AddStringToObject(link, "to", to_name);
         if (count > 1) cJSON_AddNumberToObject(link, "count", MIN(count, MOST_PARALLEL_CABLES));
         if (cable.rate > 0 && cable.rate != usual_rate) cJSON_AddItemToObject(link, "bandwidth", rate_text(cable.rate));
-        cJSON_AddItemToArray(links, link);
     }
 }
 

@@ -136,11 +136,10 @@ static void write_nvlinks(rs_survey *survey, const rs_document *base, const int 
     cJSON *mesh = cJSON_CreateArray();
     for (guint i = 0; i < node->nvlinks->len && !node->links_to_nvswitches; i++) {
         rs_found_nvlink link = g_array_index(node->nvlinks, rs_found_nvlink, i);
-        cJSON *entry = cJSON_CreateObject();
+        cJSON *entry = rs_json_append_object(mesh);
         cJSON_AddStringToObject(entry, "from", rs_label_printf("gpu%d", numbers[link.from]).text);
         cJSON_AddStringToObject(entry, "to", rs_label_printf("gpu%d", numbers[link.to]).text);
         cJSON_AddNumberToObject(entry, "count", link.count);
-        cJSON_AddItemToArray(mesh, entry);
     }
     rs_put_value(platform, "node.nvlink.switches",
                  cJSON_CreateNumber(node->links_to_nvswitches && !switches ? MAX(usual, 1) : switches),

@@ -68,9 +68,8 @@ static char *try_check(const rs_lab *lab, const rs_lab_check *check, const char 
 
 /* With an @p obstacle, every check fails by it. */
 static cJSON *grade_json(const rs_lab *lab, const char *submission, const char *folder, const char *obstacle) {
-    g_autofree char *name = g_utf8_make_valid(submission, -1);
     cJSON *grade = cJSON_CreateObject();
-    cJSON_AddStringToObject(grade, "submission", name);
+    rs_add_user_text(grade, "submission", submission);
     cJSON *points = cJSON_AddNumberToObject(grade, "points", 0), *checks = cJSON_AddArrayToObject(grade, "checks");
     for (guint i = 0; i < lab->checks->len; i++) {
         const rs_lab_check *check = &g_array_index(lab->checks, rs_lab_check, i);

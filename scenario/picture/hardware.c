@@ -16,8 +16,10 @@ static double load_of(const rs_machine *machine, uint32_t link, rs_time time) {
 }
 
 static cJSON *ends_json(const rs_link_ends *ends) {
-    g_autofree char *from = g_utf8_make_valid(ends->from.text, -1), *to = g_utf8_make_valid(ends->to.text, -1);
-    return cJSON_CreateStringArray((const char *[]){from, to}, 2);
+    cJSON *list = cJSON_CreateArray();
+    cJSON_AddItemToArray(list, rs_json_user_text(ends->from.text));
+    cJSON_AddItemToArray(list, rs_json_user_text(ends->to.text));
+    return list;
 }
 
 static void add_number(cJSON *array, double number) {

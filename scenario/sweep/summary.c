@@ -14,14 +14,6 @@ static int by_time(const void *first, const void *second, void *outcomes) {
     return (a > b) - (a < b);
 }
 
-static void add_valid_text(cJSON *parent, const char *key, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    if (key)
-        cJSON_AddStringToObject(parent, key, valid);
-    else
-        cJSON_AddItemToArray(parent, cJSON_CreateString(valid));
-}
-
 /* If any seed fails, the row does. */
 static void fill_row(const rs_grid *grid, int cell, cJSON **outcomes, cJSON *row) {
     for (guint i = 0; i < grid->axes->len; i++) {
@@ -29,7 +21,7 @@ static void fill_row(const rs_grid *grid, int cell, cJSON **outcomes, cJSON *row
         if (axis->is_number)
             cJSON_AddRawToObject(row, axis->key, rs_grid_value(grid, cell, i));
         else
-            add_valid_text(row, axis->key, rs_grid_value(grid, cell, i));
+            rs_add_user_text(row, axis->key, rs_grid_value(grid, cell, i));
     }
     g_autoptr(GArray) seeds = g_array_new(FALSE, FALSE, sizeof(int));
     for (int seed = 0; seed < MAX(grid->seeds, 1); seed++) g_array_append_val(seeds, seed);
@@ -59,9 +51,11 @@ static char *verdict_of(const cJSON *rows) {
 
 cJSON *rs_sweep_json(const rs_grid *grid, const GPtrArray *outcomes) {
     cJSON *json = cJSON_CreateObject(), *command = cJSON_AddArrayToObject(json, "command");
-    for (guint i = 0; i < grid->command->len; i++) add_valid_text(command, NULL, grid->command->pdata[i]);
+    for (guint i = 0; i < grid->command->len; i++)
+        cJSON_AddItemToArray(command, rs_json_user_text(grid->command->pdata[i]));
     cJSON *axes = cJSON_AddArrayToObject(json, "axes");
-    for (guint i = 0; i < grid->axes->len; i++) add_valid_text(axes, NULL, g_array_index(grid->axes, rs_axis, i).key);
+    for (guint i = 0; i < grid->axes->len; i++)
+        cJSON_AddItemToArray(axes, rs_json_user_text(g_array_index(grid->axes, rs_axis, i).key));
     int seeds = MAX(grid->seeds, 1);
     cJSON_AddNumberToObject(json, "seeds", seeds);
     cJSON *rows = cJSON_AddArrayToObject(json, "results");

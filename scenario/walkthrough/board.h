@@ -38,7 +38,7 @@ cJSON *rs_cell_json(const rs_call *call, rs_cell cell);
 
 /* moves.c: these set the columns, the moves, and the rows of switches. */
 void rs_board_follow_plan(rs_board *board, const rs_algorithm *algorithm);
-void rs_board_follow_channels(rs_board *board, rs_machine *machine, const rs_algorithm *algorithm);
+void rs_board_follow_channels(rs_board *board, rs_machine *machine, const rs_op *member, const rs_algorithm *algorithm);
 
 /* steps.c */
 typedef struct rs_step_count {

@@ -115,11 +115,10 @@ static int by_step(const void *first, const void *second) {
 }
 
 /* A column is a channel, of as few as show the algorithm whole. */
-void rs_board_follow_channels(rs_board *board, rs_machine *machine, const rs_algorithm *algorithm) {
+void rs_board_follow_channels(rs_board *board, rs_machine *machine, const rs_op *member,
+                              const rs_algorithm *algorithm) {
     const rs_call *call = &board->call;
-    rs_op member = {.collective_kind = call->kind, .group = rs_group_new(call->size), .root = call->root};
-    for (int rank = 0; rank < call->size; rank++) member.group->ranks[rank] = rank;
-    rs_channels *channels = rs_channels_for(machine, &member, algorithm);
+    rs_channels *channels = rs_channels_for(machine, member, algorithm);
     board->columns = algorithm == &rs_nccl_tree || algorithm == &rs_nccl_nvls_tree ? 2 : 1;
     if (algorithm == &rs_nccl_nvls && call->layout->nodes == 1) board->columns = call->size;
     if (channels->closed) go_round(board, rs_channel_hops(channels, 0));
@@ -128,5 +127,4 @@ void rs_board_follow_channels(rs_board *board, rs_machine *machine, const rs_alg
         follow_hops(board, hops, channels->junctions, channel);
     }
     g_array_sort(board->moves, by_step);
-    rs_group_release(member.group);
 }

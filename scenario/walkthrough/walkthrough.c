@@ -52,7 +52,8 @@ static const char *note_on_columns(const rs_board *board, const rs_algorithm *al
     }
 }
 
-static void walk(rs_board *board, rs_machine *machine, const rs_algorithm *algorithm, cJSON *json) {
+static void walk(rs_board *board, rs_machine *machine, const rs_op *member, const rs_algorithm *algorithm,
+                 cJSON *json) {
     const rs_layout *layout = board->call.layout;
     g_autoptr(GPtrArray) rows = board->rows = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(rs_move));
@@ -62,7 +63,7 @@ static void walk(rs_board *board, rs_machine *machine, const rs_algorithm *algor
                                   ? g_strdup_printf("node %d, rank %d", layout->node_of[rank], rank)
                                   : g_strdup_printf("rank %d", rank));
     if (algorithm->lay_channel)
-        rs_board_follow_channels(board, machine, algorithm);
+        rs_board_follow_channels(board, machine, member, algorithm);
     else
         rs_board_follow_plan(board, algorithm);
     cJSON_AddStringToObject(json, "note", note_on_columns(board, algorithm));
@@ -71,16 +72,6 @@ static void walk(rs_board *board, rs_machine *machine, const rs_algorithm *algor
     rs_label steps = rs_label_printf("%d", count.steps), moved = rs_label_printf("%.4g", count.moved),
              summed = rs_label_printf("%.4g", count.summed);
     add_cost(json, "counted", &(rs_textbook_entry){.alpha = steps.text, .beta = moved.text, .gamma = summed.text});
-}
-
-static gboolean check_obstacles(const rs_machine *machine, const rs_call *call, const rs_algorithm *algorithm,
-                                GError **error) {
-    rs_op member = {.collective_kind = call->kind, .group = rs_group_new(call->size)};
-    for (int rank = 0; rank < call->size; rank++) member.group->ranks[rank] = rank;
-    const char *lacking = rs_nccl_obstacle(machine, &member, algorithm);
-    rs_group_release(member.group);
-    return !lacking ||
-           rs_refuse(error, "--algorithm %s: it needs %s; change -np or --ranks-per-node", algorithm->name, lacking);
 }
 
 static gboolean add_algorithm(const rs_walk_request *request, rs_call call, const rs_algorithm *algorithm, cJSON *json,
@@ -98,14 +89,20 @@ static gboolean add_algorithm(const rs_walk_request *request, rs_call call, cons
         !rs_setup_options(&(rs_setup){.document = document}, request->library, call.kind, &options, error))
         return FALSE;
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, call.size, options);
-    if (!check_obstacles(machine, &call, algorithm, error)) return FALSE;
+    g_autoptr(rs_group) world = rs_group_new(call.size);
+    for (int rank = 0; rank < call.size; rank++) world->ranks[rank] = rank;
+    rs_op member = {.collective_kind = call.kind, .group = world, .root = call.root};
+    const char *lacking = rs_nccl_obstacle(machine, &member, algorithm);
+    if (lacking)
+        return rs_refuse(error, "--algorithm %s: it needs %s; change -np or --ranks-per-node", algorithm->name,
+                         lacking);
     for (int rank = 0; rank < call.size; rank++) hosts[rank] = placement->places[rank].node;
     rs_layout *layout = rs_layout_new(hosts, call.size);
     g_autofree rs_board *board = g_new0(rs_board, 1);
     board->call = call;
     board->call.layout = layout;
     describe(json, request->library, algorithm, call.kind);
-    walk(board, machine, algorithm, json);
+    walk(board, machine, &member, algorithm, json);
     rs_layout_free(layout);
     return TRUE;
 }

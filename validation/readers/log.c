@@ -15,10 +15,9 @@ cJSON *rs_log_add_series(rs_log *log, const char *benchmark, const char *library
 
 void rs_add_point(cJSON *series, double bytes, const char *unit, double value) {
     if (!(bytes >= (strcmp(unit, "time_us") != 0) && bytes == floor(bytes) && value > 0)) return;
-    cJSON *point = cJSON_CreateObject();
+    cJSON *point = rs_json_append_object(rs_json_member(series, "points"));
     cJSON_AddNumberToObject(point, "bytes", bytes);
     cJSON_AddNumberToObject(point, unit, value);
-    cJSON_AddItemToArray(rs_json_member(series, "points"), point);
 }
 
 void rs_log_note(rs_log *log, const char *format, ...) {
