@@ -3,9 +3,11 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/series.h"
 #include "report/report.h"
 #include "sim/engine.h"
 #include "text/input.h"
+#include "text/whole_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -65,13 +67,12 @@ static rs_lab *choose_lab(char **folders, GError **error) {
 }
 
 static gboolean read_limits(const own_options *own, rs_lab *lab, GError **error) {
-    double picoseconds = lab->most_seconds * 1e12, bytes = (double)lab->most_bytes;
+    double picoseconds = lab->most_seconds * 1e12;
     if (own->time_limit && !rs_parse_quantity(own->time_limit, RS_DURATION, &picoseconds, error))
         return rs_option_failed("--time-limit", error);
-    if (own->memory_limit && !rs_parse_quantity(own->memory_limit, RS_SIZE, &bytes, error))
+    if (own->memory_limit && !rs_parse_size(own->memory_limit, &lab->most_bytes, error))
         return rs_option_failed("--memory-limit", error);
     lab->most_seconds = picoseconds / 1e12;
-    lab->most_bytes = (uint64_t)bytes;
     return TRUE;
 }
 
@@ -97,7 +98,7 @@ static int check(const own_options *own, char **folders, GError **error) {
     if (!grades) return RS_EXIT_BAD_INPUT;
     g_autofree char *csv = rs_grades_csv(grades), *text = rs_grades_text(grades);
     if ((own->csv && !rs_write_text(own->csv, csv, error)) ||
-        !rs_write_results(g_strcmp0(own->csv, "-") == 0 ? "" : text, grades, own->json, error))
+        !rs_write_results(rs_is_stdout(own->csv) ? "" : text, grades, own->json, error))
         return RS_EXIT_BAD_INPUT;
     return all_passed(grades) ? 0 : EXIT_SOME_FAILED;
 }

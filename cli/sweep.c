@@ -77,21 +77,23 @@ static gboolean read_shard(const char *text, rs_sweep *sweep, GError **error) {
     return TRUE;
 }
 
+static int count_on_stdout(const own_options *own) {
+    return rs_is_stdout(own->csv) + rs_is_stdout(own->json) + rs_is_stdout(own->plot) + rs_is_stdout(own->report);
+}
+
 /* @p store gets the folder's name. */
 static gboolean read_sweep(const own_options *own, rs_sweep *sweep, char **store, GError **error) {
     const char *const outputs[] = {own->csv, own->json, own->plot, own->report};
-    int on_stdout = 0;
     *store = g_strdup(own->store);
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++) {
         if (!outputs[i]) continue;
         if (!rs_check_writable(outputs[i], error)) return FALSE;
-        on_stdout += rs_is_stdout(outputs[i]);
         if (!*store && !rs_is_stdout(outputs[i]) && !rs_is_special_file(outputs[i]))
             *store = g_strconcat(outputs[i], ".points", NULL);
     }
     sweep->store = *store;
     sweep->only_merges = own->merge;
-    if (on_stdout > 1) return rs_refuse(error, "only one output can be -; name files for the others");
+    if (count_on_stdout(own) > 1) return rs_refuse(error, "only one output can be -; name files for the others");
     if (own->plot && !rs_is_stdout(own->plot) && !g_regex_match_simple("\\.svg$", own->plot, G_REGEX_CASELESS, 0))
         return rs_refuse(error, "--plot %s: the plot is SVG; end the name in .svg, or use --report for a page",
                          own->plot);
@@ -108,9 +110,7 @@ static gboolean write_as(const char *path, char *(*render)(const cJSON *), const
 }
 
 static gboolean write_all(const own_options *own, const cJSON *json, GError **error) {
-    bool has_stdout = g_strv_contains((const char *[]){own->csv ? own->csv : "", own->json ? own->json : "",
-                                                       own->plot ? own->plot : "", own->report, NULL},
-                                      "-");
+    bool has_stdout = count_on_stdout(own) > 0;
     return write_as(own->csv, rs_sweep_csv, json, error) && write_as(own->json, rs_json_print, json, error) &&
            write_as(own->plot, rs_charts_svg, json, error) && rs_write_page(own->report, "sweep", json, NULL, error) &&
            write_as(has_stdout ? NULL : "-", rs_sweep_text, json, error);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 gboolean rs_is_stdout(const char *path) {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    return g_strcmp0(path, "-") == 0 || g_strcmp0(path, "/dev/stdout") == 0;
 }
 
 gboolean rs_is_special_file(const char *path) {

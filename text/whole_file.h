@@ -17,6 +17,7 @@ gboolean rs_whole_file_commit(rs_whole_file *file, GError **error);
 /** Without a commit, this leaves what was there before. */
 void rs_whole_file_free(rs_whole_file *file);
 
+/** @p path may be NULL. */
 gboolean rs_is_stdout(const char *path);
 
 /** Whether @p path is something other than a plain file, which renaming cannot replace. */

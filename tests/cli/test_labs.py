@@ -71,6 +71,11 @@ def test_a_class(tmp_path):
     assert rows[0]["both ways at once (us)"] == rows[1]["both ways at once (us)"] == "106.00"
 
 
+def test_dev_stdout_gets_only_the_csv():
+    words = ["lab check", SOLUTIONS / "latency", "--lab", "latency", "--csv"]
+    assert ranksim(*words, "/dev/stdout").stdout == ranksim(*words, "-").stdout
+
+
 def own_lab(tmp_path, old="", new=""):
     shutil.copytree(SOURCE / "labs/1-latency", tmp_path / "master")
     path = tmp_path / "master/lab.json"

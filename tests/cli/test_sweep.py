@@ -102,6 +102,11 @@ def test_a_changed_input_is_simulated_again(tmp_path):
     assert simulated() == "1"
 
 
+def test_dev_stdout_gets_only_the_csv():
+    words = "sweep predict bcast --sizes 8,16 --csv"
+    assert ranksim(words, "/dev/stdout").stdout == ranksim(words, "-").stdout
+
+
 def test_a_failed_point_keeps_its_row():
     result = ranksim("sweep predict allreduce --size 1MB --algorithm ring,nvls --csv -", status=1)
     good, bad = csv.DictReader(result.stdout.splitlines())
