@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/shared_options.h"
 #include "text/input.h"
+#include "text/installed.h"
 
 #include <string.h>
 

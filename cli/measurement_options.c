@@ -1,8 +1,8 @@
 #include "cli/measurement_options.h"
 
-#include "api/toolchain/installation.h"
 #include "cli/output.h"
 #include "scenario/placement.h"
+#include "text/installed.h"
 
 #include <stdio.h>
 

@@ -11,7 +11,7 @@ static const char help[] =
     "usage: ranksim platform import DESCRIPTION [DESCRIPTION] [-o FILE]\n\n"
     "Make a platform from a description of a node, of a fabric, or of each, and list what had to be assumed.\n"
     "  a node    `nvidia-smi topo -m`, NCCL's topology XML, hwloc's XML, or the word " RS_THIS_MACHINE "\n"
-    "  a fabric  Slurm's topology.conf, or `ibnetdiscover`\n\n"
+    "  a fabric  Slurm's topology.conf, `ibnetdiscover`, or SimGrid's XML\n\n"
     "Examples:\n"
     "  ranksim platform import " RS_THIS_MACHINE " -o here.json\n"
     "  nvidia-smi topo -m | ranksim platform import - /etc/slurm/topology.conf -o cluster.json\n";
@@ -55,6 +55,11 @@ int rs_command_platform_import(char **argv, GError **error) {
     g_autoptr(rs_platform) platform = document ? rs_platform_new(document, 0, error) : NULL;
     if (!platform) return RS_EXIT_BAD_INPUT;
     g_autofree char *text = rs_json_print(file);
+    if (strlen(text) > RS_LONGEST_TEXT) {
+        rs_refuse(error, "the platform comes to %s, more than a file may have; use one of the regular topologies",
+                  rs_format_amount((double)strlen(text)).text);
+        return RS_EXIT_BAD_INPUT;
+    }
     if ((output || !json_path || !rs_is_stdout(json_path)) && !rs_write_text(output ? output : "-", text, error))
         return RS_EXIT_BAD_INPUT;
     g_autoptr(cJSON) summary = summarise(platform, assumptions);

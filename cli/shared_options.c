@@ -1,6 +1,7 @@
 #include "cli/shared_options.h"
 
 #include "cli/output.h"
+#include "models/network/engines.h"
 #include "text/input.h"
 
 #include <string.h>
@@ -8,7 +9,7 @@
 const rs_option *rs_shared_options_table(rs_shared_options *shared) {
     const rs_option table[G_N_ELEMENTS(shared->table)] = {
         {"--platform", "NAME|FILE",
-         "A preset or a JSON file; " RS_DEFAULT_PLATFORM " by default, or " RS_DEFAULT_GPU_PLATFORM
+         "A preset, a JSON file or SimGrid's XML; " RS_DEFAULT_PLATFORM " by default, or " RS_DEFAULT_GPU_PLATFORM
          " for a CUDA program.",
          .text = &shared->platform},
         {"--set", "PATH=VALUE", "Change one platform value. May be repeated.", .list = &shared->settings},
@@ -21,7 +22,8 @@ const rs_option *rs_shared_options_table(rs_shared_options *shared) {
         {"--seed", "N", "Varies hashed routes and noise; 0 by default.", .text = &shared->seed},
         {"--plain", NULL, "Simulate every message of pipelines and repeated rounds. Slow; for checking.",
          .flag = &shared->plain},
-        {"--engine", "native", "The network engine.", .text = &shared->engine},
+        {"--engine", "native|simgrid", "What shares the links: ranksim, or SimGrid as a check on it.",
+         .text = &shared->engine},
         {"--what-if", NULL, "Simulate again with each resource improved, and with other algorithms and placements.",
          .flag = &shared->what_if},
         {"--efficiency", NULL, "Give the POP efficiencies: load balance, serialisation and transfer.",
@@ -36,7 +38,6 @@ const rs_option *rs_shared_options_table(rs_shared_options *shared) {
 }
 
 gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GError **error) {
-    static const char *const engines[] = {"native", NULL};
     *setup = (rs_setup){.platform = shared->platform ? shared->platform : RS_DEFAULT_PLATFORM,
                         .algorithms = rs_option_values(shared->algorithms),
                         .plain = shared->plain,
@@ -47,7 +48,7 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
     if (shared->seed && !rs_parse_int(shared->seed, 0, G_MAXINT, &seed, error))
         return rs_option_failed("--seed", error);
     setup->seed = (uint64_t)seed;
-    if (shared->engine && rs_choose_word(shared->engine, engines, "network engine of this version", error) < 0)
+    if (shared->engine && !(setup->network = rs_network_engine(shared->engine, error)))
         return rs_option_failed("--engine", error);
     setup->library = shared->library ? rs_library_find(shared->library, error) : NULL;
     if (shared->library && !setup->library) return rs_option_failed("--library", error);

@@ -40,7 +40,10 @@ rs_pace rs_machine_pace(const rs_machine *machine, int rank) {
 double rs_machine_bandwidth(const rs_machine *machine, uint32_t link) {
     const rs_platform *platform = machine->platform;
     uint32_t storage = rs_machine_storage_link(machine);
-    if (link < platform->link_count) return rs_platform_link(platform, link).bandwidth;
+    if (link < platform->link_count) {
+        rs_link own = rs_platform_link(platform, link);
+        return own.is_unshared ? own.bandwidth * RS_MOST_IN_FLIGHT : own.bandwidth;
+    }
     if (link >= rs_machine_arithmetic_link(machine, 0, 0))
         return platform->gpu.frequency * platform->gpu.multiprocessors * platform->gpu.cores;
     if (link >= storage) return link == storage ? platform->storage.bandwidth : platform->storage.node_bandwidth;

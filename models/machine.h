@@ -20,6 +20,9 @@ enum {
 
 extern const char *const rs_cause_names[RS_CAUSES];
 
+/* Of messages. Each takes up to a kilobyte of real memory. */
+enum { RS_MOST_IN_FLIGHT = 1 << 22 };
+
 /* Where a rank runs. */
 typedef struct rs_place {
     int node;

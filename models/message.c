@@ -1,8 +1,5 @@
 #include "models/message.h"
 
-/* Each takes up to a kilobyte of real memory. */
-enum { MOST_IN_FLIGHT = 1 << 22 };
-
 static void arrive(void *argument) {
     rs_message *message = argument;
     message->machine->messages_in_flight--;
@@ -51,11 +48,11 @@ static void depart(void *argument) {
 }
 
 void rs_message_count(rs_machine *machine) {
-    if (++machine->messages_in_flight > MOST_IN_FLIGHT)
+    if (++machine->messages_in_flight > RS_MOST_IN_FLIGHT)
         rs_engine_fail(machine->engine, RS_EXIT_BAD_INPUT,
                        "over %d messages are in flight at once, which is the limit; use fewer ranks, or an algorithm "
                        "that sends fewer at a time, such as pairwise",
-                       MOST_IN_FLIGHT);
+                       RS_MOST_IN_FLIGHT);
 }
 
 void rs_message_send(rs_message *message) {

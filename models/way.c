@@ -157,6 +157,7 @@ static void add_stripe(rs_machine *machine, side from, side to, double weight, d
     rs_network_route(&platform->network, &trip, &machine->route);
     for (int i = 0; i < machine->route.count; i++)
         add_share(machine->way, machine->route.links[i], weight * (1 + loss));
+    machine->way->cap = MIN(machine->way->cap, machine->route.cap / weight);
     machine->way->latency += machine->route.latency + 2 * platform->node.nic_latency;
     add_between(machine, to.node, rs_node_device(&platform->node, RS_NIC, to.nic), to.device, weight);
 }
@@ -205,7 +206,7 @@ static void find_between_nodes(rs_machine *machine, rs_ends ends, uint64_t bytes
     way->latency = slowest;
     const rs_network *network = &machine->platform->network;
     double slowdown = rs_network_slowdown(network, from.node, to.node, machine->options.seed);
-    if (slowdown > 1) way->cap = stripes * port_rate(network) / slowdown;
+    if (slowdown > 1) way->cap = MIN(way->cap, stripes * port_rate(network) / slowdown);
     add_message_rate(machine, from, to, bytes);
     if (!machine->platform->network.technology.rdma) {
         add_share(way, rs_machine_core_link(machine, ends.from), 1);
@@ -239,7 +240,7 @@ static bool is_cable(const rs_machine *machine, int share) {
 
 void rs_way_spread_cap(rs_machine *machine) {
     rs_way *way = machine->way;
-    if (way->cap == INFINITY) return;
+    if (way->cap == INFINITY || machine->platform->network.background_share == 0) return;
     int first_cable = 0;
     while (!is_cable(machine, first_cable)) first_cable++;
     way->shares[first_cable].weight *= port_rate(&machine->platform->network) / way->cap;

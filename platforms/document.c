@@ -1,6 +1,7 @@
 #include "platforms/document.h"
 
 #include "platforms/embedded.h"
+#include "platforms/import/import.h"
 #include "platforms/schema.h"
 #include "text/input.h"
 
@@ -90,7 +91,7 @@ static gboolean load_chain(rs_document *document, const char *name, GError **err
         g_autofree char *text = read_layer(self, name, parent, error);
         if (!text && parent) g_prefix_error(error, "%s: extends: ", parent->origin);
         if (!text || (parent && !check_for_cycle(document, self, parent, error))) return FALSE;
-        self->json = rs_json_parse(text, self->origin, error);
+        self->json = rs_parse_platform(text, self->origin, error);
         if (!self->json || !check_layer(self, error)) return FALSE;
         name = cJSON_GetStringValue(rs_json_member(self->json, "extends"));
         parent = self;

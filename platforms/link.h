@@ -3,6 +3,7 @@
 
 #include "text/units.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 typedef enum rs_link_kind {
@@ -19,8 +20,11 @@ typedef enum rs_link_kind {
 /* One direction of a connection. */
 typedef struct rs_link {
     rs_link_kind kind;
+    bool is_unshared; /* each flow may have all of its bandwidth, so it only caps its routes */
     double bandwidth; /* of payload, in bytes a second */
 } rs_link;
+
+#define RS_WHOLE_NETWORK "network"
 
 /* Where a link is, by the names of what it joins. */
 typedef struct rs_link_ends {
@@ -39,6 +43,7 @@ typedef struct rs_route {
     uint32_t *links;
     int count, capacity;
     int64_t latency; /* picoseconds */
+    double cap;      /* on the rate, from links that are not shared; once the route has been reset */
 } rs_route;
 
 static inline void rs_route_add(rs_route *route, uint32_t link, int64_t latency) {
@@ -53,6 +58,7 @@ static inline void rs_route_add(rs_route *route, uint32_t link, int64_t latency)
 static inline void rs_route_reset(rs_route *route) {
     route->count = 0;
     route->latency = 0;
+    route->cap = INFINITY;
 }
 
 static inline int rs_divide_up(int64_t amount, int64_t by) {

@@ -27,7 +27,7 @@ rs_link_ends rs_node_link_ends(const rs_node *node, int link) {
             return rs_link_between(device_name(device), device_name(&node->devices[device->parent]),
                                    link != device->up_link);
         if (device->kind == RS_NIC && (link == device->inside_link || link == device->inside_link + 1))
-            return rs_link_between(device_name(device), rs_label_printf("network"), link != device->inside_link);
+            return rs_link_between(device_name(device), rs_label_printf(RS_WHOLE_NETWORK), link != device->inside_link);
         if (device->kind <= RS_GPU && link == device->inside_link)
             return rs_link_between(device_name(device), rs_label_printf("memory"), false);
     }
@@ -52,6 +52,7 @@ static rs_label name_cable(const rs_network *network, uint32_t id, int *node) {
     rs_link_ends ends = network->topology->ends(network, id);
     *node = ends.port < 0 ? -1 : ends.port / network->rails;
     if (ends.port >= 0) return rs_label_printf("nic%d %s", ends.port % network->rails, ends.returns ? "in" : "out");
+    if (g_str_equal(ends.to.text, RS_WHOLE_NETWORK)) return ends.from;
     return ends.number < 0 ? rs_label_printf("%.28s to %.28s", ends.from.text, ends.to.text)
                            : rs_label_printf("%.24s to %.24s #%d", ends.from.text, ends.to.text, ends.number);
 }

@@ -4,7 +4,8 @@
 #include <math.h>
 
 static const rs_topology *const topologies[] = {
-    &rs_topology_switch, &rs_topology_fat_tree, &rs_topology_dragonfly, &rs_topology_torus, &rs_topology_explicit,
+    &rs_topology_switch, &rs_topology_fat_tree, &rs_topology_dragonfly,
+    &rs_topology_torus,  &rs_topology_explicit, &rs_topology_routed,
 };
 
 #define GBIT (1e9 / 8)
@@ -36,6 +37,14 @@ static rs_technology read_technology(const rs_document *document) {
     return chosen;
 }
 
+static gboolean check_used(const rs_network *network, const rs_document *document, const char *list,
+                           const rs_topology *user, GError **error) {
+    return network->topology == user || cJSON_GetArraySize(rs_document_value(document, list)) == 0 ||
+           rs_document_refuse(document, list, error,
+                              "would be ignored by the topology \"%s\"; set network.topology to \"%s\"",
+                              network->topology->name, user->name);
+}
+
 gboolean rs_network_build(rs_network *network, const rs_document *document, int nodes, int rails, GError **error) {
     const rs_topology *const *topology = topologies;
     while (!rs_document_is(document, "network.topology", (*topology)->name)) topology++;
@@ -62,11 +71,9 @@ gboolean rs_network_build(rs_network *network, const rs_document *document, int 
                                       network->topology->name);
         network->rail_design = RS_RAILS_SHARED;
     }
-    if (network->topology != &rs_topology_explicit && cJSON_GetArraySize(rs_document_value(document, "network.links")))
-        return rs_document_refuse(document, "network.links", error,
-                                  "would be ignored by the topology \"%s\"; set network.topology to \"explicit\"",
-                                  network->topology->name);
-    return network->topology->build(network, document, error);
+    return check_used(network, document, "network.links", &rs_topology_explicit, error) &&
+           check_used(network, document, "network.routed.links", &rs_topology_routed, error) &&
+           network->topology->build(network, document, error);
 }
 
 void rs_network_clear(rs_network *network) {

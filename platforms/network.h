@@ -36,6 +36,7 @@ typedef struct rs_topology {
     void (*route)(const rs_network *network, const rs_trip *trip, rs_route *route);
     rs_network_counts (*count)(const rs_network *network);
     rs_link_ends (*ends)(const rs_network *network, uint32_t id);
+    int64_t (*latency)(const rs_network *network, uint32_t id); /* NULL if every cable has the network's */
 } rs_topology;
 
 typedef struct rs_technology {

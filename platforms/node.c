@@ -20,7 +20,7 @@ typedef struct wiring {
 } wiring;
 
 int rs_node_add_link(rs_node *node, rs_link_kind kind, double bandwidth) {
-    rs_link link = {kind, bandwidth};
+    rs_link link = {kind, false, bandwidth};
     g_array_append_val(node->links, link);
     return (int)node->links->len - 1;
 }

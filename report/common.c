@@ -50,6 +50,7 @@ cJSON *rs_conditions_json(const rs_conditions *conditions) {
     for (const char *const *setting = conditions->settings; setting && *setting; setting++)
         cJSON_AddItemToArray(settings, rs_json_user_text(*setting));
     cJSON_AddNumberToObject(object, "seed", (double)conditions->seed);
+    cJSON_AddStringToObject(object, "engine", conditions->engine);
     return object;
 }
 

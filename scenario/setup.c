@@ -68,10 +68,14 @@ static gboolean force(const rs_document *document, const char *choice, rs_collec
     return found || refuse_algorithm(options->library, only, name, error);
 }
 
+static const rs_network_model *network_of(const rs_setup *setup) {
+    return setup->network ? setup->network : &rs_fair_share;
+}
+
 gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_collective_kind only,
                           rs_machine_options *options, GError **error) {
     *options = (rs_machine_options){.library = library,
-                                    .network = &rs_fair_share,
+                                    .network = network_of(setup),
                                     .seed = setup->seed,
                                     .plain = setup->plain,
                                     .ideal = setup->ideal};
@@ -88,8 +92,8 @@ rs_engine *rs_setup_engine(const rs_setup *setup, int ranks) {
 }
 
 rs_conditions rs_setup_conditions(const rs_setup *setup, const rs_library *library) {
-    return (rs_conditions){setup->platform, library->name, library->title,
-                           setup->settings, setup->seed,   rs_cause_names};
+    return (rs_conditions){setup->platform, library->name,  library->title,         setup->settings,
+                           setup->seed,     rs_cause_names, network_of(setup)->name};
 }
 
 void rs_name_libraries(const rs_machine *machine, rs_run_result *result) {

@@ -16,9 +16,10 @@ typedef struct rs_inquiry {
 typedef struct rs_setup {
     const char *platform;
     const rs_document *document;
-    const rs_library *library;     /* NULL for the default */
-    const char *const *algorithms; /* "NAME" or "COLLECTIVE=NAME", ending with NULL; or NULL */
-    int ranks_per_node;            /* 0 for the default */
+    const rs_library *library;       /* NULL for the default */
+    const char *const *algorithms;   /* "NAME" or "COLLECTIVE=NAME", ending with NULL; or NULL */
+    const rs_network_model *network; /* NULL for the native one */
+    int ranks_per_node;              /* 0 for the default */
     uint64_t seed;
     bool plain;
     const char *timeline;        /* a file to write it in, or NULL */

@@ -25,6 +25,7 @@ typedef struct rs_conditions {
     const char *const *settings; /* of the platform, ending with NULL; or NULL */
     uint64_t seed;
     const char *const *cause_names; /* RS_CAUSES of them */
+    const char *engine;
 } rs_conditions;
 
 typedef struct rs_prediction {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 16 << 20, LONGEST_WORD = 64 };
+enum { LONGEST_WORD = 64 };
 
 gboolean rs_refuse(GError **error, const char *format, ...) {
     va_list arguments;
@@ -19,12 +19,12 @@ static gboolean read_bytes(const char *path, GString *bytes, GError **error) {
     FILE *file = fopen(path, "rbe");
     if (!file) return rs_refuse(error, "%s: cannot be read: %s", path, g_strerror(errno));
     char block[BUFSIZ];
-    for (size_t got = 0; bytes->len <= LARGEST_FILE && (got = fread(block, 1, sizeof block, file)) > 0;)
+    for (size_t got = 0; bytes->len <= RS_LONGEST_TEXT && (got = fread(block, 1, sizeof block, file)) > 0;)
         g_string_append_len(bytes, block, (gssize)got);
     int problem = ferror(file) ? errno : 0;
     fclose(file);
     if (problem) return rs_refuse(error, "%s: cannot be read: %s", path, g_strerror(problem));
-    return bytes->len <= LARGEST_FILE || rs_refuse(error, "%s: is larger than the limit of 16 MiB", path);
+    return bytes->len <= RS_LONGEST_TEXT || rs_refuse(error, "%s: is larger than the limit of 16 MiB", path);
 }
 
 /* @return NULL for a file that is not text. */

@@ -6,6 +6,8 @@
 /** Set @p error to a message about bad input. @return FALSE. */
 gboolean rs_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+enum { RS_LONGEST_TEXT = 16 << 20 };
+
 /** Read a text file of up to 16 MiB as UTF-8 with plain newlines, however it was saved. */
 char *rs_read_text(const char *path, GError **error);
 

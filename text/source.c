@@ -144,13 +144,12 @@ gboolean rs_source_blame_line(const rs_source *source, GError **error) {
 }
 
 char *rs_source_whole_text(const char *path, GError **error) {
-    enum { LONGEST_TEXT = 16 << 20 };
     g_autoptr(rs_source) source = rs_is_special_file(path) ? NULL : rs_source_open(path, NULL);
     if (!source || !source->is_zipped) return rs_read_text(path, error);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (const char *line; text->len < LONGEST_TEXT && (line = rs_source_line(source));)
+    for (const char *line; text->len < RS_LONGEST_TEXT && (line = rs_source_line(source));)
         g_string_append_c(g_string_append(text, line), '\n');
-    if (text->len >= LONGEST_TEXT)
+    if (text->len >= RS_LONGEST_TEXT)
         rs_refuse(&source->problem, "%s: is over 16 MiB when unzipped; name the right file", path);
     return rs_source_check(source, error) ? g_utf8_make_valid(text->str, -1) : NULL;
 }

@@ -1,7 +1,7 @@
 #include "validation/workshop.h"
 
-#include "api/toolchain/installation.h"
 #include "text/input.h"
+#include "text/installed.h"
 #include "text/whole_file.h"
 
 #include <glib/gstdio.h>

@@ -1,7 +1,7 @@
 #include "api/toolchain/compiler.h"
 
 #include "api/host/processes.h"
-#include "api/toolchain/installation.h"
+#include "text/installed.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,19 +2,9 @@
 
 #include "api/host/processes.h"
 #include "api/loader/loader.h"
+#include "text/installed.h"
 
 #include <string.h>
-
-/* Relative to the program, so that an installation can be moved. The build tree has the same shape. */
-char *rs_installed_folder(const char *relative, const char *must_hold, GError **error) {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-    if (!program) return NULL;
-    g_autofree char *joined = g_build_filename(program, "../..", relative, NULL);
-    g_autofree char *folder = g_canonicalize_filename(joined, NULL), *file = g_build_filename(folder, must_hold, NULL);
-    if (!g_file_test(file, G_FILE_TEST_EXISTS))
-        return rs_cannot_start(error, "%s is missing; install ranksim again with `cmake --install`", file);
-    return g_steal_pointer(&folder);
-}
 
 static GStrv add_to_list(GStrv environment, const char *name, const char *separator, const char *item) {
     const char *before = g_environ_getenv(environment, name);

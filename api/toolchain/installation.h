@@ -1,10 +1,7 @@
-/* Finds the libraries and headers that belong to this copy of ranksim, and points programs at them. */
+/* Points programs at the libraries of this copy of ranksim, and finds the tools that build them. */
 #pragma once
 
 #include <glib.h>
-
-/** The folder at @p relative to the prefix, which must hold a file called @p must_hold. */
-char *rs_installed_folder(const char *relative, const char *must_hold, GError **error);
 
 /** Change @p environment, which is consumed, so that a program gets our libraries in the place of the real ones. */
 GStrv rs_environment_for_ranks(GStrv environment, GError **error);

@@ -312,4 +312,4 @@ static void destroy(void *self) {
     g_free(net);
 }
 
-const rs_network_model rs_fair_share = {create, destroy, start, next_finish, advance, flows_on};
+const rs_network_model rs_fair_share = {"native", create, destroy, start, next_finish, advance, flows_on};

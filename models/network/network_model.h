@@ -28,6 +28,7 @@ typedef struct rs_link_source {
 } rs_link_source;
 
 typedef struct rs_network_model {
+    const char *name;
     void *(*create)(rs_link_source links);
     void (*destroy)(void *self);
     void (*start)(void *self, const rs_flow *flow);

@@ -120,7 +120,7 @@ static void write_hosts(const rs_found_fabric *fabric, cJSON *platform) {
     rs_put_value(platform, "nodes", cJSON_CreateNumber(fabric->hosts->len), source->str);
 }
 
-gboolean rs_write_fabric(rs_survey *survey, const rs_document *base, int nics, cJSON *platform, GError **error) {
+static gboolean write_cables(rs_survey *survey, const rs_document *base, int nics, cJSON *platform, GError **error) {
     const rs_found_fabric *fabric = &survey->fabric;
     g_autoptr(GArray) rates = g_array_new(FALSE, FALSE, sizeof(double));
     if (nics < fabric->ports)
@@ -141,12 +141,18 @@ gboolean rs_write_fabric(rs_survey *survey, const rs_document *base, int nics, c
         for (; counts && cable.port >= 0 && cable.port < nics; cable.port++)
             add_link(fabric, links, cable, 1, usual_rate);
     }
-    write_hosts(fabric, platform);
     if (usual_rate > 0) rs_write_line_rate(base, usual_rate, fabric->origin, platform);
-    rs_put_value(platform, "network.topology", cJSON_CreateString("explicit"), NULL);
-    rs_put_value(platform, "network.rails", cJSON_CreateString("shared"), NULL);
-    rs_put_value(platform, "network.oversubscription", cJSON_CreateNumber(1), NULL);
     rs_put_value(platform, "network.links", links, fabric->origin);
     rs_assume(survey, "the routing is %s, over shortest paths", rs_document_text(base, "network.routing"));
+    return TRUE;
+}
+
+gboolean rs_write_fabric(rs_survey *survey, const rs_document *base, int nics, cJSON *platform, GError **error) {
+    write_hosts(&survey->fabric, platform);
+    rs_put_value(platform, "network.topology", cJSON_CreateString(survey->fabric.routed ? "routed" : "explicit"), NULL);
+    rs_put_value(platform, "network.rails", cJSON_CreateString("shared"), NULL);
+    rs_put_value(platform, "network.oversubscription", cJSON_CreateNumber(1), NULL);
+    if (!survey->fabric.routed) return write_cables(survey, base, nics, platform, error);
+    rs_write_routed(survey, base, platform);
     return TRUE;
 }

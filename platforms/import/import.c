@@ -6,8 +6,9 @@
 
 #include <string.h>
 
-static const rs_description_format *const formats[] = {&rs_hwloc_format, &rs_nccl_xml_format, &rs_ibnetdiscover_format,
-                                                       &rs_slurm_format, &rs_nvidia_smi_format};
+static const rs_description_format *const formats[] = {&rs_simgrid_xml_format, &rs_hwloc_format,
+                                                       &rs_nccl_xml_format,    &rs_ibnetdiscover_format,
+                                                       &rs_slurm_format,       &rs_nvidia_smi_format};
 
 /* The preset that has the same GPUs, by ten times their compute capability. */
 static const struct {
@@ -55,15 +56,18 @@ double rs_commonest(GArray *values) {
     return best;
 }
 
-static gboolean read_description(rs_survey *survey, const char *name, GError **error) {
-    bool is_here = strcmp(name, RS_THIS_MACHINE) == 0, is_stdin = strcmp(name, "-") == 0;
-    g_autofree char *text =
-        is_here ? rs_describe_this_machine(error) : rs_source_whole_text(is_stdin ? "/dev/stdin" : name, error);
-    if (!text) return FALSE;
-    const char *origin = is_stdin ? "stdin" : name;
+static bool is_in_format(const char *text, const rs_description_format *format) {
+    return g_regex_match_simple(format->sign, text, G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static char *text_of(const char *name, GError **error) {
+    if (strcmp(name, RS_THIS_MACHINE) == 0) return rs_describe_this_machine(error);
+    return rs_source_whole_text(strcmp(name, "-") == 0 ? "/dev/stdin" : name, error);
+}
+
+static gboolean read_description(rs_survey *survey, char *text, const char *origin, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (!g_regex_match_simple(formats[i]->sign, text, G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, 0))
-            continue;
+        if (!is_in_format(text, formats[i])) continue;
         const char **earlier = formats[i]->describes_fabric ? &survey->fabric.origin : &survey->node.origin;
         if (*earlier)
             return rs_refuse(error, "%s and %s both describe a %s; give one of them", *earlier, origin,
@@ -71,12 +75,10 @@ static gboolean read_description(rs_survey *survey, const char *name, GError **e
         *earlier = origin;
         return formats[i]->read(survey, text, origin, error);
     }
-    if (strstr(text, "<platform"))
-        return rs_refuse(error, "%s: is SimGrid's XML, which this version does not import", origin);
     return rs_refuse(
         error,
         "%s: is no description that ranksim knows; it reads `nvidia-smi topo -m`, NCCL's topology XML, hwloc's XML, "
-        "Slurm's topology.conf and `ibnetdiscover`",
+        "Slurm's topology.conf, `ibnetdiscover` and SimGrid's XML",
         origin);
 }
 
@@ -116,7 +118,8 @@ static cJSON *write_platform(rs_survey *survey, char **names, const char *base_n
     return g_steal_pointer(&platform);
 }
 
-cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions, GError **error) {
+/* @p text is that of the only description, or NULL to have them read. */
+static cJSON *import(char **names, const char *text, const char *base, GPtrArray *assumptions, GError **error) {
     g_autoptr(GArray) devices = g_array_new(FALSE, FALSE, sizeof(rs_found_device)),
                       nvlinks = g_array_new(FALSE, FALSE, sizeof(rs_found_nvlink)),
                       cables = g_array_new(FALSE, FALSE, sizeof(rs_found_cable));
@@ -124,8 +127,26 @@ cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions
                          switches = g_ptr_array_new_with_free_func(g_free),
                          adapters = g_ptr_array_new_with_free_func(g_free);
     rs_survey survey = {
-        {.devices = devices, .nvlinks = nvlinks}, {NULL, hosts, switches, cables, adapters, 0}, assumptions};
-    for (char **name = names; *name; name++)
-        if (!read_description(&survey, *name, error)) return NULL;
-    return write_platform(&survey, names, base ? base : choose_base(&survey.node), error);
+        {.devices = devices, .nvlinks = nvlinks}, {NULL, hosts, switches, cables, .adapters = adapters}, assumptions};
+    bool is_read = true;
+    for (char **name = names; *name && is_read; name++) {
+        g_autofree char *own = text ? g_strdup(text) : text_of(*name, error);
+        is_read = own && read_description(&survey, own, strcmp(*name, "-") == 0 ? "stdin" : *name, error);
+    }
+    cJSON *platform = is_read ? write_platform(&survey, names, base ? base : choose_base(&survey.node), error) : NULL;
+    cJSON_Delete(survey.fabric.routed);
+    return platform;
+}
+
+cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions, GError **error) {
+    return import(names, NULL, base, assumptions, error);
+}
+
+cJSON *rs_parse_platform(const char *text, char *origin, GError **error) {
+    if (text[strspn(text, " \t\n")] != '<') return rs_json_parse(text, origin, error);
+    g_autoptr(GPtrArray) assumptions = g_ptr_array_new_with_free_func(g_free);
+    if (is_in_format(text, &rs_simgrid_xml_format))
+        return import((char *[]){origin, NULL}, text, NULL, assumptions, error);
+    rs_refuse(error, "%s: is XML, but no SimGrid platform; try `ranksim platform import` on it", origin);
+    return NULL;
 }

@@ -9,3 +9,6 @@
 /** @p names ends with NULL, and "-" is stdin. @p base is a preset or a file for all that they do not say, or NULL to
  * have one chosen. Each thing that had to be assumed is added to @p assumptions, which frees them. */
 cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions, GError **error);
+
+/** The @p text of a platform file: JSON, or SimGrid's XML, which is imported. */
+cJSON *rs_parse_platform(const char *text, char *origin, GError **error);

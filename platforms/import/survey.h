@@ -41,6 +41,11 @@ typedef struct rs_found_fabric {
     GPtrArray
         *adapters; /* the names that hosts' adapters have, in the order of their ports; there may be several sets */
     int ports;     /* of each host; 0 if cables only say what is joined, with `to` above `from` */
+
+    /* SimGrid gives routes in the place of cables, and a little of a host. */
+    cJSON *routed;
+    int cores;
+    double speed;
 } rs_found_fabric;
 
 typedef struct rs_survey {
@@ -56,7 +61,7 @@ typedef struct rs_description_format {
 } rs_description_format;
 
 extern const rs_description_format rs_nvidia_smi_format, rs_nccl_xml_format, rs_hwloc_format, rs_slurm_format,
-    rs_ibnetdiscover_format;
+    rs_ibnetdiscover_format, rs_simgrid_xml_format;
 
 void rs_assume(rs_survey *survey, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
@@ -93,6 +98,10 @@ int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name);
 void rs_write_line_rate(const rs_document *base, double rate, const char *origin, cJSON *platform);
 
 gboolean rs_write_fabric(rs_survey *survey, const rs_document *base, int nics, cJSON *platform, GError **error);
+
+/* simgrid.c */
+
+void rs_write_routed(rs_survey *survey, const rs_document *base, cJSON *platform);
 
 /* import.c */
 

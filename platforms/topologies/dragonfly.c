@@ -145,4 +145,5 @@ static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
     return ends;
 }
 
-const rs_topology rs_topology_dragonfly = {"dragonfly", build, g_free, rs_plain_cable, find_route, count, find_ends};
+const rs_topology rs_topology_dragonfly = {"dragonfly", build, g_free,    rs_plain_cable,
+                                           find_route,  count, find_ends, NULL};

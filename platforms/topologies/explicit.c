@@ -154,7 +154,7 @@ static void free_graph(void *layout) {
 static rs_link describe_link(const rs_network *network, uint32_t id) {
     const rs_cable_graph *net = network->layout;
     bool at_port = MIN(rs_arc_at(net, (int)id)->to, rs_arc_at(net, (int)(id ^ 1))->to) < net->ports;
-    return (rs_link){at_port ? RS_LINK_PORT : RS_LINK_FABRIC,
+    return (rs_link){at_port ? RS_LINK_PORT : RS_LINK_FABRIC, false,
                      rs_arc_at(net, (int)id)->line_rate * network->technology.efficiency};
 }
 
@@ -217,4 +217,9 @@ static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
     return ends;
 }
 
-const rs_topology rs_topology_explicit = {"explicit", build, free_graph, describe_link, find_route, count, find_ends};
+static int64_t latency_of(const rs_network *network, uint32_t id) {
+    return rs_arc_at(network->layout, (int)id)->latency;
+}
+
+const rs_topology rs_topology_explicit = {"explicit", build, free_graph, describe_link,
+                                          find_route, count, find_ends,  latency_of};

@@ -157,4 +157,4 @@ static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
     return ends;
 }
 
-const rs_topology rs_topology_fat_tree = {"fat-tree", build, g_free, describe_link, find_route, count, find_ends};
+const rs_topology rs_topology_fat_tree = {"fat-tree", build, g_free, describe_link, find_route, count, find_ends, NULL};

@@ -20,4 +20,4 @@ static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
     return rs_port_ends(network, (int)(id / 2), rs_label_printf("switch"), id % 2);
 }
 
-const rs_topology rs_topology_switch = {"switch", build, g_free, rs_plain_cable, find_route, count, find_ends};
+const rs_topology rs_topology_switch = {"switch", build, g_free, rs_plain_cable, find_route, count, find_ends, NULL};

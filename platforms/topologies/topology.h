@@ -4,7 +4,7 @@
 #include "platforms/network.h"
 
 extern const rs_topology rs_topology_switch, rs_topology_fat_tree, rs_topology_dragonfly, rs_topology_torus,
-    rs_topology_explicit;
+    rs_topology_explicit, rs_topology_routed;
 
 static inline int64_t rs_port_links(const rs_network *network) {
     return 2 * (int64_t)network->ports;
@@ -24,7 +24,7 @@ static inline void rs_enter_port(const rs_network *network, int port, rs_route *
 
 /** For a topology whose cables are all alike. */
 static inline rs_link rs_plain_cable(const rs_network *network, uint32_t id) {
-    return (rs_link){id < rs_port_links(network) ? RS_LINK_PORT : RS_LINK_FABRIC,
+    return (rs_link){id < rs_port_links(network) ? RS_LINK_PORT : RS_LINK_FABRIC, false,
                      network->technology.line_rate * network->technology.efficiency};
 }
 

@@ -112,4 +112,4 @@ static rs_link_ends find_ends(const rs_network *network, uint32_t id) {
     return rs_link_between(switch_name(shape, at), switch_name(shape, at + (there - here) * shape->stride[d]), false);
 }
 
-const rs_topology rs_topology_torus = {"torus", build, g_free, rs_plain_cable, find_route, count, find_ends};
+const rs_topology rs_topology_torus = {"torus", build, g_free, rs_plain_cable, find_route, count, find_ends, NULL};

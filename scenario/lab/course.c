@@ -1,7 +1,7 @@
 /* Finding labs, and copying them. */
-#include "api/toolchain/installation.h"
 #include "scenario/lab/lab.h"
 #include "text/input.h"
+#include "text/installed.h"
 #include "text/units.h"
 #include "text/whole_file.h"
 

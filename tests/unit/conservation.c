@@ -76,19 +76,11 @@ static void check_random_traffic(const char *platform, const char *settings, gui
     watched.create = create;
     watched.start = start;
     watched.destroy = destroy;
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     step steps[3 * MESSAGES];
+    random_traffic(steps, MESSAGES, RANKS, g_str_has_prefix(platform, "dgx"), seed);
     double between_nodes = 0;
-    for (step *next = steps; next < steps + G_N_ELEMENTS(steps); next += 3) {
-        int from = g_rand_int_range(random, 0, RANKS), to = g_rand_int_range(random, 0, RANKS);
-        uint64_t bytes = 1 + (g_rand_int(random) >> g_rand_int_range(random, 9, 32));
-        bool on_device = g_str_has_prefix(platform, "dgx") && g_rand_boolean(random);
-        next[0] = (step){.rank = from, .kind = RS_OP_COMPUTE, .duration = g_rand_int_range(random, 0, 4) * US(10)};
-        next[1] = (step){
-            .rank = from, .kind = RS_OP_SEND, .peer = to, .bytes = bytes, .background = true, .on_device = on_device};
-        next[2] = (step){.rank = to, .kind = RS_OP_RECEIVE, .peer = from, .background = true, .on_device = on_device};
-        if (from / SEATS != to / SEATS) between_nodes += (double)bytes;
-    }
+    for (const step *send = steps + 1; send < steps + G_N_ELEMENTS(steps); send += 3)
+        if (send->rank / SEATS != send->peer / SEATS) between_nodes += (double)send->bytes;
     trial conditions = {
         .platform = platform, .settings = settings, .ranks = RANKS, .ranks_per_node = SEATS, .network = &watched};
     RUN(&conditions, steps);
@@ -99,22 +91,7 @@ static void check_random_traffic(const char *platform, const char *settings, gui
 }
 
 TEST(bytes_are_conserved_and_no_link_beats_its_rate) {
-    static const char *const networks[][2] = {
-        {"ethernet-lab", "nodes=24"},
-        {"cpu-hdr", "network.radix=4"},
-        {"cpu-hdr", "network.radix=12 network.oversubscription=3"},
-        {"cpu-hdr", "network.topology=dragonfly"},
-        {"cpu-hdr", "network.topology=torus"},
-        {"dgx-1", "network.radix=8"},
-        {"dgx-a100", "network.radix=8 network.rails=only"},
-    };
-    static const char *const routings[] = {"static", "hashed", "adaptive"};
-    for (size_t i = 0; i < G_N_ELEMENTS(networks); i++) {
-        for (guint32 seed = 0; seed < 12; seed++) {
-            g_autofree char *settings = g_strdup_printf("%s network.routing=%s", networks[i][1], routings[seed % 3]);
-            check_random_traffic(networks[i][0], settings, seed);
-        }
-    }
+    for_every_network(check_random_traffic);
 }
 
 int main(void) {

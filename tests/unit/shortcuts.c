@@ -87,7 +87,7 @@ TEST(repeated_rounds_agree_with_their_messages) {
 }
 
 TEST(repeated_rounds_beside_other_traffic_are_not_skipped) {
-    query question = {"cpu-hdr", NULL, "ring", NULL, RS_ALLREDUCE, 150, 2, 150, 2, 1 << 20, false};
+    query question = {"cpu-hdr", NULL, "ring", NULL, RS_ALLREDUCE, 150, 2, 150, 2, 1 << 20, .plain = false};
     rs_time fast = predict(question).path.end;
     question.plain = true;
     assert_int_equal(fast, predict(question).path.end);

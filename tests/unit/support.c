@@ -78,6 +78,40 @@ void run_steps(trial *conditions, step *steps, size_t count) {
     for (size_t i = 0; i < count; i++) g_clear_pointer(&steps[i].op, rs_op_release);
 }
 
+void random_traffic(step *steps, int messages, int ranks, bool has_gpus, guint32 seed) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    for (step *next = steps; messages-- > 0; next += 3) {
+        int from = g_rand_int_range(random, 0, ranks), to = g_rand_int_range(random, 0, ranks);
+        uint64_t bytes = 1 + (g_rand_int(random) >> g_rand_int_range(random, 9, 32));
+        bool on_device = has_gpus && g_rand_boolean(random);
+        next[0] = (step){.rank = from, .kind = RS_OP_COMPUTE, .duration = g_rand_int_range(random, 0, 4) * US(10)};
+        next[1] = (step){
+            .rank = from, .kind = RS_OP_SEND, .peer = to, .bytes = bytes, .background = true, .on_device = on_device};
+        next[2] = (step){.rank = to, .kind = RS_OP_RECEIVE, .peer = from, .background = true, .on_device = on_device};
+    }
+}
+
+void for_every_network(void (*check)(const char *platform, const char *settings, guint32 seed)) {
+    static const char *const networks[][2] = {
+        {"ethernet-lab", "nodes=24"},
+        {"cpu-hdr", "network.radix=4"},
+        {"cpu-hdr", "network.radix=12 network.oversubscription=3"},
+        {"cpu-hdr", "network.topology=dragonfly"},
+        {"cpu-hdr", "network.topology=torus"},
+        {"dgx-1", "network.radix=8"},
+        {"dgx-a100", "network.radix=8 network.rails=only"},
+        {RS_SOURCE_FOLDER "/tests/platforms/cables.json", "nodes=24"},
+        {RS_SOURCE_FOLDER "/tests/platforms/routes.json", "nodes=24"},
+    };
+    static const char *const routings[] = {"static", "hashed", "adaptive"};
+    for (size_t i = 0; i < G_N_ELEMENTS(networks); i++) {
+        for (guint32 seed = 0; seed < 12; seed++) {
+            g_autofree char *settings = g_strdup_printf("%s network.routing=%s", networks[i][1], routings[seed % 3]);
+            check(networks[i][0], settings, seed);
+        }
+    }
+}
+
 rs_prediction predict(query question) {
     g_autoptr(rs_document) document = load(question.platform, question.settings);
     g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
@@ -88,6 +122,7 @@ rs_prediction predict(query question) {
                       .document = document,
                       .library = question.library,
                       .algorithms = (const char *[]){question.algorithm, NULL},
+                      .network = question.network,
                       .ranks_per_node = question.ranks_per_node,
                       .plain = question.plain};
     rs_question asked = {.kind = question.kind,

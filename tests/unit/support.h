@@ -51,6 +51,12 @@ typedef struct trial {
 void run_steps(trial *conditions, step *steps, size_t count);
 #define RUN(conditions, steps) run_steps(conditions, steps, G_N_ELEMENTS(steps))
 
+/** Three steps for each message: a pause, its send and its receive. */
+void random_traffic(step *steps, int messages, int ranks, bool has_gpus, guint32 seed);
+
+/** Every topology with every routing, for 24 nodes, and with several seeds each. */
+void for_every_network(void (*check)(const char *platform, const char *settings, guint32 seed));
+
 typedef struct query {
     const char *platform, *settings, *algorithm;
     const rs_library *library;
@@ -58,6 +64,7 @@ typedef struct query {
     int nodes, ranks_per_node, group_size, group_stride;
     uint64_t bytes;
     bool plain;
+    const rs_network_model *network;
 } query;
 
 /** Also checks that the critical path adds up. */

@@ -1,0 +1,62 @@
+/* The two network engines, given the same traffic. It proves the solver, not the routes, which both are handed. */
+#include "models/network/engines.h"
+#include "tests/unit/support.h"
+
+#include <string.h>
+
+enum { SEATS = 2, RANKS = 24 * SEATS, MESSAGES = 400 };
+
+static const double allowed = 0.001;
+static const rs_network_model *simgrid;
+static double worst;
+
+static void compare(rs_time ours, rs_time theirs) {
+    assert_near(ours, theirs, allowed);
+    if (theirs > 0) worst = fmax(worst, fabs((double)(ours - theirs)) / (double)theirs);
+}
+
+static void compare_random_traffic(const char *platform, const char *settings, guint32 seed) {
+    static step ours[3 * MESSAGES], theirs[3 * MESSAGES];
+    random_traffic(ours, MESSAGES, RANKS, g_str_has_prefix(platform, "dgx"), seed);
+    memcpy(theirs, ours, sizeof ours);
+    trial native = {.platform = platform, .settings = settings, .ranks = RANKS, .ranks_per_node = SEATS},
+          other = native;
+    other.network = simgrid;
+    RUN(&native, ours);
+    RUN(&other, theirs);
+    assert_int_equal(native.status + other.status, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) compare(ours[i].end, theirs[i].end);
+}
+
+TEST(every_message_of_random_traffic_ends_at_the_same_time) {
+    if (!simgrid) skip();
+    for_every_network(compare_random_traffic);
+    print_message("the largest difference is %.1e\n", worst);
+}
+
+/* These have flows with weights, caps, and thousands of links. */
+TEST(collectives_take_the_same_time) {
+    static const query questions[] = {
+        {"dgx-h100", "", "ring", &rs_nccl, .kind = RS_ALLREDUCE, .nodes = 8, .bytes = 1000 * MB},
+        {"dgx-a100", "", "tree", &rs_nccl, .kind = RS_ALLREDUCE, .nodes = 5, .bytes = 3 * MB},
+        {"dgx-h100", "network.routing=hashed network.radix=8", .kind = RS_ALLTOALL, .nodes = 6, .bytes = 48 * MB},
+        {"cpu-hdr", "", "ring", .kind = RS_ALLREDUCE, .nodes = 16, .ranks_per_node = 4, .bytes = 64 * MB},
+        {"cpu-hdr", "", "linear", .kind = RS_ALLTOALL, .nodes = 8, .ranks_per_node = 8, .bytes = MB},
+        {"leonardo", "", "rabenseifner", &rs_mpich, .kind = RS_ALLREDUCE, .nodes = 12, .bytes = 8 * MB},
+    };
+    if (!simgrid) skip();
+    for (size_t i = 0; i < G_N_ELEMENTS(questions); i++) {
+        query other = questions[i];
+        other.network = simgrid;
+        compare(predict(questions[i]).path.end, predict(other).path.end);
+    }
+}
+
+int main(void) {
+    simgrid = rs_network_engine("simgrid", NULL);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_message_of_random_traffic_ends_at_the_same_time),
+        cmocka_unit_test(collectives_take_the_same_time),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
