@@ -5,21 +5,32 @@
 
 /* All zeros is an empty pool. */
 typedef struct rs_pool {
-    struct rs_pool *next;
+    void *spare; /* each begins with the next */
+    char *unused, *end;
+    struct rs_slab *slabs;
 } rs_pool;
 
+/** Zeros, which take real memory only once they are written to, and lie in huge pages if they are many. */
+void *rs_pages_new(size_t bytes);
+void rs_pages_free(void *pages, size_t bytes);
+
+void rs_pool_grow(rs_pool *pool, size_t bytes);
+
 static inline void *rs_pool_take(rs_pool *pool, size_t bytes) {
-    rs_pool *block = pool->next;
-    if (!block) return g_malloc(bytes);
-    pool->next = block->next;
-    return block;
+    void *block = pool->spare;
+    if (block) {
+        pool->spare = *(void **)block;
+        __builtin_prefetch(pool->spare, 1);
+        return block;
+    }
+    if ((size_t)(pool->end - pool->unused) < bytes) rs_pool_grow(pool, bytes);
+    return (pool->unused += bytes) - bytes;
 }
 
 static inline void rs_pool_give(rs_pool *pool, void *block) {
-    *(rs_pool *)block = *pool;
-    pool->next = block;
+    *(void **)block = pool->spare;
+    pool->spare = block;
 }
 
-static inline void rs_pool_clear(rs_pool *pool) {
-    while (pool->next) g_free(rs_pool_take(pool, 0));
-}
+/** This frees the blocks that were not given back, too. */
+void rs_pool_clear(rs_pool *pool);

@@ -30,7 +30,9 @@ static inline rs_time rs_time_scale(int64_t amount, double factor) {
 
 /** Round up to whole picoseconds, forgiving the last bits of a division so that 1 MB at 10 GB/s is exactly 100 us. */
 static inline rs_time rs_time_ceil(double picoseconds) {
-    return picoseconds < (double)RS_TIME_LIMIT ? (rs_time)ceil(picoseconds * (1 - 1e-14)) : RS_TIME_LIMIT;
+    if (!(picoseconds < (double)RS_TIME_LIMIT)) return RS_TIME_LIMIT;
+    double forgiven = picoseconds * (1 - 1e-14);
+    return (rs_time)forgiven + ((double)(rs_time)forgiven < forgiven);
 }
 
 /** How long @p bytes take at @p rate bytes a second. */

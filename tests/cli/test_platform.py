@@ -66,8 +66,9 @@ def test_every_choice_in_the_schema_is_implemented():
     for key in ("topology", "technology", "routing", "rails"):
         for choice in SCHEMA["properties"]["network"]["properties"][key]["enum"]:
             nodes = 1 if choice == "explicit" else 4
-            words = f"predict alltoall --platform dgx-a100 --nodes {nodes} --size 1MB --set network.{key}={choice}"
-            assert as_json(words)["results"][0]["time_us"] > 0
+            platform = SOURCE / "tests/platforms/routes.json" if choice == "routed" else "dgx-a100"
+            words = f"predict alltoall --nodes {nodes} --size 1MB --set network.{key}={choice} --platform"
+            assert as_json(words, platform)["results"][0]["time_us"] > 0
 
 
 @pytest.mark.parametrize("preset", PRESETS, ids=lambda path: path.stem)

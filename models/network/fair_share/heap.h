@@ -50,11 +50,15 @@ static inline uint64_t rs_heap_least(const rs_heap *heap) {
     return heap->count > 0 ? heap->entries[1].key : UINT64_MAX;
 }
 
+static inline void rs_heap_remove(rs_heap *heap, rs_heap_handle *handle) {
+    rs_heap_entry last = heap->entries[heap->count--];
+    if (last.handle != handle) rs_heap_settle(heap, *handle, last);
+    *handle = 0;
+}
+
 static inline rs_heap_handle *rs_heap_pop(rs_heap *heap) {
     rs_heap_handle *handle = heap->entries[1].handle;
-    rs_heap_entry last = heap->entries[heap->count--];
-    if (heap->count > 0) rs_heap_settle(heap, 1, last);
-    *handle = 0;
+    rs_heap_remove(heap, handle);
     return handle;
 }
 
