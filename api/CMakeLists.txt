@@ -2,6 +2,8 @@
 
 # A call finds where the program made it by following these.
 add_compile_options(-fno-omit-frame-pointer)
+# Symbols are then bound once, in the warm parent, and not in each rank.
+add_link_options(-Wl,-z,now)
 
 # The libraries find each other by relative paths, which are the same in the build tree and in an installation.
 function(set_rank_library target name subfolder)
@@ -32,6 +34,12 @@ add_library(ranksim_loader MODULE loader/loader.c)
 target_compile_options(ranksim_loader PRIVATE -ffreestanding -fno-builtin -fno-stack-protector -fno-sanitize=all)
 target_link_options(ranksim_loader PRIVATE -nostdlib -fno-sanitize=all -Wl,--no-undefined)
 set_rank_library(ranksim_loader ranksim-loader "")
+
+# It runs before a sanitizer has set itself up.
+add_library(ranksim_parent MODULE loader/parent.c)
+target_compile_options(ranksim_parent PRIVATE -fno-sanitize=all)
+target_link_options(ranksim_parent PRIVATE -fno-sanitize=all -Wl,-z,initfirst)
+set_rank_library(ranksim_parent ranksim-parent "")
 
 add_subdirectory(mpi)
 configure_file(include/ranksim.h "${PROJECT_BINARY_DIR}/include/ranksim/mpich/ranksim.h" COPYONLY)

@@ -71,7 +71,7 @@ static gboolean read_largest_moved(const rs_launch_options *options, rs_launch *
 
 static gboolean read_wrap(const char *text, rs_launch *launch, GError **error) {
     g_auto(GStrv) sides = g_strsplit(text, "=", 2), ends = g_strsplit(sides[0] ? sides[0] : "", "-", 2);
-    rs_command command = {0, G_MAXINT, NULL};
+    rs_command command = {.last_rank = G_MAXINT};
     if (!sides[0] || !sides[1] || !ends[0])
         return rs_refuse(error, "\"%s\" must be RANKS=COMMAND, as in 0='valgrind -q'", text);
     if (strcmp(sides[0], "all") != 0 &&
@@ -91,7 +91,7 @@ static gboolean read_wrappers(const rs_launch_options *options, rs_launch *launc
     if (!rs_parse_int(options->debug, 0, RS_MOST_LIVE_RANKS, &launch->debugged_rank, error))
         return rs_option_failed("--debug", error);
     rs_command debugger = {launch->debugged_rank, launch->debugged_rank,
-                           rs_command_from_variable("RANKSIM_DEBUGGER", "gdb -q --args", error)};
+                           .words = rs_command_from_variable("RANKSIM_DEBUGGER", "gdb -q --args", error)};
     g_array_append_val(launch->wrappers, debugger);
     return debugger.words != NULL;
 }

@@ -48,7 +48,7 @@ static char **add_application(char **words, int first_rank, int last_rank, rs_la
     }
     rs_inspection found;
     gboolean usable = rs_inspect_program(words[0], &found, error);
-    rs_command command = {first_rank, last_rank, g_new0(char *, end - words + 1)};
+    rs_command command = {first_rank, last_rank, g_new0(char *, end - words + 1), found.is_linked};
     for (char **word = words; word < end; word++)
         command.words[word - words] = word == words ? found.path : g_strdup(*word);
     g_array_append_val(launch->applications, command);

@@ -1,3 +1,4 @@
+#include "platforms/topologies/topology.h"
 #include "report/common.h"
 
 static rs_label link_rate(const rs_node *node, int link) {

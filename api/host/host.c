@@ -40,7 +40,9 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
         int neighbours = GPOINTER_TO_INT(g_hash_table_lookup(ranks_by_node, GINT_TO_POINTER(channel->record.node)));
         g_auto(GStrv) command = rs_launch_command(program->launch, rank);
         g_auto(GStrv) variables = rs_launch_variables(&channel->record, neighbours);
-        const rs_process *process = rs_processes_start(processes, command, variables, host->memory->descriptor, error);
+        rs_rank_command start = {command, variables, host->memory->descriptor,
+                                 rs_launch_warm_kind(program->launch, rank, program->ranks)};
+        const rs_process *process = rs_processes_start(processes, &start, error);
         if (!process) return false;
         host->guests[host->ranks++] = (rs_guest){.host = host,
                                                  .rank = rank,
@@ -51,6 +53,7 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
                                                  .operations = {g_ptr_array_new(), g_ptr_array_new()}};
         rs_guest_add_lane(&host->guests[rank]);
     }
+    rs_processes_adopt(processes);
     return true;
 }
 

@@ -9,6 +9,7 @@
 typedef struct rs_command {
     int first_rank, last_rank;
     GStrv words;
+    bool is_linked; /* it is a binary that is sure to load our libraries at its start */
 } rs_command;
 
 typedef struct rs_launch {
@@ -31,6 +32,9 @@ void rs_launch_clear(rs_launch *launch);
 
 int rs_launch_application(const rs_launch *launch, int rank);
 GStrv rs_launch_command(const rs_launch *launch, int rank);
+
+/** A number that the rank shares with the many others that start just as it does; or 0. */
+int rs_launch_warm_kind(const rs_launch *launch, int rank, int ranks);
 
 /** The variables by which scripts learn their rank under the usual launchers. */
 GStrv rs_launch_variables(const rs_rank_record *record, int ranks_on_node);

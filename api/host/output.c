@@ -3,6 +3,7 @@
 #include "text/progress.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -20,20 +21,36 @@ static int write_all(int stream, const char *data, size_t bytes) {
     return 0;
 }
 
+static int open_pipe(const rs_process *process, int stream) {
+    if (!process->holder) return process->output[stream];
+    g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", process->holder, process->output[stream]);
+    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+static void close_pipe(const rs_process *process, int descriptor) {
+    if (process->holder && descriptor >= 0) close(descriptor);
+}
+
 rs_backlog rs_output_backlog(const rs_output *output) {
     rs_backlog backlog = {{0, 0}};
-    for (int stream = 0; stream < 2; stream++)
-        if (output->process->output[stream] >= 0)
-            ioctl(output->process->output[stream], FIONREAD, &backlog.bytes[stream]);
+    for (int stream = 0; stream < 2 && output->process->output[stream] >= 0; stream++) {
+        int pipe = open_pipe(output->process, stream);
+        if (pipe < 0) backlog.bytes[stream] = 1; /* so that forwarding says what is wrong */
+        if (pipe >= 0) ioctl(pipe, FIONREAD, &backlog.bytes[stream]);
+        close_pipe(output->process, pipe);
+    }
     return backlog;
 }
 
 static int forward_stream(rs_output *output, int stream, size_t bytes) {
+    int pipe = open_pipe(output->process, stream);
+    if (pipe < 0) return errno;
     if (!output->unfinished[stream]) output->unfinished[stream] = g_string_new(NULL);
     GString *text = output->unfinished[stream];
     size_t before = text->len;
     g_string_set_size(text, before + bytes);
-    ssize_t got = read(output->process->output[stream], text->str + before, bytes);
+    ssize_t got = read(pipe, text->str + before, bytes);
+    close_pipe(output->process, pipe);
     g_string_truncate(text, before + (size_t)MAX(got, 0));
     const char *last_newline = memrchr(text->str + before, '\n', text->len - before);
     if (!last_newline) return 0;

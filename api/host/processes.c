@@ -3,14 +3,11 @@
  * are left as zombies until the end, so that their ids cannot pass to someone else's processes. */
 #include "api/host/processes.h"
 
-#include "api/channel/protocol.h"
+#include "api/host/warm_parent.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -28,6 +25,9 @@ struct rs_processes {
     pid_t keeper;
     int to_keeper;
     volatile sig_atomic_t started;
+    int held, most_unheld; /* ranks whose pipes have been left to holders, and those that we can keep ourselves */
+    rs_warm_parent *parent;
+    int warm_kind;
     struct sigaction old_actions[G_N_ELEMENTS(fatal_signals)];
     rs_process ranks[];
 };
@@ -72,11 +72,14 @@ static void die_with_ranks(int number) {
     raise(number);
 }
 
-static bool allow_descriptors(rlim_t needed) {
+/* @return for how many of the ranks we may have the pipes open at once. */
+static int allow_descriptors(int ranks) {
+    rlim_t needed = 2 * (rlim_t)ranks + SPARE_DESCRIPTORS;
     struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed) return true;
-    limit.rlim_cur = needed;
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= needed) return ranks;
+    struct rlimit raised = {MIN(needed, limit.rlim_max), limit.rlim_max};
+    if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
+    return ((int)limit.rlim_cur - SPARE_DESCRIPTORS) / 2;
 }
 
 /* If one of them were closed, a pipe would take its number. */
@@ -105,11 +108,10 @@ static void take_over_signals(rs_processes *processes) {
 }
 
 rs_processes *rs_processes_new(int count, char *const *environment, int debugged_rank, GError **error) {
-    rlim_t descriptors = 2 * (rlim_t)count + SPARE_DESCRIPTORS;
-    if (!allow_descriptors(descriptors))
-        return rs_cannot_start(
-            error, "%d ranks need %ju open files, more than `ulimit -Hn` allows; raise it, or use fewer ranks", count,
-            (uintmax_t)descriptors);
+    int most_unheld = allow_descriptors(count);
+    if (most_unheld < 1)
+        return rs_cannot_start(error, "a run needs %d open files, more than `ulimit -Hn` allows; raise it",
+                               SPARE_DESCRIPTORS + 2);
     occupy_standard_descriptors();
     int ends[2];
     pid_t keeper = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
@@ -127,83 +129,118 @@ rs_processes *rs_processes_new(int count, char *const *environment, int debugged
                                 .debugging = debugged_rank >= 0,
                                 .one_stream = streams_are_one(),
                                 .keeper = keeper,
-                                .to_keeper = ends[1]};
+                                .to_keeper = ends[1],
+                                .most_unheld = most_unheld};
     take_over_signals(processes);
     return processes;
 }
 
-/* The array does not own them. A rank's own variable replaces a common one of the same name. */
-static GPtrArray *join_variables(char *channel, char *const *own, char *const *common) {
-    GPtrArray *all = g_ptr_array_new();
-    g_ptr_array_add(all, channel);
-    for (; *own; own++) g_ptr_array_add(all, *own);
-    guint own_count = all->len;
-    for (; *common; common++) {
-        guint same = 0;
-        while (same < own_count && strncmp(all->pdata[same], *common, strcspn(*common, "=") + 1) != 0) same++;
-        if (same == own_count) g_ptr_array_add(all, *common);
-    }
-    g_ptr_array_add(all, NULL);
-    return all;
+static rs_spawning spawning_for(const rs_processes *processes, const rs_rank_command *rank) {
+    rs_spawning spawning = {rank->words, rank->variables, processes->environment, .group = processes->keeper};
+    sigprocmask(SIG_BLOCK, NULL, &spawning.blocked_signals);
+    return spawning;
 }
 
 /* @return 0, or the reason for failing. */
-static int spawn(rs_processes *processes, char *const *command, char *const *variables, int channels, const int *output,
-                 const int *errors) {
+static int spawn(rs_processes *processes, const rs_rank_command *command, const int *output, const int *errors) {
     int rank = processes->started;
     bool reads = rank == processes->reader;
-    char channel[96];
-    snprintf(channel, sizeof channel, RS_CHANNEL_VARIABLE "=%d %d %d %d %d", RS_PROTOCOL, rank, channels, output[0],
-             errors[0]);
-    g_autoptr(GPtrArray) environment = join_variables(channel, variables, processes->environment);
+    g_autofree char *channel = rs_channel_setting(rank, command->channels, output[0], errors[0]);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, channel);
+    for (char *const *variable = command->variables; *variable; variable++) g_strv_builder_add(builder, *variable);
+    g_auto(GStrv) variables = g_strv_builder_end(builder);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (!reads) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    rs_spawning spawning = spawning_for(processes, command);
+    spawning.own_variables = variables;
+    if (reads)
+        spawning.group = 0;
+    else
+        rs_hand(&spawning, RS_NOWHERE, STDIN_FILENO);
     if (!reads || !processes->debugging) {
-        posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&actions, errors[1], STDERR_FILENO);
+        rs_hand(&spawning, output[1], STDOUT_FILENO);
+        rs_hand(&spawning, errors[1], STDERR_FILENO);
     }
-    const int inherited[] = {channels, output[0], errors[0]};
-    for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++)
-        posix_spawn_file_actions_adddup2(&actions, inherited[i], inherited[i]);
+    const int inherited[] = {command->channels, output[0], errors[0]};
+    for (size_t i = 0; i < G_N_ELEMENTS(inherited); i++) rs_hand(&spawning, inherited[i], inherited[i]);
 
     /* No signal may come between the start of a rank and our knowing of it. */
-    sigset_t all, before;
+    sigset_t all;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSIGMASK | (reads ? POSIX_SPAWN_SETSID : POSIX_SPAWN_SETPGROUP));
-    posix_spawnattr_setpgroup(&attributes, processes->keeper);
-    posix_spawnattr_setsigmask(&attributes, &before);
+    sigprocmask(SIG_BLOCK, &all, NULL);
     pid_t *pid = &processes->ranks[rank].pid;
-    int problem = posix_spawnp(pid, command[0], &actions, &attributes, command, (char **)environment->pdata);
+    int problem = rs_spawn(&spawning, pid);
     if (!problem) processes->started = rank + 1;
     if (!problem && reads) (void)!write(processes->to_keeper, pid, sizeof *pid);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    sigprocmask(SIG_SETMASK, &spawning.blocked_signals, NULL);
     return problem;
 }
 
-const rs_process *rs_processes_start(rs_processes *processes, char *const *command, char *const *variables,
-                                     int channels, GError **error) {
+static bool fork_warm(rs_processes *processes, const rs_rank_command *command, const int *output, const int *errors) {
+    int rank = processes->started;
+    if (!command->warm_kind || rank == processes->reader) return false;
+    if (command->warm_kind != processes->warm_kind) {
+        rs_processes_adopt(processes);
+        processes->parent = rs_warm_parent_new(spawning_for(processes, command), command->channels);
+        processes->warm_kind = command->warm_kind;
+    }
+    pid_t pid =
+        processes->parent ? rs_warm_parent_fork(processes->parent, rank, command->variables, output, errors) : 0;
+    if (pid == 0) return false;
+    processes->ranks[rank].pid = pid;
+    processes->started = rank + 1;
+    return true;
+}
+
+void rs_processes_adopt(rs_processes *processes) {
+    g_clear_pointer(&processes->parent, rs_warm_parent_free);
+}
+
+static void close_output(const rs_process *process) {
+    for (int stream = 0; stream < 2; stream++)
+        if (process->output[stream] >= 0) close(process->output[stream]);
+}
+
+/* The limit on descriptors is for each process, so one that does nothing else can keep the pipes so far open. */
+static bool leave_pipes_to_holder(rs_processes *processes) {
+    pid_t holder = fork();
+    if (holder == 0) {
+        sigset_t all;
+        sigfillset(&all);
+        prctl(PR_SET_NAME, "rank-pipes");
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) close(stream);
+        close(processes->to_keeper);
+        for (;;) sigsuspend(&all);
+    }
+    if (holder < 0) return false;
+    setpgid(holder, processes->keeper);
+    for (; processes->held < processes->started; processes->held++) {
+        close_output(&processes->ranks[processes->held]);
+        processes->ranks[processes->held].holder = holder;
+    }
+    return true;
+}
+
+/* @return 0, or the reason for failing. */
+static int start(rs_processes *processes, const rs_rank_command *command) {
+    if (processes->started - processes->held == processes->most_unheld && !leave_pipes_to_holder(processes))
+        return errno;
     rs_process *process = &processes->ranks[processes->started];
-    int output[2] = {-1, -1}, errors[2] = {-1, -1};
-    bool have_pipes = pipe2(output, O_CLOEXEC) == 0 && (processes->one_stream || pipe2(errors, O_CLOEXEC) == 0);
-    int problem = have_pipes
-                      ? spawn(processes, command, variables, channels, output, processes->one_stream ? output : errors)
-                      : errno;
-    close(output[1]);
-    if (errors[1] >= 0) close(errors[1]);
-    process->output[0] = output[0];
-    process->output[1] = errors[0];
-    if (!problem) return process;
+    int output[2] = {-1, -1}, own_errors[2] = {-1, -1}, problem = 0;
+    const int *errors = processes->one_stream ? output : own_errors;
+    if (pipe2(output, O_CLOEXEC) != 0 || (!processes->one_stream && pipe2(own_errors, O_CLOEXEC) != 0)) problem = errno;
+    *process = (rs_process){.output = {output[0], own_errors[0]}};
+    if (!problem && !fork_warm(processes, command, output, errors)) problem = spawn(processes, command, output, errors);
+    close_output(&(rs_process){.output = {output[1], own_errors[1]}});
+    return problem;
+}
+
+const rs_process *rs_processes_start(rs_processes *processes, const rs_rank_command *command, GError **error) {
+    int problem = start(processes, command);
+    if (!problem) return &processes->ranks[processes->started - 1];
     bool at_limit = problem == EAGAIN || problem == ENOMEM || problem == EMFILE || problem == ENFILE;
-    return rs_cannot_start(error, "cannot start rank %d, %s: %s; %s", (int)processes->started, command[0],
+    return rs_cannot_start(error, "cannot start rank %d, %s: %s; %s", (int)processes->started, command->words[0],
                            g_strerror(problem),
                            at_limit ? "use fewer ranks, or raise `ulimit -u` and `ulimit -n`"
                                     : "name a program that exists and may be run");
@@ -212,12 +249,10 @@ const rs_process *rs_processes_start(rs_processes *processes, char *const *comma
 void rs_processes_free(rs_processes *processes) {
     for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
         sigaction(fatal_signals[i], &processes->old_actions[i], NULL);
+    rs_processes_adopt(processes);
     kill_all(processes);
     close(processes->to_keeper);
-    for (int rank = 0; rank < processes->started; rank++) {
-        close(processes->ranks[rank].output[0]);
-        if (!processes->one_stream) close(processes->ranks[rank].output[1]);
-    }
+    for (int rank = processes->held; rank < processes->started; rank++) close_output(&processes->ranks[rank]);
     g_free(processes);
 }
 

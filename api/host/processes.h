@@ -8,6 +8,7 @@
 typedef struct rs_process {
     pid_t pid;
     int output[2]; /* where its stdout and stderr can be read; the second is -1 if they are one */
+    pid_t holder;  /* the process that has those descriptors, if we do not */
 } rs_process;
 
 typedef struct rs_processes rs_processes;
@@ -16,10 +17,18 @@ typedef struct rs_processes rs_processes;
  *  @p debugged_rank, unless it is -1, gets our own three streams and our interrupts; otherwise rank 0 gets stdin. */
 rs_processes *rs_processes_new(int count, char *const *environment, int debugged_rank, GError **error);
 
-/** Start the next rank, with some @p variables of its own. It inherits @p channels, and learns its descriptors from
- *  RS_CHANNEL_VARIABLE. */
-const rs_process *rs_processes_start(rs_processes *processes, char *const *command, char *const *variables,
-                                     int channels, GError **error);
+typedef struct rs_rank_command {
+    char *const *words;
+    char *const *variables; /* of its own */
+    int channels;           /* which it inherits; it learns its descriptors from RS_CHANNEL_VARIABLE */
+    int warm_kind;          /* the same number for ranks that can have one warm parent, or 0 */
+} rs_rank_command;
+
+/** Start the next rank. */
+const rs_process *rs_processes_start(rs_processes *processes, const rs_rank_command *command, GError **error);
+
+/** Call this after the last has been started. Until then, their ends cannot be seen. */
+void rs_processes_adopt(rs_processes *processes);
 
 /** Kill whatever is left, children's children too, and wait for it. */
 void rs_processes_free(rs_processes *processes);

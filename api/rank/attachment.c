@@ -3,11 +3,9 @@
 #include "api/rank/system.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -70,7 +68,6 @@ bool rs_claim_channel(void) {
     const int descriptors[] = {attachment.memory, attachment.output[0].fd, attachment.output[1].fd};
     for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++) fcntl(descriptors[i], F_SETFD, FD_CLOEXEC);
     unsetenv(RS_CHANNEL_VARIABLE);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     fastest_poll = time_fastest_poll();
     return true;
 }

@@ -12,11 +12,13 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum { SPINS = 200, SMALLEST_PIECE = 4096, MOST_QUEUED = 256, EXIT_BAD_INPUT = 2 };
@@ -293,6 +295,7 @@ void rs_client_start(rs_api api) {
                           .input = {is_under_valgrind() ? NULL : &client.used, sizeof client.used},
                           .counted = rs_clock_has_counted()};
     client.direct = rs_client_ask(&request).direct;
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* no sooner, since a warm parent ends once all ranks have been started */
     if (api == RS_API_CUDA || api == RS_API_NCCL) client.libraries--; /* they have no call to end them */
 }
 

@@ -70,6 +70,7 @@ static char *check_needs(image file, const Elf64_Shdr *table, rs_inspection *fou
         const char *library = entries[i].d_tag == DT_NEEDED ? name_in(file, table, entries[i].d_un.d_val) : "";
         found->uses_openmpi |= strcmp(library, "libmpi.so.40") == 0;
         found->uses_gpus |= strcmp(library, "libranksim-cuda.so") == 0;
+        found->is_linked |= rs_substitute_for(library) || g_str_has_prefix(library, "libranksim");
         if (why_not_ours(library)) return g_strdup_printf("needs %s, %s", library, why_not_ours(library));
     }
     return NULL;
@@ -107,7 +108,7 @@ gboolean rs_inspect_program(const char *name, rs_inspection *found, GError **err
     *found = (rs_inspection){path                                    ? path
                              : g_file_test(name, G_FILE_TEST_EXISTS) ? g_strconcat("./", name, NULL)
                                                                      : g_strdup(name),
-                             FALSE, FALSE};
+                             FALSE, FALSE, FALSE};
     struct stat facts;
     if (stat(found->path, &facts) != 0 || !S_ISREG(facts.st_mode)) return TRUE;
     g_autoptr(GMappedFile) mapped = g_mapped_file_new(found->path, FALSE, NULL);
