@@ -13,6 +13,14 @@ function(set_rank_library target name subfolder)
   install(TARGETS ${target} DESTINATION lib/ranksim${subfolder})
 endfunction()
 
+# Every MPI call, even MPI_Comm_rank, passes through a dozen small functions.
+function(inline_across_files target)
+  if(can_inline_across_files)
+    target_compile_options(${target} PRIVATE -flto)
+    target_link_options(${target} PRIVATE -flto=auto)
+  endif()
+endfunction()
+
 add_library(rank_reduction OBJECT channel/reduction.c)
 set_target_properties(rank_reduction PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
 
@@ -20,14 +28,10 @@ file(GLOB sources CONFIGURE_DEPENDS rank/*.c)
 add_library(ranksim_rank SHARED ${sources} channel/signal.c)
 target_link_libraries(ranksim_rank PRIVATE ${CMAKE_DL_LIBS})
 set_rank_library(ranksim_rank ranksim "")
-# Every MPI call, even MPI_Comm_rank, passes through a dozen of its small functions.
 target_compile_options(ranksim_rank PRIVATE -fno-semantic-interposition)
-if(can_inline_across_files)
-  target_compile_options(ranksim_rank PRIVATE -flto)
-  target_link_options(ranksim_rank PRIVATE -flto)
-  # The optimiser does not see what assembly defines or uses.
-  set_source_files_properties(rank/fiber.c rank/spin.c PROPERTIES COMPILE_OPTIONS -fno-lto)
-endif()
+inline_across_files(ranksim_rank)
+# The optimiser does not see what assembly defines or uses.
+set_source_files_properties(rank/fiber.c rank/spin.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 # The loader would give it a libc of its own, in every rank, so it has none.
 add_library(ranksim_loader MODULE loader/loader.c)

@@ -3,6 +3,8 @@
 static void pull(void *argument);
 
 rs_engine *rs_engine_new(int ranks) {
+    enum { BYTES_FOR_A_RANK = 1024 };
+    rs_expect_allocations((size_t)ranks * BYTES_FOR_A_RANK);
     rs_engine *engine = g_new0(rs_engine, 1);
     engine->subscribers = g_array_new(FALSE, FALSE, sizeof(rs_subscriber));
     engine->lanes = g_ptr_array_new_full((guint)ranks, g_free);
@@ -76,9 +78,12 @@ rs_time rs_engine_now(const rs_engine *engine) {
     return engine->queue.now;
 }
 
+static uint64_t first_order_of(const rs_lane *lane) {
+    return (uint64_t)lane->rank << 32 | 2 * (uint64_t)lane->index;
+}
+
 void rs_engine_schedule(const rs_lane *lane, rs_time time, rs_event_fn *run, void *argument) {
-    uint64_t order = (uint64_t)lane->rank << 32 | (uint32_t)lane->index;
-    rs_queue_push(&lane->engine->queue, (rs_event){time, order, run, argument});
+    rs_queue_push(&lane->engine->queue, (rs_event){time, first_order_of(lane) + 1, run, argument});
 }
 
 void rs_engine_fail(rs_engine *engine, int status, const char *format, ...) {
@@ -212,16 +217,30 @@ void rs_op_finish(rs_op *op) {
     tidy(op);
 }
 
+static void end_compute(void *argument);
+
+/* Its place among ties must not depend on when an open end was closed. */
+static void compute_until(rs_op *op, rs_time end) {
+    rs_path_reach(&op->path, op->is_idle ? RS_CAUSE_LATENCY : RS_CAUSE_COMPUTE, end);
+    rs_queue_push(&op->lane->engine->queue, (rs_event){op->path.end, first_order_of(op->lane), end_compute, op});
+}
+
+static void end_compute(void *argument) {
+    rs_op *op = argument;
+    const rs_front_end *front_end = &op->lane->engine->front_end;
+    if (op->is_open_ended)
+        compute_until(op, front_end->prolong(front_end->self, op));
+    else
+        rs_op_finish(op);
+}
+
 static void start(rs_op *op) {
     const rs_engine *engine = op->lane->engine;
     const rs_model *model = &engine->model;
     if (op->kind == RS_OP_COLLECTIVE && !rs_collective_join(op)) return;
     RS_PUBLISH(engine, started, op);
     switch (op->kind) {
-    case RS_OP_COMPUTE:
-        rs_path_spend(&op->path, op->is_idle ? RS_CAUSE_LATENCY : RS_CAUSE_COMPUTE, op->duration);
-        rs_op_finish_on_time(op);
-        break;
+    case RS_OP_COMPUTE: compute_until(op, rs_time_add(op->path.end, op->duration)); break;
     case RS_OP_SEND: rs_match_send(op); break;
     case RS_OP_RECEIVE:
     case RS_OP_PROBE: rs_match_receive(op); break;

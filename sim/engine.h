@@ -29,6 +29,8 @@ typedef struct rs_front_end {
     char *(*locate)(void *self, const rs_op *op);
     /** For messages: what a watch with no reason is for; or NULL, if that is the operation put in @p awaited. */
     char *(*describe_watch)(void *self, const rs_op *watch, const rs_op **awaited);
+    /** How long open-ended compute goes on. It stays open unless this closes it. May be NULL if there is none. */
+    rs_time (*prolong)(void *self, rs_op *op);
 } rs_front_end;
 
 /* A reader of the timeline. Any callback may be NULL. Operations are valid only during the call, unless held. */
@@ -111,7 +113,8 @@ const rs_outcome *rs_engine_run(rs_engine *engine, rs_front_end front_end, rs_mo
 
 rs_time rs_engine_now(const rs_engine *engine);
 
-/** Call @p run at @p time. Ties go by round, then @p lane's rank and index, then the order of these calls. */
+/** Call @p run at @p time. Ties go by round, then @p lane's rank and index, then the order of these calls;
+ *  but the end of a lane's compute comes first among its events. */
 void rs_engine_schedule(const rs_lane *lane, rs_time time, rs_event_fn *run, void *argument);
 
 /** Stop the run before its next event. Only the first failure is kept. */

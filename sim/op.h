@@ -57,6 +57,7 @@ typedef struct rs_op {
         struct { /* compute and poll */
             rs_time duration;
             bool is_idle;        /* it only stands for time that passed */
+            bool is_open_ended;  /* compute that lasts at least its duration; the front end is then asked again */
             bool watching_clock; /* the polling loop also reads the time, so it may end unprompted */
             bool patient;        /* it is sure to be told when the wait is over, so it may sleep long */
         };

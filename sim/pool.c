@@ -1,7 +1,12 @@
 #include "sim/pool.h"
 
+#include <malloc.h>
 #include <stdalign.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum { FIRST_SLAB = 16 << 10, LARGEST_SLAB = 16 << 20, WORTH_HUGE_PAGES = 4 << 20 };
 
@@ -20,6 +25,25 @@ void *rs_pages_new(size_t bytes) {
 
 void rs_pages_free(void *pages, size_t bytes) {
     munmap(pages, MAX(bytes, 1));
+}
+
+static bool is_limited(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* malloc cannot be asked for this, but the advice outlasts a block at the top of its heap. */
+void rs_expect_allocations(size_t bytes) {
+    enum { HUGE_PAGE = 2 << 20, LARGEST_THRESHOLD = 32 << 20, USUAL_MAPPINGS = 65536, MOST = 1 << 30 };
+    if (bytes < WORTH_HUGE_PAGES || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) return;
+    bytes = MIN(bytes, MOST);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_THRESHOLD);
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    mallopt(M_MMAP_MAX, 0);
+    char *block = malloc(bytes + HUGE_PAGE);
+    if (block) madvise(block + -(uintptr_t)block % HUGE_PAGE, bytes, MADV_HUGEPAGE);
+    free(block);
+    mallopt(M_MMAP_MAX, USUAL_MAPPINGS);
 }
 
 void rs_pool_grow(rs_pool *pool, size_t bytes) {

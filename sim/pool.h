@@ -14,6 +14,9 @@ typedef struct rs_pool {
 void *rs_pages_new(size_t bytes);
 void rs_pages_free(void *pages, size_t bytes);
 
+/** Have the next @p bytes that malloc hands out lie in huge pages, and stay with us when they are freed. */
+void rs_expect_allocations(size_t bytes);
+
 void rs_pool_grow(rs_pool *pool, size_t bytes);
 
 static inline void *rs_pool_take(rs_pool *pool, size_t bytes) {

@@ -219,7 +219,7 @@ void rs_player_free(rs_player *player) {
 }
 
 rs_front_end rs_player_front_end(rs_player *player) {
-    return (rs_front_end){player, next_op, forget, locate, describe_watch};
+    return (rs_front_end){player, next_op, forget, locate, describe_watch, NULL};
 }
 
 bool rs_player_conclude(rs_player *player, rs_tally *tally, rs_path *path, rs_time *recorded) {

@@ -21,7 +21,7 @@
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL = 5,
+    RS_PROTOCOL = 6,
     RS_CHANNEL_STRIDE = 256 << 10,
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
@@ -217,10 +217,17 @@ typedef struct rs_answer {
     };
 } rs_answer;
 
-/* Lets the host see that a rank has computed its way past the deadline, without the rank's help. */
-typedef struct rs_work_gauge {
+typedef struct rs_work_reading {
     void *counter;
-    _Atomic uint64_t limit; /* of that counter, or of the process's CPU time; 0 for none */
+    uint64_t work; /* on that counter, or the process's CPU time */
+    rs_time clock;
+    double work_time; /* the least that each more unit of work takes */
+} rs_work_reading;
+
+/* Lets the host see how far a rank has computed, without the rank's help. */
+typedef struct rs_work_gauge {
+    alignas(64) _Atomic uint64_t serial; /* 0 while it shows nothing, and otherwise new for each start */
+    rs_work_reading start;
 } rs_work_gauge;
 
 /* A counter that one side raises and the other waits on. */

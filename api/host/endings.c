@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-void rs_guest_abort(const rs_guest *guest) {
+void rs_guest_abort(rs_guest *guest) {
+    rs_guest_let_earlier_finish(guest);
     rs_guest_fail(guest, guest->latest.request.status & 0xff, "%s: %s", guest->latest.request.call,
                   guest->last_words ? guest->last_words : "");
 }

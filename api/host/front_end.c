@@ -2,14 +2,14 @@
 
 G_STATIC_ASSERT((int)RS_WILDCARD == (int)RS_ANY);
 
-static const char *label_here(const rs_guest_lane *lane, const char *name) {
+const char *rs_host_label(const rs_guest_lane *lane, const char *name) {
     const rs_guest *guest = lane->guest;
     return rs_site_label(guest->host->sites, name, guest->application, lane->current.request.site);
 }
 
 rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind) {
     rs_guest_call *call = rs_call_new(lane);
-    rs_op *op = rs_op_new(lane->lane, kind, label_here(lane, call->request.call));
+    rs_op *op = rs_op_new(lane->lane, kind, rs_host_label(lane, call->request.call));
     op->front_end_data = call;
     op->background = call->request.background;
     op->api = call->request.api;
@@ -62,7 +62,7 @@ static rs_op *copy_op(rs_guest_lane *lane) {
 static rs_op *kernel_op(rs_guest_lane *lane) {
     rs_op *op = rs_host_new_op(lane, RS_OP_KERNEL);
     g_autofree char *name = g_strndup(lane->current.payload, lane->current.payload_bytes);
-    if (name) op->label = label_here(lane, name);
+    if (name) op->label = rs_host_label(lane, name);
     op->work = lane->current.request.kernel.work;
     lane->guest->host->findings->sampled_kernels += lane->current.request.kernel.sampled;
     return op;
@@ -200,7 +200,7 @@ static rs_op *work_op(const rs_guest_lane *lane) {
     const rs_request *request = &lane->current.request;
     rs_time gap = MIN(request->clock, RS_TIME_LIMIT) - lane->lane->path.end;
     if (gap <= (request->kind == RS_REQUEST_POLL ? lane->guest->channel->record.idle_gap : 0)) return NULL;
-    rs_op *op = rs_op_new(lane->lane, RS_OP_COMPUTE, label_here(lane, "compute"));
+    rs_op *op = rs_op_new(lane->lane, RS_OP_COMPUTE, rs_host_label(lane, "compute"));
     op->duration = gap;
     return op;
 }
@@ -213,7 +213,8 @@ static rs_op *next_op(void *self, rs_lane *engine_lane) {
     while (!op && !lane->resting && !rs_engine_failed(host->engine)) {
         /* It was waiting only for its request to be served. */
         if (lane->awaits_answer) rs_guest_resume(lane, (rs_answer){.clock = engine_lane->path.end});
-        if (rs_engine_failed(host->engine) || !rs_guest_fetch(lane)) break;
+        if (!rs_engine_failed(host->engine)) op = rs_host_open_work(lane);
+        if (op || rs_engine_failed(host->engine) || !rs_guest_fetch(lane)) break;
         if (lane->current.notes) rs_host_pass_on_notes(lane);
         op = work_op(lane);
         if (!op) op = serve(lane);
@@ -227,5 +228,5 @@ static void forget(void *self G_GNUC_UNUSED, rs_op *op) {
 
 rs_front_end rs_host_front_end(rs_host *host) {
     rs_engine_subscribe(host->engine, rs_host_subscriber(host));
-    return (rs_front_end){host, next_op, .forget = forget};
+    return (rs_front_end){host, next_op, .prolong = rs_host_prolong, .forget = forget};
 }

@@ -6,9 +6,17 @@
 /** Subscribe to the host's engine, and give the front end to run it with. */
 rs_front_end rs_host_front_end(rs_host *host);
 
+/** @p name, at the place in the program where the lane's current request was made. */
+const char *rs_host_label(const rs_guest_lane *lane, const char *name);
+
 /** The operation for the lane's current request. */
 rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind);
 rs_op *rs_host_poll(rs_guest_lane *lane);
+
+/* overlap.c */
+/** Open-ended compute, if the rank turns out to be at work and not about to call; or else NULL. */
+rs_op *rs_host_open_work(rs_guest_lane *lane);
+rs_time rs_host_prolong(void *self, rs_op *op);
 
 /* answers.c */
 rs_subscriber rs_host_subscriber(rs_host *host);

@@ -8,8 +8,10 @@ void rs_guest_fail(const rs_guest *guest, int status, const char *format, ...) {
     g_autofree char *what = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     rs_engine *engine = guest->host->engine;
+    /* How far the engine had got when the process ended is chance. */
+    rs_time now = guest->state == RS_GUEST_GONE && guest->open_work ? guest->open_work->start : rs_engine_now(engine);
     rs_engine_fail(engine, status, "rank %d at %.3f us: %s", guest->rank,
-                   rs_time_us(rs_time_max(rs_engine_now(engine), guest->latest.request.clock)), what);
+                   rs_time_us(rs_time_max(now, guest->latest.request.clock)), what);
 }
 
 void rs_host_check_output(const rs_host *host, int problem) {
@@ -34,10 +36,10 @@ static bool is_plausible(const rs_request *record) {
 
 /* Take one record out of the buffer, trusting nothing in it. @return false if there is none. */
 static bool read_record(rs_guest *guest, rs_request *record) {
-    rs_news news = rs_guest_watch(guest);
-    if (news == RS_OVERWORKED)
-        *record = (rs_request){.kind = RS_REQUEST_TICK, .clock = guest->channel->record.deadline + 1, .parks = true};
-    if (news != RS_POSTED) return news == RS_OVERWORKED;
+    rs_time deadline = guest->channel->record.deadline, reached = 0;
+    rs_news news = rs_guest_watch(guest, deadline, &reached);
+    if (news == RS_WORKING) *record = (rs_request){.kind = RS_REQUEST_TICK, .clock = deadline + 1, .parks = true};
+    if (news != RS_POSTED) return news == RS_WORKING;
     uint64_t posted = atomic_load(&guest->channel->posted.value), end = guest->consumed + sizeof *record;
     const char *at = guest->channel->buffer + guest->consumed;
     /* Data is only ever published along with a request, so a whole one must be there in any case. */
@@ -81,6 +83,7 @@ const rs_request *rs_guest_next_request(rs_guest *guest) {
             latest->request = record;
             take_out_notes(latest);
             guest->parked = record.parks;
+            rs_guest_has_posted(guest);
             if (record.kind == RS_REQUEST_ABORT && !guest->last_words)
                 guest->last_words = g_strndup(latest->payload, latest->payload_bytes);
             return &latest->request;

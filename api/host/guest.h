@@ -49,6 +49,11 @@ typedef struct rs_guest {
     GPtrArray *operations[2];       /* by ticket: those that have not finished */
     struct rs_landed_write *writes; /* the latest to its memory, if it is traced */
     uint64_t write_count;
+
+    rs_op *open_work; /* whose end is not known yet */
+    GList among_working;
+    gint64 silent_since; /* real time; 0 until the host has had to wait */
+    uint64_t busy_since; /* its CPU time */
 } rs_guest;
 
 typedef struct rs_host {
@@ -68,7 +73,9 @@ typedef struct rs_host {
     rs_sites *sites;
     gint64 real_deadline;
     const rs_guest *absentee; /* ended well without ever starting */
-    gint64 patience_ends;     /* once the run has failed: when to stop waiting for the ranks' last words */
+    GQueue working;           /* the guests with open work that have not posted since, from the first to begin */
+    gint64 looked_around_at;
+    gint64 patience_ends; /* once the run has failed: when to stop waiting for the ranks' last words */
 } rs_host;
 
 enum { RS_BOUNCE_BYTES = 512 * RS_WHOLE_ELEMENTS };
@@ -114,16 +121,27 @@ bool rs_guest_is_readable(const rs_guest *guest, rs_span sample, void *to);
 bool rs_guest_reach_window(rs_guest *guest, const rs_span *spans, size_t count, char *ours, bool writing);
 
 /* watch.c */
-typedef enum rs_news { RS_POSTED, RS_OVERWORKED, RS_NO_NEWS } rs_news;
-/** Wait until the guest has posted something, or has worked its way past the deadline. */
-rs_news rs_guest_watch(rs_guest *guest);
+typedef enum rs_news { RS_POSTED, RS_WORKING, RS_NO_NEWS } rs_news;
+/** Wait until the guest has posted something, or has worked its way past @p beyond; then it has @p reached that far. */
+rs_news rs_guest_watch(rs_guest *guest, rs_time beyond, rs_time *reached);
 /** @return whether there was any. */
 bool rs_guest_forward_output(rs_guest *guest, rs_backlog backlog);
+
+/* overlap.c */
+/** In nanoseconds; 0 if it cannot be read. */
+uint64_t rs_guest_cpu_time(const rs_guest *guest);
+/** A time that the rank's clock has passed, or 0. */
+rs_time rs_guest_progress(const rs_guest *guest);
+void rs_guest_has_posted(rs_guest *guest);
+/** Wait for the next request of each guest that began to work before this one. */
+void rs_guest_let_earlier_finish(rs_guest *guest);
+/** Wait for none of those that are working now. */
+void rs_host_give_up_order(rs_host *host);
 
 /* endings.c */
 /** Fail the run if the guest's process, which has ended, should not have; or for its request to abort. */
 void rs_guest_judge_ending(rs_guest *guest);
-void rs_guest_abort(const rs_guest *guest);
+void rs_guest_abort(rs_guest *guest);
 /** Fail the run because the real time is up, while it was waiting for this guest. */
 void rs_guest_time_out(const rs_guest *guest);
 /** Fail the run if some ranks have started and another ended without. */

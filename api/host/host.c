@@ -1,6 +1,7 @@
 #include "api/host/host.h"
 
 #include "api/host/front_end.h"
+#include "sim/pool.h"
 
 /* A fruitless poll, and a look at the clock. Neither can be free, or a loop on it would never end. */
 static const rs_time poll_cost = 100 * RS_NANOSECOND, clock_cost = 20 * RS_NANOSECOND;
@@ -129,6 +130,7 @@ const rs_outcome *rs_host_run(const rs_program *program, rs_engine *engine, GErr
     const rs_launch *launch = program->launch;
     rs_processes *processes = rs_processes_new(program->ranks, launch->environment, launch->debugged_rank, error);
     if (!processes) return NULL;
+    rs_expect_allocations((size_t)program->ranks * RS_CHANNEL_STRIDE);
     rs_shared_memory memory;
     const rs_outcome *outcome = NULL;
     if (rs_shared_memory_open(&memory, program->ranks, error)) {

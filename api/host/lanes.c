@@ -32,6 +32,7 @@ static void open_posting(rs_guest_lane *lane, const rs_posting *posting) {
 
 static bool read_posting(rs_guest *guest) {
     if (guest->state == RS_GUEST_GONE || !rs_guest_next_request(guest)) {
+        rs_guest_let_earlier_finish(guest);
         rs_guest_judge_ending(guest);
         return false;
     }

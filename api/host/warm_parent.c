@@ -4,6 +4,7 @@
 #include "api/loader/loader.h"
 #include "api/loader/parent.h"
 
+#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -41,6 +42,9 @@ rs_warm_parent *rs_warm_parent_new(rs_spawning model, int channels) {
     for (int end = 0; end < 2; end++) rs_hand(&model, self.ends[1], self.ends[end]);
     bool has_started = prctl(PR_SET_CHILD_SUBREAPER, 1) == 0 && rs_spawn(&model, &self.pid) == 0;
     close(self.ends[1]);
+    /* A rank that is woken then waits its turn, and does not push aside the host or another rank. */
+    if (has_started && sched_getscheduler(0) == SCHED_OTHER)
+        sched_setscheduler(self.pid, SCHED_BATCH, &(struct sched_param){0});
     rs_warm_parent *parent = g_memdup2(&self, sizeof self);
     if (!has_started) g_clear_pointer(&parent, rs_warm_parent_free);
     return parent;

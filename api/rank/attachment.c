@@ -12,7 +12,7 @@
 enum { POLLS_TO_CALIBRATE = 16 };
 
 static rs_inheritance attachment;
-static bool looked;
+static bool looked, has_been_away;
 static int64_t returned_at, fastest_poll; /* real nanoseconds */
 
 static void attach(void) {
@@ -74,10 +74,16 @@ bool rs_claim_channel(void) {
 
 /* Asking costs a system call, but so does writing: if the program has been away for much less than that, it cannot
  * have written. Real time decides only whether we ask, never the answer. */
-bool rs_has_written(void) {
-    return rs_real_nanoseconds(CLOCK_MONOTONIC) - returned_at >= fastest_poll / 2 && output_is_waiting();
+void rs_note_arrival(void) {
+    if (!has_been_away) has_been_away = rs_real_nanoseconds(CLOCK_MONOTONIC) - returned_at >= fastest_poll / 2;
 }
 
 void rs_note_return(void) {
-    returned_at = rs_real_nanoseconds(CLOCK_MONOTONIC);
+    if (!has_been_away) returned_at = rs_real_nanoseconds(CLOCK_MONOTONIC);
+}
+
+bool rs_has_written(void) {
+    bool may_have = has_been_away;
+    has_been_away = false;
+    return may_have && output_is_waiting();
 }

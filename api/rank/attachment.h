@@ -17,6 +17,9 @@ const rs_inheritance *rs_attached(void);
 /** @return false if another process has claimed it. */
 bool rs_claim_channel(void);
 
-/** Whether the process has written anything since rs_note_return(), that the host has not read. */
-bool rs_has_written(void);
+/** Code that may write runs between these two. */
 void rs_note_return(void);
+void rs_note_arrival(void);
+
+/** Whether such code has written anything that the host has not read. */
+bool rs_has_written(void);

@@ -30,6 +30,7 @@ static struct {
     uint32_t used, answers;
     uint64_t note_bytes; /* sent ahead of the request that is being made */
     bool direct, mid_request, has_run_alone, stays, has_finalized;
+    bool writes_in_calls;
     _Atomic bool read_clock;
     int held_back, alone, queued, libraries;
     rs_completion *completions;
@@ -63,6 +64,10 @@ void rs_client_set_call(const char *call) {
     client.call = call;
 }
 
+void rs_client_expect_writes(void) {
+    client.writes_in_calls = true;
+}
+
 /* A stream runs inside one of the program's calls, and may be left in the middle of its own. */
 static bool is_on_stream(void) {
     return depth > 0 && rs_strand_current()->lane > 0;
@@ -72,6 +77,7 @@ void rs_client_enter(const char *call) {
     if (!is_on_stream() && depth++ == 0) {
         while (atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) sched_yield();
         rs_clock_pause();
+        if (!client.writes_in_calls) rs_note_arrival();
     }
     client.call = call;
 }
@@ -81,6 +87,7 @@ void rs_client_leave(const char *outer_call) {
         if (outer_call) client.call = outer_call;
         return;
     }
+    if (!client.writes_in_calls) rs_note_return();
     rs_clock_resume();
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }
@@ -146,6 +153,7 @@ static uint32_t room(void) {
 static void begin_request(void) {
     if (client.mid_request) return;
     client.mid_request = true;
+    if (client.writes_in_calls) rs_note_arrival();
     if (rs_has_written()) flush();
     rs_span notes = rs_take_notes();
     if ((client.note_bytes = notes.bytes) > 0) rs_client_upload(notes.address, notes.bytes);
@@ -209,7 +217,7 @@ rs_answer rs_client_ask(rs_request *request) {
     rs_answer answer = rs_strand_hand_over(await_answer());
     client.call = call;
     rs_clock_reach(answer.clock);
-    rs_note_return();
+    if (client.writes_in_calls) rs_note_return();
     return answer;
 }
 
@@ -217,7 +225,7 @@ static void post_and_go_on(rs_request *request, rs_time cost) {
     request->parks = false;
     post(request);
     rs_clock_spend(cost);
-    rs_note_return();
+    if (client.writes_in_calls) rs_note_return();
 }
 
 void rs_client_post(rs_request *request, rs_time cost) {
@@ -249,10 +257,12 @@ void rs_client_take_turn(void) {
 void rs_client_tick(bool park) {
     if (!client.channel || atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) return;
     depth++; /* an errand may make calls */
+    rs_note_arrival();
     if (park)
         rs_client_ask(&(rs_request){.kind = RS_REQUEST_TICK});
     else
         rs_client_post(&(rs_request){.kind = RS_REQUEST_TICK}, 0);
+    rs_note_return();
     depth--;
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }
@@ -289,6 +299,7 @@ static void claim_channel(void) {
 void rs_client_start(rs_api api) {
     if (!client.channel) claim_channel();
     client.libraries++;
+    if (api != RS_API_MPI) rs_client_expect_writes();
     /* The host tries to read the input, to learn whether it may. */
     rs_request request = {.kind = RS_REQUEST_START,
                           .api = api,
@@ -304,7 +315,7 @@ static void wait_for_the_end(void) {
                                 .counted = rs_clock_has_counted(),
                                 .declares_work = rs_has_declared_work(),
                                 .shares_memory = client.has_run_alone});
-    client.channel->gauge.limit = 0;
+    client.channel->gauge.serial = 0;
     client.channel = NULL;
 }
 
@@ -347,6 +358,7 @@ void rs_client_unshare(uint64_t offset, uint64_t bytes) {
 
 void rs_client_abort(int status, const char *reason) {
     fflush(NULL);
+    rs_client_expect_writes();
     if (client.channel) {
         rs_client_upload(reason, strlen(reason));
         post(&(rs_request){.kind = RS_REQUEST_ABORT, .status = status});

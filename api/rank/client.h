@@ -50,6 +50,9 @@ bool rs_client_next_completion(rs_completion *completion);
  *  memory at any moment. With @p alone, it also never runs beside another such rank. */
 void rs_client_hold_back(int change, bool alone);
 
+/** From now on something may print in the middle of a call, as a callback of the program's could. */
+void rs_client_expect_writes(void);
+
 /** Wait for the engine to reach the rank's clock, and then run alone until the next request. */
 void rs_client_take_turn(void);
 

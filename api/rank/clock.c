@@ -22,6 +22,7 @@ static _Atomic rs_time now, asleep;
 
 static RS_PER_THREAD struct {
     bool known, keeps_time, paused, in_region;
+    rs_time region_start;
     rs_time seen; /* by a thread that does not keep time */
     rs_time spun; /* in a loop that only reads the clock */
     int idle_looks;
@@ -55,14 +56,13 @@ bool rs_clock_has_counted(void) {
 }
 
 static void set_gauge(void) {
-    const rs_rank_record *record = rs_client_record();
-    if (record && record->deadline != RS_NEVER && rs_client_gauge())
-        rs_work_set_gauge(rs_client_gauge(), record->deadline - rs_clock_now(), thread.in_region);
+    if (rs_client_gauge())
+        rs_work_set_gauge(rs_client_gauge(), thread.in_region ? thread.region_start : rs_clock_now(), thread.in_region);
 }
 
 void rs_clock_pause(void) {
     keeps_time();
-    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->limit, 0, memory_order_relaxed);
+    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->serial, 0, memory_order_relaxed);
     rs_clock_spend(rs_work_take());
     rs_clock_reach(thread.seen);
     thread.keeps_time = thread.paused = true;
@@ -77,7 +77,7 @@ void rs_clock_resume(void) {
 
 rs_clock_state rs_clock_lend(void) {
     rs_clock_state state = {rs_clock_now(), thread.paused};
-    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->limit, 0, memory_order_relaxed);
+    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->serial, 0, memory_order_relaxed);
     atomic_store_explicit(&now, 0, memory_order_relaxed);
     thread.paused = true;
     return state;
@@ -163,7 +163,7 @@ bool rs_region_begin(rs_parallel_region *region) {
 void rs_region_take_part(rs_parallel_region *region, void (*run)(void *), void *argument) {
     keeps_time();
     thread.in_region = true;
-    thread.seen = region->start;
+    thread.seen = thread.region_start = region->start;
     rs_work_discard();
     if (thread.keeps_time) set_gauge();
     uint64_t before = rs_work_count();

@@ -5,6 +5,8 @@
 
 #ifdef __x86_64__
 
+#include <sys/platform/x86.h>
+
 /* The caller has saved the flags and stepped over its red zone. The vector registers are saved as the system would. */
 /* clang-format off */
 __asm__(".text; .type spin_entry, @function; spin_entry:\n"
@@ -21,8 +23,7 @@ __asm__(".text; .type spin_entry, @function; spin_entry:\n"
 /* clang-format on */
 
 void rs_catch_spins(void) {
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx")) /* and so xsave */
+    if (CPU_FEATURE_ACTIVE(AVX)) /* and so xsave; libc knows, and asking again is slow in a virtual machine */
         __asm__ volatile("lea spin_entry(%%rip), %%rax; mov %%rax, %%fs:%c0" : : "i"(RS_SPIN_HOOK_OFFSET) : "rax");
 }
 

@@ -22,5 +22,5 @@ uint64_t rs_work_count(void);
 rs_time rs_work_take(void);
 void rs_work_discard(void);
 
-/** Say how much more work would take longer than @p left. With @p shared, other threads take their part of it. */
-void rs_work_set_gauge(rs_work_gauge *gauge, rs_time left, bool shared);
+/** Show the work that is done from @p clock on. With @p shared, other threads take their part of it. */
+void rs_work_set_gauge(rs_work_gauge *gauge, rs_time clock, bool shared);
