@@ -93,6 +93,7 @@ void rs_machine_free(rs_machine *machine) {
     g_array_unref(machine->choices);
     g_hash_table_unref(machine->connections);
     g_array_unref(machine->used_links);
+    rs_pool_clear(&machine->spare_letters);
     g_free(machine->carried);
     g_free(machine->socket_ranks);
     g_free(machine->gpu_nic);

@@ -6,6 +6,7 @@
 #include "platforms/platform.h"
 #include "sim/engine.h"
 #include "sim/pace.h"
+#include "sim/pool.h"
 #include "sim/result.h"
 
 /* What the model blames time on. The first ones are the kinds of link, in their order. */
@@ -80,6 +81,7 @@ typedef struct rs_machine {
     struct rs_way *way;
     struct rs_known_way *known_ways;
     rs_route route;
+    rs_pool spare_letters; /* the messages of collectives */
 } rs_machine;
 
 /** @p platform and @p places must outlive the machine. */

@@ -174,7 +174,18 @@ void rs_client_upload(const void *data, uint64_t bytes) {
     }
 }
 
+/* The host would otherwise fault in the fresh pages of every rank, one by one and on one core. */
+static void populate(rs_span memory) {
+#ifndef MADV_POPULATE_WRITE
+    enum { MADV_POPULATE_WRITE = 23 }; /* Linux before 5.14 refuses it, which does no harm */
+#endif
+    size_t into_page = (uintptr_t)memory.address % (uintptr_t)getpagesize();
+    madvise((char *)memory.address - into_page, memory.bytes + into_page, MADV_POPULATE_WRITE);
+}
+
 void rs_client_attach(rs_request *request, bool must_copy) {
+    if (request->kind == RS_REQUEST_COLLECTIVE && !request->hollow && request->output.bytes > RS_INLINE_BYTES)
+        populate(request->output);
     request->uploaded = !request->hollow && (must_copy || !client.direct || request->input.bytes <= RS_INLINE_BYTES);
     if (request->uploaded) rs_client_upload(request->input.address, request->input.bytes);
 }

@@ -61,7 +61,7 @@ static void free_meeting(void *data) {
 
 rs_meeting rs_meeting_for(rs_machine *machine, const rs_group *group, rs_time launch, rs_event_fn *start) {
     return (rs_meeting){{join_meeting, free_meeting}, machine,      launch, start,
-                        g_new(rs_op *, group->size),  RS_EMPTY_PATH};
+                        g_new0(rs_op *, group->size), RS_EMPTY_PATH};
 }
 
 void rs_meeting_end(rs_meeting *meeting) {

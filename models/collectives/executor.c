@@ -124,7 +124,7 @@ static void letter_arrived(rs_message *message) {
     take(to, self);
     if (self->rendezvous) take(from, self);
     if (self->rendezvous && from != to) go_on_if_complete(from);
-    g_free(self);
+    rs_pool_give(&message->machine->spare_letters, self);
     go_on_if_complete(to);
 }
 
@@ -152,7 +152,7 @@ static void post_send(member *self, const rs_send *send, uint64_t bytes) {
     const rs_costs *costs = self->execution->costs;
     if (!self->phase.publishes || send == self->execution->round.sends) work(self, RS_CAUSE_LATENCY, costs->overhead);
     if (self->phase.packs && rs_has_local_copies(costs, self->op)) self->chores.copied += 2 * bytes;
-    letter *sent = g_new(letter, 1);
+    letter *sent = rs_pool_take(&machine->spare_letters, sizeof *sent);
     *sent = (letter){
         .message = {machine, self->op->lane, ends_of(self, send), bytes, self->op->path, letter_arrived, NULL, 0, 0, 0},
         .from = self,
@@ -183,7 +183,7 @@ static void open_early_letters(member *self) {
             dispatch(early, &self->posted);
         } else {
             take(self, early);
-            g_free(early);
+            rs_pool_give(&early->message.machine->spare_letters, early);
         }
     }
 }

@@ -4,9 +4,8 @@
 
 enum { SHORTEST_WINDOW = 4, MESSAGES_IN_WINDOW = 1 << 12, ROUNDS_LEFT_TO_END_WITH = 2 };
 
-/* The share by which two paces may differ. After so many messages, a pace that is still uneven is taken as it is. */
+/* The share by which two paces may differ. */
 static const double tolerance = 0.002;
-enum { ENOUGH_RENDEZVOUS = 1 << 16, ENOUGH_EAGER = 1 << 18 };
 
 /* A late member matters unless the skipped rounds take this many times as long. */
 enum { LATENESS_OUTWEIGHED = 200 };
@@ -32,12 +31,10 @@ static double pace_between(const rs_steady *steady, const rs_checkpoint *begin, 
 static void decide(rs_steady *steady, const rs_checkpoint *end, int windows, rs_time lateness) {
     const rs_checkpoint *middle = end - windows, *begin = middle - windows;
     double pace = pace_between(steady, middle, end);
-    /* Eager senders start in step, and share a memory bus better once the hop between nodes has put them out of it. */
-    bool settled = fabs(pace_between(steady, begin, middle) - pace) <= tolerance * pace &&
-                   (steady->waits_for_next || windows * steady->window >= steady->seats);
-    if (!settled &&
-        (int64_t)steady->furthest * steady->members < (steady->waits_for_next ? ENOUGH_RENDEZVOUS : ENOUGH_EAGER))
-        return;
+    /* Members start in step, and share a memory bus better once the hop between nodes has put them out of it. That
+     * spreads by a seat in each round, and where sends are eager it must have done so before the first stretch. */
+    if ((steady->waits_for_next ? 3 : 1) * windows * steady->window < steady->seats) return;
+    if (fabs(pace_between(steady, begin, middle) - pace) > tolerance * pace) return;
     int left = steady->rounds - (steady->furthest + 1) - ROUNDS_LEFT_TO_END_WITH;
     if (end->other_messages != begin->other_messages || left < steady->window || end->path.end <= begin->path.end ||
         pace * left < (double)lateness * LATENESS_OUTWEIGHED)

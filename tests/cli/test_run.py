@@ -140,6 +140,13 @@ def test_a_late_rank_is_not_lost_in_skipped_rounds(behave):
     assert late > time_of(options, behave, "allreduce") + 90
 
 
+def test_an_alltoall_is_one_flow_only_if_no_rank_is_late(behave):
+    options = "-np 64 --ranks-per-node 8 --algorithm alltoall=linear"
+    for mode in ("alltoall", "late_alltoall"):
+        assert time_of(options, behave, mode) == pytest.approx(time_of(f"{options} --plain", behave, mode), rel=0.01)
+    assert time_of(options, behave, "late_alltoall") < 500 + 0.9 * time_of(options, behave, "alltoall")
+
+
 def test_polling_costs_what_it_should(behave):
     options = "-np 2 --nodes 2 --platform ethernet-lab"
     assert time_of(options, behave, "poll_large") == pytest.approx(time_of(options, behave, "send_large"), abs=0.1)

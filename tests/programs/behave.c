@@ -11,6 +11,8 @@
 
 enum { LARGE = 1 << 20 };
 
+extern char **environ; /* NOLINT(readability-redundant-declaration): only with _GNU_SOURCE is it declared */
+
 static char data[LARGE];
 
 static void receive_from(int source, int bytes) {
@@ -25,6 +27,15 @@ static void where(void) {
 
 static void variable(void) {
     puts(getenv("GREETING") ? getenv("GREETING") : "unset");
+}
+
+static void surroundings(void) {
+    for (char **setting = environ; *setting; setting++) printf("%d %s\n", rank, *setting);
+    fprintf(stderr, "%d reads %d\n", rank, getchar());
+}
+
+static void parentage(void) {
+    printf("%d %d %lx\n", rank, getppid(), (unsigned long)&rank);
 }
 
 static void echo(void) {
@@ -79,6 +90,39 @@ static void allreduce(void) {
 static void late_allreduce(void) {
     while (rank == 5 && MPI_Wtime() < 1e-4) continue;
     allreduce();
+}
+
+static void alltoall(void) {
+    MPI_Alltoall(data, 4096, MPI_CHAR, data + LARGE / 2, 4096, MPI_CHAR, MPI_COMM_WORLD);
+}
+
+static void late_alltoall(void) {
+    while (rank == 5 && MPI_Wtime() < 5e-4) continue;
+    alltoall();
+}
+
+static void work(int millions) {
+    for (volatile int turn = 0; turn < millions * 1000000; turn++) continue;
+}
+
+/* The ranks go on one after another, and those that begin first have the most to do. */
+static void stagger(void) {
+    if (rank > 0) receive_from(rank - 1, 1);
+    if (rank < size - 1) MPI_Send(data, 1, MPI_CHAR, rank + 1, 0, MPI_COMM_WORLD);
+    work(5 * (size - rank));
+}
+
+static void staggered_work(void) {
+    for (int step = 0; step < 3; step++) {
+        stagger();
+        printf("rank %d has done step %d\n", rank, step);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+}
+
+static void staggered_crashes(void) {
+    stagger();
+    if (rank > 0) abort();
 }
 
 static void send_large(void) {
@@ -179,6 +223,8 @@ static void linger(void) {
 int main(int argc, char **argv) {
     static const mode modes[] = {MODE(where),
                                  MODE(variable),
+                                 MODE(surroundings),
+                                 MODE(parentage),
                                  MODE(echo),
                                  MODE(relay),
                                  MODE(flood),
@@ -186,6 +232,10 @@ int main(int argc, char **argv) {
                                  MODE(any_source),
                                  MODE(allreduce),
                                  MODE(late_allreduce),
+                                 MODE(alltoall),
+                                 MODE(late_alltoall),
+                                 MODE(staggered_work),
+                                 MODE(staggered_crashes),
                                  MODE(send_large),
                                  MODE(poll_large),
                                  MODE(poll_counted),
