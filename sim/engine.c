@@ -291,10 +291,12 @@ static void pull(void *argument) {
 }
 
 static void run_instant(rs_engine *engine) {
+    enum { AHEAD = 6, LINES = 5 };
     for (;;) {
         const rs_events *round = rs_queue_next_round(&engine->queue);
         if (round->count == 0) return;
         for (size_t i = 0; i < round->count && !rs_engine_failed(engine); i++) {
+            if (i + AHEAD < round->count) rs_prefetch(round->items[i + AHEAD].argument, LINES);
             engine->left_in_round = round->count - i - 1;
             round->items[i].run(round->items[i].argument);
         }

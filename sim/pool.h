@@ -19,11 +19,16 @@ void rs_expect_allocations(size_t bytes);
 
 void rs_pool_grow(rs_pool *pool, size_t bytes);
 
+/** Ask for the start of a block that will be needed soon. */
+static inline void rs_prefetch(const void *block, int lines) {
+    for (int line = 0; line < lines; line++) __builtin_prefetch((const char *)block + 64 * (size_t)line);
+}
+
 static inline void *rs_pool_take(rs_pool *pool, size_t bytes) {
     void *block = pool->spare;
     if (block) {
         pool->spare = *(void **)block;
-        __builtin_prefetch(pool->spare, 1);
+        rs_prefetch(pool->spare, (int)MIN((bytes + 63) / 64, 6));
         return block;
     }
     if ((size_t)(pool->end - pool->unused) < bytes) rs_pool_grow(pool, bytes);

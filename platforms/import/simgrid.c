@@ -30,13 +30,13 @@ static cJSON *ask_simgrid(const char *text, const char *origin, GError **error) 
         return NULL;
     }
     close(descriptor);
-    g_autofree char *folder = g_path_get_dirname(origin);
+    g_autofree char *folder = g_path_get_dirname(origin), *whole = g_canonicalize_filename(copy, NULL);
     bool ran = g_file_set_contents_full(copy, text, -1, G_FILE_SET_CONTENTS_NONE, 0, error) &&
-               g_spawn_sync(NULL, (char *[]){reader, copy, folder, NULL}, NULL, 0, leave_no_core, NULL, &output,
-                            &complaint, &status, error);
+               g_spawn_sync(folder, (char *[]){reader, whole, NULL}, NULL, 0, leave_no_core, NULL, &output, &complaint,
+                            &status, error);
     g_unlink(copy);
     cJSON *found = ran && status == 0 ? cJSON_Parse(output) : NULL;
-    if (ran && !found) pass_on_complaint(complaint, copy, origin, error);
+    if (ran && !found) pass_on_complaint(complaint, whole, origin, error);
     return found;
 }
 

@@ -1,6 +1,6 @@
-/* usage: reader FILE.xml FOLDER
+/* usage: reader FILE.xml
  * Has SimGrid read a platform, and prints its hosts, and its links and routes as network.routed has them. It is a
- * program of its own because SimGrid aborts on bad input. FOLDER holds any files that the platform names. */
+ * program of its own because SimGrid aborts on bad input. Files that the platform names are in the working folder. */
 #include <cJSON.h>
 #include <simgrid/s4u.hpp>
 
@@ -195,10 +195,10 @@ void read(const char *file) {
 } // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 3) return EXIT_FAILURE;
+    if (argc != 2) return EXIT_FAILURE;
     try {
         xbt_log_control_set("root.threshold:error root.fmt:%m%n");
-        simgrid::s4u::Engine::get_instance()->set_config(std::string("path:") + argv[2]);
+        simgrid::s4u::Engine::get_instance();
         read(argv[1]);
     } catch (const std::exception &problem) {
         std::fprintf(stderr, "%s\n", problem.what());

@@ -121,6 +121,14 @@ def test_an_import_gives_the_same_times_as_its_xml_however_that_was_saved(tmp_pa
     assert all(row == rows[0] for row in rows)
 
 
+def test_an_xml_finds_the_files_beside_it_in_a_folder_of_any_name(tmp_path):
+    folder = tmp_path / "my files, (copy 2)"
+    folder.mkdir()
+    (folder / "speed.txt").write_text("0 1.0\n")
+    xml = write(folder, "<host id='only' speed='1Gf' speed_file='speed.txt'/>")
+    assert "1 node" in ranksim("platform show", xml).stdout
+
+
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the samples are not here")
 def test_the_sample_platforms_have_all_their_hosts():
     samples = sorted((SAMPLES / "machines/simgrid-platform").glob("*.xml"))

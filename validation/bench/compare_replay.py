@@ -5,29 +5,17 @@ Messages have 1 KiB, and each rank has a node. An operation is a send or a recei
 the whole process, and are medians.
 """
 
-import argparse
 import json
 import os
-import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from measuring import HERE, find_programs, measure, parser_for
+
 PATTERNS = {"ping-pong": 2, "halo": 64}
 SPREAD = ["--ranks-per-node", "1"]
-
-
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and peak MB. GNU time stands between, since a child starts with its parent's peak."""
-    start = time.perf_counter()
-    result = subprocess.run(["/usr/bin/time", "-f", "%M", *command], capture_output=True, text=True, check=False)
-    if result.returncode != 0:
-        sys.exit(f"{command} failed with status {result.returncode}:\n{result.stderr}")
-    return time.perf_counter() - start, int(result.stderr.split()[-1]) * 1024 / 1e6
 
 
 def write_trace(pattern: str, operations: int) -> None:
@@ -57,7 +45,7 @@ def compare_speed(ranksim: str, operations: int, repeats: int) -> None:
         smpi = ["smpirun", "-np", str(ranks), "-platform", str(HERE / "fat-tree-1024.xml"), "-hostfile", "hosts"]
         commands = [[*smpi, "--cfg=network/model:CM02", "-replay", "index"]]
         commands += [[ranksim, "replay", trace, *SPREAD] for trace in ("index", "own.trace")]
-        runs = [[measure(*command)[0] for command in commands] for _ in range(repeats)]
+        runs = [[measure(*command).seconds for command in commands] for _ in range(repeats)]
         peer, *ours = (operations / 1e6 / statistics.median(column) for column in zip(*runs, strict=True))
         rates = " | ".join(f"{rate:.2f} | {rate / peer:.0f}" for rate in ours)
         print(f"| {pattern}, {ranks} ranks | {peer:.2f} | {rates} |", flush=True)
@@ -70,9 +58,9 @@ def compare_lengths(ranksim: str, operations: int) -> None:
     for length in (operations // 10, operations, operations * 10):
         write_trace("halo", length)
         measure(ranksim, "trace", "index", "-o", "halo.trace")
-        ours = measure(ranksim, "replay", "halo.trace", *SPREAD)[1]
+        ours = measure(ranksim, "replay", "halo.trace", *SPREAD).megabytes
         measure(ranksim, "replay", "halo.trace", *SPREAD, "--timeline", "halo.otf2")
-        otf2 = measure(ranksim, "replay", "halo.otf2")[1]
+        otf2 = measure(ranksim, "replay", "halo.otf2").megabytes
         sizes = (
             Path("halo.trace").stat().st_size / 1e6,
             sum(each.stat().st_size for each in Path("halo").iterdir()) / 1e6,
@@ -117,21 +105,16 @@ def compare_profile(ranksim: str, megabytes: int) -> None:
         "Python's json.load": [sys.executable, "-c", "import json; json.load(open('profile.json'))"],
         "ranksim replay": [ranksim, "replay", "profile.json"],
     }.items():
-        seconds, memory = measure(*command)
+        seconds, memory, *_ = measure(*command)
         print(f"| {name} | {seconds:.1f} | {memory:.0f} |", flush=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ranksim", default=str(HERE.parents[1] / "build/bin/ranksim"), help="the program to time")
+    parser = parser_for(__doc__)
     parser.add_argument("--operations", type=int, default=2048000, help="in a trace")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each row of the speed")
     parser.add_argument("--megabytes", type=int, default=500, help="of the PyTorch profile")
     options = parser.parse_args()
-    ranksim = shutil.which(options.ranksim)
-    if ranksim is None or shutil.which("smpirun") is None or shutil.which("/usr/bin/time") is None:
-        sys.exit(f"this needs {options.ranksim}, and Debian's libsimgrid-dev and time")
-    ranksim = str(Path(ranksim).resolve())
+    ranksim = find_programs(options.ranksim)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         compare_speed(ranksim, options.operations, max(options.repeats, 1))

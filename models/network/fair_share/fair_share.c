@@ -138,7 +138,14 @@ static void advance(void *self, rs_time now) {
     rs_sharing *net = self;
     net->now = now;
     collect_due(net);
-    for (size_t i = 0; i < net->due.count; i++) finish(net, net->due.items[i]);
+    for (size_t i = 0; i < net->due.count; i++) {
+        enum { AHEAD = 4, LINES = 4 };
+        if (i + 2 * AHEAD < net->due.count) {
+            rs_prefetch(net->due.items[i + 2 * AHEAD], LINES);
+            rs_prefetch(((rs_flow_state *)net->due.items[i + AHEAD])->first_rider.owner, LINES);
+        }
+        finish(net, net->due.items[i]);
+    }
     net->due.count = 0;
 }
 

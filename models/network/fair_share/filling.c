@@ -44,7 +44,7 @@ static void reopen(rs_sharing *net, rs_flow_state *flow) {
     flow->solved_in = net->solves;
     net->still_open++;
     rs_list_append(&net->reopened, flow);
-    for (size_t line = 0; line < 3; line++) __builtin_prefetch((const char *)flow->crossings + 64 * line);
+    rs_prefetch(flow->crossings, 3);
 }
 
 static void reopen_dependents(rs_sharing *net, rs_link_state *link, bool fresh_too) {
