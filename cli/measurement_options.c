@@ -1,6 +1,7 @@
 #include "cli/measurement_options.h"
 
 #include "cli/output.h"
+#include "cli/shared_options.h"
 #include "scenario/placement.h"
 #include "text/installed.h"
 
@@ -12,6 +13,7 @@ const rs_option *rs_measurement_options_table(rs_measurement_options *options) {
          .text = &options->nodes},
         {"--ranks-per-node, -ppn", "R", "Likewise; for one file, write FILE@NxR.", .text = &options->ranks_per_node},
         {"--set", "PATH=VALUE", "Change one platform value, and hold it. May be repeated.", .list = &options->settings},
+        {"--rough", NULL, RS_ROUGH_HELP, .flag = &options->rough},
         {"--json", "FILE", "Write the results for scripts; - is stdout.", .text = &options->json},
     };
     return memcpy(options->table, table, sizeof table);
@@ -25,9 +27,19 @@ static char *installed_folder(GError **error) {
     return rs_installed_folder("share/ranksim/measured", "README.md", error);
 }
 
-gboolean rs_read_installed_measurements(rs_measurements *measurements, GError **error) {
+static gboolean read_series(const rs_measurement_options *options, rs_measurements *measurements, const char *path,
+                            rs_run_shape shape, GError **error) {
+    guint first = measurements->series->len;
+    if (!rs_measurements_read(measurements, path, shape, error)) return FALSE;
+    for (guint i = first; i < measurements->series->len; i++)
+        ((rs_series *)measurements->series->pdata[i])->rough = options->rough;
+    return TRUE;
+}
+
+gboolean rs_read_installed_measurements(const rs_measurement_options *options, rs_measurements *measurements,
+                                        GError **error) {
     g_autofree char *folder = installed_folder(error);
-    return folder && rs_measurements_read(measurements, folder, (rs_run_shape){0}, error);
+    return folder && read_series(options, measurements, folder, (rs_run_shape){0}, error);
 }
 
 static char *path_of(const char *name) {
@@ -47,7 +59,7 @@ gboolean rs_read_named_measurements(const rs_measurement_options *options, const
     guint noted = measurements->notes->len;
     for (; names && *names; names++) {
         g_autofree char *path = path_of(*names);
-        if (!rs_measurements_read(measurements, path, shape, error)) return FALSE;
+        if (!read_series(options, measurements, path, shape, error)) return FALSE;
     }
     for (; noted < measurements->notes->len; noted++)
         fprintf(stderr, "ranksim: %s\n", (char *)measurements->notes->pdata[noted]);

@@ -7,7 +7,8 @@
 typedef struct rs_measurement_options {
     const char *nodes, *ranks_per_node, *json;
     GPtrArray *settings;
-    rs_option table[5];
+    gboolean rough;
+    rs_option table[6];
 } rs_measurement_options;
 
 /** @p options must start as zeros. @return the table for rs_syntax. */
@@ -19,6 +20,7 @@ gboolean rs_read_named_measurements(const rs_measurement_options *options, const
                                     rs_measurements *measurements, GError **error);
 
 /** Add all the series that come with ranksim. */
-gboolean rs_read_installed_measurements(rs_measurements *measurements, GError **error);
+gboolean rs_read_installed_measurements(const rs_measurement_options *options, rs_measurements *measurements,
+                                        GError **error);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_measurement_options, rs_measurement_options_clear)

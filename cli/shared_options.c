@@ -22,6 +22,7 @@ const rs_option *rs_shared_options_table(rs_shared_options *shared) {
         {"--seed", "N", "Varies hashed routes and noise; 0 by default.", .text = &shared->seed},
         {"--plain", NULL, "Simulate every message of pipelines and repeated rounds. Slow; for checking.",
          .flag = &shared->plain},
+        {"--rough", NULL, RS_ROUGH_HELP, .flag = &shared->rough},
         {"--engine", "native|simgrid", "What shares the links: ranksim, or SimGrid as a check on it.",
          .text = &shared->engine},
         {"--what-if", NULL, "Simulate again with each resource improved, and with other algorithms and placements.",
@@ -41,6 +42,7 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
     *setup = (rs_setup){.platform = shared->platform ? shared->platform : RS_DEFAULT_PLATFORM,
                         .algorithms = rs_option_values(shared->algorithms),
                         .plain = shared->plain,
+                        .rough = shared->rough,
                         .timeline = shared->timeline,
                         .settings = rs_option_values(shared->settings),
                         .inquiry = {true, shared->report != NULL, shared->efficiency, shared->what_if}};

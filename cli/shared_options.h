@@ -4,12 +4,14 @@
 #include "cli/options.h"
 #include "scenario/setup.h"
 
+#define RS_ROUGH_HELP "Take a large MPI all-to-all for one flow. Much quicker, but it can be off by a third."
+
 typedef struct rs_shared_options {
     const char *platform, *nodes, *ranks_per_node, *library, *seed, *engine, *json, *timeline, *report;
     GPtrArray *settings, *algorithms;
-    gboolean plain, what_if, efficiency;
+    gboolean plain, rough, what_if, efficiency;
     rs_document *document;
-    rs_option table[15];
+    rs_option table[16];
 } rs_shared_options;
 
 /** @p shared must start as zeros. @return the table for rs_syntax. */

@@ -51,7 +51,7 @@ int rs_command_validate(char **argv, GError **error) {
     g_auto(rs_measurements) measurements = rs_measurements_new();
     if (!document || !rs_read_named_measurements(&options, (const char *const *)names->pdata, &measurements, error))
         return RS_EXIT_BAD_INPUT;
-    if (!names->pdata[0] && (!rs_read_installed_measurements(&measurements, error) ||
+    if (!names->pdata[0] && (!rs_read_installed_measurements(&options, &measurements, error) ||
                              (platform && !keep_own_series(measurements.series, platform, document, error))))
         return RS_EXIT_BAD_INPUT;
     if (options.settings) g_ptr_array_remove(options.settings, NULL);

@@ -52,6 +52,7 @@ typedef struct rs_machine_options {
     const rs_network_model *network;
     uint64_t seed;
     bool plain;                /* simulate every message, with no shortcut for pipelines or repeated rounds */
+    bool rough;                /* also take the shortcuts that can be off by over 1% */
     bool ideal;                /* communication takes no time */
     const rs_watcher *watcher; /* the first, or NULL */
 } rs_machine_options;

@@ -78,6 +78,7 @@ gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_c
                                     .network = network_of(setup),
                                     .seed = setup->seed,
                                     .plain = setup->plain,
+                                    .rough = setup->rough,
                                     .ideal = setup->ideal};
     for (const char *const *choice = setup->algorithms; choice && *choice; choice++)
         if (!force(setup->document, *choice, only, options, error)) return FALSE;

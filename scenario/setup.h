@@ -21,7 +21,7 @@ typedef struct rs_setup {
     const rs_network_model *network; /* NULL for the native one */
     int ranks_per_node;              /* 0 for the default */
     uint64_t seed;
-    bool plain;
+    bool plain, rough;
     const char *timeline;        /* a file to write it in, or NULL */
     const char *const *settings; /* that the document has had */
     rs_inquiry inquiry;

@@ -19,6 +19,7 @@ typedef struct rs_series {
     int gpus_per_thread; /* that one host thread takes turns to launch on */
     char *algorithm;     /* if one was forced */
     GPtrArray *settings; /* as for --set: what was changed for this run */
+    bool rough;          /* it is to be simulated as with --rough */
 
     GArray *sizes, *times_us; /* of uint64_t, and of double */
 } rs_series;

@@ -61,7 +61,8 @@ static void run_trial(void *data, void *unused G_GNUC_UNUSED) {
                       .document = document,
                       .library = self->library,
                       .algorithms = (const char *const[]){series->algorithm, NULL},
-                      .ranks_per_node = series->ranks_per_node};
+                      .ranks_per_node = series->ranks_per_node,
+                      .rough = series->rough};
     if (series->is_drill)
         rs_drill_run(&setup, &series->drill, sizes, self->times_us, &self->error);
     else

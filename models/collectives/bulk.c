@@ -1,13 +1,17 @@
 /* A large all-to-all that sends every block at once, as one flow. Its p^2 messages would each change the rates of many
  * others, but they end when the busiest link has carried its share, and that is a sum. Members that sit alike in a node
  * take the same ways, so one stands for the rest. If some are late, the others can get ahead; then it is messages after
- * all. */
+ * all.
+ *
+ * With --rough, one that sends in rounds is taken for such a flow too, late members or not. It then lasts at least
+ * until the average member has gone through its rounds. */
 #include "models/collectives/carrier.h"
 #include "models/collectives/chores.h"
 #include "models/message.h"
 #include "sim/group.h"
 
-enum { FEWEST_MEMBERS = 48 };
+/* In rounds, the flow is kept for more members, and for nodes with so many of them that their rounds overlap. */
+enum { FEWEST_MEMBERS = 48, FEWEST_IN_ROUNDS = 384, FEWEST_SEATS_IN_ROUNDS = 8 };
 
 /* A member is late after this share of the time that the first needs just to send. */
 static const double tolerance = 0.005;
@@ -20,10 +24,12 @@ typedef struct crowd {
 typedef struct bulk {
     rs_meeting meeting;
     rs_call call;
+    int rounds;
     rs_carrier as_meeting;
     rs_carrier *messages;   /* NULL unless some members were late */
     rs_time start, posting; /* the latter for all of a member's sends */
     rs_time delay;          /* the longest that follows a message's flow */
+    double delays, moving;  /* the sums over all messages of that, and of the time that the flow would take alone */
     double *loads;          /* by link, for each byte of a block */
 } bulk;
 
@@ -73,13 +79,25 @@ static void add_messages(bulk *self, const crowd *from, const crowd *to) {
     if (rs_needs_rendezvous(machine, ends, self->call.bytes))
         delay += way->latency + way->latency + machine->costs[ends.api].rendezvous_overhead[way->between_nodes];
     self->delay = rs_time_max(self->delay, delay);
+    if (self->rounds == 1) return;
+    self->delays += messages * (double)delay;
+    self->moving += messages * (double)rs_time_to_move((double)self->call.bytes,
+                                                       rs_idle_rate(machine, way->shares, way->count, NULL));
+}
+
+/* Of the average member with the links to itself, but for its last delay. */
+static rs_time rounds_time(const bulk *self) {
+    double size = self->call.size, posting = (double)self->posting, earlier = self->rounds - 1;
+    double delay = self->rounds == size - 1 ? self->delays / size / (size - 1) : (double)self->delay;
+    double sending = self->rounds == size - 1 ? posting + self->moving / size : fmax(posting, self->moving / size);
+    return rs_time_ceil(sending + earlier * (posting / self->rounds + delay));
 }
 
 static void flow_done(void *owner, uint32_t limit) {
     bulk *self = owner;
     rs_path *path = &self->meeting.path;
     rs_machine_blame(self->meeting.machine, path, limit, RS_CAUSE_LATENCY);
-    rs_path_reach(path, RS_CAUSE_LATENCY, rs_time_add(self->start, self->posting));
+    rs_path_reach(path, RS_CAUSE_LATENCY, rs_time_add(self->start, rounds_time(self)));
     rs_path_spend(path, RS_CAUSE_LATENCY, self->delay);
     rs_meeting_end(&self->meeting);
 }
@@ -136,7 +154,7 @@ static rs_time patience(const bulk *self, const rs_op *first) {
 
 static void join(rs_carrier *carrier, rs_op *member) {
     bulk *self = (bulk *)carrier;
-    if (member->collective->entered == 1)
+    if (member->collective->entered == 1 && !self->meeting.machine->options.rough)
         rs_engine_schedule(member->lane, rs_time_add(member->path.end, patience(self, member) + 1),
                            give_up_on_latecomers, rs_op_hold(member));
     if (self->messages)
@@ -152,19 +170,28 @@ static void free_bulk(void *data) {
 }
 
 rs_carrier *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
-    if (algorithm != &rs_linear || first->collective_kind != RS_ALLTOALL || first->uneven ||
-        first->group->size < FEWEST_MEMBERS || !rs_may_take_shortcuts(machine))
+    rs_call call = rs_call_of(first, rs_layout_of(machine, first->group));
+    bool in_rounds = machine->options.rough && (algorithm == &rs_pairwise || algorithm == &rs_scattered) &&
+                     !machine->libraries[first->api]->on_gpus && call.layout->fewest >= FEWEST_SEATS_IN_ROUNDS;
+    if ((algorithm != &rs_linear && !in_rounds) || call.kind != RS_ALLTOALL || call.uneven ||
+        call.size < (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) || !rs_may_take_shortcuts(machine))
         return NULL;
+    rs_plan plan;
+    rs_plan_make(&plan, algorithm, &call);
+    int rounds = rs_phase_rounds(&plan.phases[0]);
+    g_assert(rounds > 0);
     const rs_costs *costs = &machine->costs[first->api];
     rs_time posting = rs_time_ceil((double)costs->overhead * (first->group->size - 1));
     rs_time own_block = rs_has_local_copies(costs, first)
                             ? rs_time_to_move((double)first->bytes, machine->platform->node.copy_rate)
                             : 0;
     bulk *self = g_new(bulk, 1);
-    /* The receives are posted first, and the sends while the data moves. */
-    *self = (bulk){.meeting = rs_meeting_for(machine, first->group, costs->launch + own_block + posting, start),
-                   .call = rs_call_of(first, rs_layout_of(machine, first->group)),
-                   .posting = posting};
+    /* A round's receives are posted first, and the sends while the data moves. */
+    *self =
+        (bulk){.meeting = rs_meeting_for(machine, first->group, costs->launch + own_block + posting / rounds, start),
+               .call = call,
+               .rounds = rounds,
+               .posting = posting};
     self->as_meeting = self->meeting.carrier;
     self->meeting.carrier = (rs_carrier){join, free_bulk};
     return &self->meeting.carrier;

@@ -314,9 +314,10 @@ static void refuse_if_endless(execution *shared, const rs_call *call) {
     double messages = (double)call->size * call->size > most_messages / 2 ? estimate_messages(shared, *call) : 0;
     if (messages > most_messages)
         rs_engine_fail(shared->machine->engine, RS_EXIT_BAD_INPUT,
-                       "%s by %s on %d ranks takes about %.1e messages, over the limit of %.0e; use fewer ranks, or "
+                       "%s by %s on %d ranks takes about %.1e messages, over the limit of %.0e; use fewer ranks%s or "
                        "another --algorithm",
-                       rs_collective_names[call->kind], shared->algorithm->name, call->size, messages, most_messages);
+                       rs_collective_names[call->kind], shared->algorithm->name, call->size, messages, most_messages,
+                       call->kind == RS_ALLTOALL && !shared->machine->options.rough ? ", --rough," : ",");
 }
 
 static void join(rs_carrier *carrier, rs_op *op) {

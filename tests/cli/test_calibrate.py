@@ -135,7 +135,7 @@ HELD = {
 @pytest.mark.skipif(not SAMPLES.exists(), reason="the samples of real output are not here")
 @pytest.mark.parametrize("name", HELD)
 def test_real_output_is_read_and_fitted(name, tmp_path):
-    assert [(*shape, len(points), min(points)) for *shape, points in read(SAMPLES / name)] == HELD[name]
+    assert [(*shape, len(points), min(points)) for *shape, points in read(SAMPLES / name, "--rough")] == HELD[name]
     if "imb-2019-alltoall" not in name and "osu-6.2" not in name:  # one takes a while, and the other is mostly noise
         residual = as_json("calibrate --from", SAMPLES / name, "-o", tmp_path / "out.json")["residual"]
         assert max(total["median_error"] for total in residual["totals"]) < 0.2

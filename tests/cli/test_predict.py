@@ -177,3 +177,11 @@ def test_results_go_to_a_file_whole_or_not_at_all(tmp_path):
     refusal("predict bcast --size 8 --group-size 7 --json", target)
     assert target.read_text() == written == ranksim("predict bcast --size 8 --json -").stdout
     assert list(tmp_path.iterdir()) == [target]
+
+
+def test_a_rough_alltoall_is_near_and_takes_sizes_that_messages_cannot():
+    question = "predict alltoall --algorithm pairwise --size 64KiB --nodes"
+    rough, usual = (as_json(f"{question} 8 {option}")["results"][0]["time_us"] for option in ("--rough", ""))
+    assert 0.95 * usual < rough < usual
+    assert "--rough" in refusal(f"{question} 1024")
+    assert as_json(f"{question} 1024 --rough")["results"][0]["time_us"] > 100 * usual

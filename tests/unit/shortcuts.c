@@ -60,7 +60,7 @@ TEST(a_bulk_alltoall_agrees_with_its_messages) {
     check_worst();
 }
 
-TEST(an_alltoall_in_rounds_has_no_shortcut) {
+TEST(an_alltoall_in_rounds_has_no_shortcut_unless_asked) {
     query question = {"cpu-hdr", NULL, "pairwise", NULL, RS_ALLTOALL, 48, 8, .bytes = 4096};
     rs_time fast = predict(question).path.end;
     question.plain = true;
@@ -110,7 +110,7 @@ int main(void) {
         cmocka_unit_test(pipelines_agree_with_their_slices),
         cmocka_unit_test(sums_in_switches_agree_with_their_slices),
         cmocka_unit_test(a_bulk_alltoall_agrees_with_its_messages),
-        cmocka_unit_test(an_alltoall_in_rounds_has_no_shortcut),
+        cmocka_unit_test(an_alltoall_in_rounds_has_no_shortcut_unless_asked),
         cmocka_unit_test(a_ring_is_not_skipped_before_its_nodes_have_fallen_out_of_step),
         cmocka_unit_test(repeated_rounds_agree_with_their_messages),
         cmocka_unit_test(repeated_rounds_beside_other_traffic_are_not_skipped),

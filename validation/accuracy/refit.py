@@ -7,14 +7,11 @@ from presets import BUILD, PRESETS, SMALL_RUNS, SOURCE, ranksim, series_of, smal
 
 
 def refit(preset: str) -> None:
-    base = f"{preset}-data-sheet"
-    print(
-        ranksim(
-            "calibrate", "--base", base, "--from", *series_of(preset), "-o", SOURCE / f"platforms/presets/{preset}.json"
-        )
-    )
+    # Message by message, archer2's all-to-alls on 2,048 ranks would take too long to fit. They are scored that way.
+    fit = ["calibrate", "--base", f"{preset}-data-sheet", *["--rough"] * (preset == "archer2"), "--from"]
+    print(ranksim(*fit, *series_of(preset), "-o", SOURCE / f"platforms/presets/{preset}.json"))
     for family in (family for name, family in SMALL_RUNS if name == preset):
-        ranksim("calibrate", "--base", base, "--from", *split_by_size(preset, family)[0], "-o", small_fit(preset))
+        ranksim(*fit, *split_by_size(preset, family)[0], "-o", small_fit(preset))
     # The presets are compiled in.
     subprocess.run(["cmake", "--build", BUILD, "--target", "ranksim"], check=True, stdout=subprocess.DEVNULL)
 
