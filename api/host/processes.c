@@ -1,5 +1,5 @@
 /* All ranks share a process group, led by a keeper that does nothing but wait for ranksim to disappear and then kill
- * the group. The rank that gets stdin has a session of its own instead, or it could not read a terminal. Ended ranks
+ * the group. The rank that gets a terminal has a session of its own instead, or it could not read from it. Ended ranks
  * are left as zombies until the end, so that their ids cannot pass to someone else's processes. */
 #include "api/host/processes.h"
 
@@ -153,10 +153,9 @@ static int spawn(rs_processes *processes, const rs_rank_command *command, const 
 
     rs_spawning spawning = spawning_for(processes, command);
     spawning.own_variables = variables;
-    if (reads)
-        spawning.group = 0;
-    else
-        rs_hand(&spawning, RS_NOWHERE, STDIN_FILENO);
+    /* Only if it must: Linux schedules sessions apart, which makes switching between them slower. */
+    if (reads && (processes->debugging || isatty(STDIN_FILENO))) spawning.group = 0;
+    if (!reads) rs_hand(&spawning, RS_NOWHERE, STDIN_FILENO);
     if (!reads || !processes->debugging) {
         rs_hand(&spawning, output[1], STDOUT_FILENO);
         rs_hand(&spawning, errors[1], STDERR_FILENO);

@@ -10,7 +10,9 @@ from conftest import BUILD, RANKSIM, SAMPLES, SOURCE, as_json, execute, needs, r
 
 pytestmark = pytest.mark.skipif(not (BUILD / "lib/ranksim/simgrid/reader").exists(), reason="built without SimGrid")
 
-HEAD = "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n<platform version='4.1'>\n"
+HEAD = (
+    "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n<platform version='4.1'>\n"
+)
 CLUSTER = "<cluster id='c' prefix='node' suffix='' radical='0-11' speed='2Gf' bw='1GBps' lat='5us' {}/>"
 FREE_CALLS = ["--set", "mpi.overhead=0ns", "--set", "mpi.eager_limit=1GB", "--set", "mpi.eager_rate=1000TB/s"]
 SHAPES = {
@@ -35,7 +37,12 @@ def shift(build):
 
     def under_both(xml, ours, folder):
         (folder / "hosts").write_text("".join(f"node{node}\n" for node in range(12)))
-        settings = ["network/model:CM02", "network/crosstraffic:0", "smpi/simulate-computation:no", "network/TCP-gamma:1e18"]
+        settings = [
+            "network/model:CM02",
+            "network/crosstraffic:0",
+            "smpi/simulate-computation:no",
+            "network/TCP-gamma:1e18",
+        ]
         programs = [build("tests/programs/shift.c", compiler) for compiler in (("smpicc",), (RANKSIM, "cc"))]
         shutil.copy(xml, folder / "smpi.xml")
         smpi = ["smpirun", "-np", 12, "-platform", "smpi.xml", "-hostfile", "hosts", *(f"--cfg={s}" for s in settings)]
@@ -157,7 +164,9 @@ def test_a_bad_xml_is_refused_with_simgrids_reason(body, complaint, tmp_path):
 
 def test_bad_routes_and_exports_are_refused():
     check = f"platform check {SOURCE}/tests/platforms/routes.json"
-    assert "routes[1][0]: is not a list of links" in refusal(check, "--set", 'network.routed.routes=[["",""],["26",""]]')
+    assert "routes[1][0]: is not a list of links" in refusal(
+        check, "--set", 'network.routed.routes=[["",""],["26",""]]'
+    )
     assert "nodes[12]: row 1, column 1 is outside" in refusal(check, "--set", 'network.routed.routes=[[""]]')
     assert "has routes for 24 nodes, not 25" in refusal(check, "--nodes", 25)
     assert "would be ignored" in refusal(check, "--set", "network.topology=torus")

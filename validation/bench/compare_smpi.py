@@ -39,7 +39,9 @@ def compare(ranksim: str, repeats: int, folder: Path) -> list[float]:
     print("| Pattern | Ranks | Bytes | Iterations | SMPI (s) | ranksim (s) | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
     ratios = []
     for case in csv.DictReader((HERE / "cases.tsv").read_text().splitlines(), delimiter="\t"):
-        runs = [[measure(*command, folder=folder).seconds for command in commands(ranksim, case)] for _ in range(repeats)]
+        runs = [
+            [measure(*command, folder=folder).seconds for command in commands(ranksim, case)] for _ in range(repeats)
+        ]
         smpi, ours = (statistics.median(run[side] for run in runs) for side in (0, 1))
         ratios.append(smpi / ours)
         name = " | ".join(case[key] for key in ("pattern", "ranks", "bytes", "iterations"))

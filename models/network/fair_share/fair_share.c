@@ -139,9 +139,9 @@ static void advance(void *self, rs_time now) {
     net->now = now;
     collect_due(net);
     for (size_t i = 0; i < net->due.count; i++) {
-        enum { AHEAD = 4, LINES = 4 };
-        if (i + 2 * AHEAD < net->due.count) {
-            rs_prefetch(net->due.items[i + 2 * AHEAD], LINES);
+        enum { AHEAD = 4, FAR_AHEAD = 8, LINES = 4 };
+        if (i + FAR_AHEAD < net->due.count) {
+            rs_prefetch(net->due.items[i + FAR_AHEAD], LINES);
             rs_prefetch(((rs_flow_state *)net->due.items[i + AHEAD])->first_rider.owner, LINES);
         }
         finish(net, net->due.items[i]);
