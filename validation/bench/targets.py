@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure ranksim against each of its targets for speed, and then how time and memory grow. It prints Markdown tables.
 
-All figures are for the whole process. It takes about a quarter of an hour on two cores, and needs 8 GB of memory.
+All figures are for the whole process. It takes about 12 minutes on two cores, and needs 8 GB of memory.
 """
 
 import os
