@@ -3,7 +3,6 @@
 #include "cli/output.h"
 #include "platforms/import/import.h"
 #include "platforms/platform.h"
-#include "platforms/topologies/topology.h"
 #include "sim/engine.h"
 #include "text/input.h"
 #include "text/whole_file.h"
@@ -21,9 +20,10 @@ static cJSON *summarise(const rs_platform *platform, const GPtrArray *assumption
     const int *counts = platform->node.count;
     rs_network_counts network = platform->network.topology->count(&platform->network);
     cJSON *json = cJSON_CreateObject(), *assumed = cJSON_AddArrayToObject(json, "assumed");
-    rs_label fabric = rs_label_printf("%" G_GINT64_FORMAT " switch%s and %s", network.switches,
-                                      network.switches == 1 ? "" : "es", rs_format_count(network.cables, "cable").text);
-    if (platform->network.topology == &rs_topology_routed) fabric = rs_format_count(network.cables, "link");
+    rs_label fabric = network.switches == 0
+                          ? rs_format_count(network.cables, "link")
+                          : rs_label_printf("%s and %s", rs_format_count(network.switches, "switch").text,
+                                            rs_format_count(network.cables, "cable").text);
     fprintf(stderr, "imported  %s, each with %s, %s and %s; %s\n", rs_format_count(platform->nodes, "node").text,
             rs_format_count(counts[RS_SOCKET], "socket").text, rs_format_count(counts[RS_GPU], "GPU").text,
             rs_format_count(counts[RS_NIC], "NIC").text, fabric.text);

@@ -3,10 +3,8 @@
 
 #include <math.h>
 
-static const rs_topology *const topologies[] = {
-    &rs_topology_switch, &rs_topology_fat_tree, &rs_topology_dragonfly,
-    &rs_topology_torus,  &rs_topology_explicit, &rs_topology_routed,
-};
+#define ADDRESS(name) &(name),
+static const rs_topology *const topologies[] = {RS_TOPOLOGIES(ADDRESS)};
 
 #define GBIT (1e9 / 8)
 
@@ -45,12 +43,21 @@ static gboolean check_used(const rs_network *network, const rs_document *documen
                               network->topology->name, user->name);
 }
 
+static const rs_topology *find_topology(const rs_document *document, GError **error) {
+    const char *names[G_N_ELEMENTS(topologies) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(topologies); i++) names[i] = topologies[i]->name;
+    g_autoptr(GError) problem = NULL;
+    int index = rs_choose_word(rs_document_text(document, "network.topology"), names, "topology", &problem);
+    if (index < 0) rs_document_refuse(document, "network.topology", error, "%s", problem->message);
+    return index < 0 ? NULL : topologies[index];
+}
+
 gboolean rs_network_build(rs_network *network, const rs_document *document, int nodes, int rails, GError **error) {
-    const rs_topology *const *topology = topologies;
-    while (!rs_document_is(document, "network.topology", (*topology)->name)) topology++;
+    const rs_topology *topology = find_topology(document, error);
+    if (!topology) return FALSE;
     int design = rs_find_word(rs_document_text(document, "network.rails"), rail_design_names);
     *network = (rs_network){
-        .topology = *topology,
+        .topology = topology,
         .technology = read_technology(document),
         .routing = rs_find_word(rs_document_text(document, "network.routing"), routing_names),
         .rail_design = design > RS_RAILS_ONLY ? RS_RAILS_OPTIMISED : design,

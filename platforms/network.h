@@ -18,14 +18,14 @@ typedef struct rs_trip {
 } rs_trip;
 
 typedef struct rs_network_counts {
-    int64_t switches, cables;
-    double bisection; /* at line rate, one way, between two halves of the nodes */
+    int64_t switches, cables; /* with no switches, only links are known, and not what they join */
+    double bisection;         /* at line rate, one way, between two halves of the nodes */
     rs_label shape;
 } rs_network_counts;
 
 typedef struct rs_network rs_network;
 
-/* A topology is one file in topologies/ and one line in network.c. It numbers its links from 0. */
+/* A topology is one file in topologies/ and one line in topologies/topology.h. It numbers its links from 0. */
 typedef struct rs_topology {
     const char *name;
     /** Set network->layout and network->link_count. */

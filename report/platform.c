@@ -1,4 +1,3 @@
-#include "platforms/topologies/topology.h"
 #include "report/common.h"
 
 static rs_label link_rate(const rs_node *node, int link) {
@@ -60,8 +59,7 @@ static void append_network(GString *text, const rs_platform *platform) {
                            counts.shape.text, rs_document_text(platform->document, "network.routing"),
                            technology->title, technology->line_rate * 8 / 1e9,
                            rs_format_rate(technology->line_rate * technology->efficiency).text);
-    if (network->topology != &rs_topology_routed)
-        g_string_append_printf(text, "  switches   %" G_GINT64_FORMAT "\n", counts.switches);
+    if (counts.switches > 0) g_string_append_printf(text, "  switches   %" G_GINT64_FORMAT "\n", counts.switches);
     g_string_append_printf(text, "  cables     %" G_GINT64_FORMAT "\n  bisection  %s each way\n", counts.cables,
                            rs_format_rate(counts.bisection).text);
 }

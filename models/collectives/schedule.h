@@ -84,12 +84,22 @@ struct rs_channels;
 
 #define RS_FOR(kind) (1U << (kind))
 
+/* A cost in the model of Hockney (1994), for `ranksim explain`. The simulator uses none of it; the tests hold it to the
+ * schedule. There are p members, q on each of m nodes, and s segments. */
+typedef struct rs_textbook_cost {
+    unsigned kinds;
+    const char *alpha, *beta, *gamma; /* the factors of each; NULL for none */
+    const char *holds;                /* NULL if it is exact for a power of two */
+} rs_textbook_cost;
+
 typedef struct rs_algorithm {
     const char *name;
     unsigned kinds, uneven_kinds; /* RS_FOR() each collective that it does, and that it does with uneven blocks */
     void (*plan)(rs_plan *plan);
     /* NCCL's pipelines have this instead of a plan; see nccl/channels.h. */
     void (*lay_channel)(struct rs_channels *channels, int channel);
+    const char *idea;
+    const rs_textbook_cost *costs; /* between them, for all its kinds */
 } rs_algorithm;
 
 static inline bool rs_algorithm_fits(const rs_algorithm *algorithm, const rs_call *call) {

@@ -2,10 +2,24 @@
 #include "models/libraries/library.h"
 #include "models/nccl/pipeline.h"
 
-static const rs_algorithm grouped_sendrecv = {"ring", RS_FOR(RS_SENDRECV), 0, rs_plan_shift, NULL};
-static const rs_algorithm grouped_fan = {"linear", RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL),
-                                         RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL), rs_plan_linear,
-                                         NULL};
+enum { FANS = RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL) };
+
+static const rs_algorithm grouped_sendrecv = {
+    .name = "ring",
+    .kinds = RS_FOR(RS_SENDRECV),
+    .plan = rs_plan_shift,
+    .idea = "Each rank sends to the next, and receives from the one before.",
+    .costs = &(const rs_textbook_cost){RS_FOR(RS_SENDRECV), "1", "1", NULL, NULL},
+};
+
+static const rs_algorithm grouped_fan = {
+    .name = "linear",
+    .kinds = FANS,
+    .uneven_kinds = FANS,
+    .plan = rs_plan_linear,
+    .idea = "Each block goes straight to where it is needed, in one group of sends and receives.",
+    .costs = &(const rs_textbook_cost){FANS, "1", "(p-1)", NULL, NULL},
+};
 
 static const rs_algorithm *const algorithms[] = {
     &rs_nccl_ring, &rs_nccl_tree,     &rs_nccl_nvls, &rs_nccl_nvls_tree, &rs_nccl_sharp,

@@ -9,5 +9,15 @@ static void make_plan(rs_plan *plan) {
         rs_recursive_halving.plan(plan);
 }
 
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_ALLGATHER), "log2(p)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE_SCATTER), "log2(p)", "(p-1)", "(p-1)", NULL},
+};
+
 const rs_algorithm rs_nccl_pat = {
-    .name = "pat", .kinds = RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE_SCATTER), .plan = make_plan};
+    .name = "pat",
+    .kinds = RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE_SCATTER),
+    .plan = make_plan,
+    .idea = "Blocks travel together in trees, so that few steps are needed.",
+    .costs = costs,
+};

@@ -17,7 +17,19 @@ static void lay_channel(rs_channels *channels, int channel) {
     }
 }
 
-const rs_algorithm rs_nccl_ring = {.name = "ring",
-                                   .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE) |
-                                            RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_REDUCE_SCATTER),
-                                   .lay_channel = lay_channel};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BCAST), "(p-1)", "1", NULL, "pipelined"},
+    {RS_FOR(RS_REDUCE), "(p-1)", "1", "1", "pipelined"},
+    {RS_FOR(RS_ALLGATHER), "(p-1)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE_SCATTER), "(p-1)", "(p-1)", "(p-1)", NULL},
+    {RS_FOR(RS_ALLREDUCE), "2(p-1)", "2(p-1)/p", "(p-1)/p", NULL},
+};
+
+const rs_algorithm rs_nccl_ring = {
+    .name = "ring",
+    .kinds =
+        RS_FOR(RS_BCAST) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_REDUCE_SCATTER),
+    .lay_channel = lay_channel,
+    .idea = "Each rank only ever sends to the next: many steps, but no byte is sent that need not be.",
+    .costs = costs,
+};

@@ -86,4 +86,14 @@ static void lay_channel(rs_channels *channels, int channel) {
     rs_lay_levels(channels, channel, RS_CHAIN, RS_BINARY_TREE);
 }
 
-const rs_algorithm rs_nccl_tree = {.name = "tree", .kinds = RS_FOR(RS_ALLREDUCE), .lay_channel = lay_channel};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_ALLREDUCE), "2(log2(m)+q-1)", "2", "1", "pipelined"},
+};
+
+const rs_algorithm rs_nccl_tree = {
+    .name = "tree",
+    .kinds = RS_FOR(RS_ALLREDUCE),
+    .lay_channel = lay_channel,
+    .idea = "A chain sums inside each node, and two binary trees, with half the data each, do between the nodes.",
+    .costs = costs,
+};

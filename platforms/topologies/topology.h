@@ -3,8 +3,18 @@
 
 #include "platforms/network.h"
 
-extern const rs_topology rs_topology_switch, rs_topology_fat_tree, rs_topology_dragonfly, rs_topology_torus,
-    rs_topology_explicit, rs_topology_routed;
+/* clang-format off */
+#define RS_TOPOLOGIES(X) \
+    X(rs_topology_switch) \
+    X(rs_topology_fat_tree) \
+    X(rs_topology_dragonfly) \
+    X(rs_topology_torus) \
+    X(rs_topology_explicit) \
+    X(rs_topology_routed)
+/* clang-format on */
+
+#define RS_DECLARE_TOPOLOGY(name) extern const rs_topology name;
+RS_TOPOLOGIES(RS_DECLARE_TOPOLOGY)
 
 static inline int64_t rs_port_links(const rs_network *network) {
     return 2 * (int64_t)network->ports;

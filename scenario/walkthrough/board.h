@@ -48,14 +48,3 @@ typedef struct rs_step_count {
 
 /** Add "start" and "steps" to @p json. */
 rs_step_count rs_board_play(rs_board *board, cJSON *json);
-
-/* costs.c */
-typedef struct rs_textbook_entry {
-    const char *algorithm;
-    unsigned kinds;
-    const char *alpha, *beta, *gamma; /* the factors of each; NULL for none */
-    const char *holds;                /* NULL if it is exact for a power of two */
-} rs_textbook_entry;
-
-const rs_textbook_entry *rs_textbook_cost(const rs_algorithm *algorithm, rs_collective_kind kind);
-const char *rs_textbook_idea(const rs_algorithm *algorithm);

@@ -21,7 +21,7 @@ static void append_term(GString *formula, const char *factor, const char *symbol
                            symbol);
 }
 
-static void add_cost(cJSON *object, const char *key, const rs_textbook_entry *cost) {
+static void add_cost(cJSON *object, const char *key, const rs_textbook_cost *cost) {
     cJSON *json = cJSON_AddObjectToObject(object, key);
     g_autoptr(GString) formula = g_string_new(NULL);
     append_term(formula, cost->alpha, "α");
@@ -37,8 +37,10 @@ static void add_cost(cJSON *object, const char *key, const rs_textbook_entry *co
 static void describe(cJSON *json, const rs_library *library, const rs_algorithm *algorithm, rs_collective_kind kind) {
     cJSON_AddStringToObject(json, "name", algorithm->name);
     cJSON_AddStringToObject(json, "library", library->api == RS_API_MPI ? "MPI" : library->title);
-    cJSON_AddStringToObject(json, "idea", rs_textbook_idea(algorithm));
-    add_cost(json, "cost", rs_textbook_cost(algorithm, kind));
+    cJSON_AddStringToObject(json, "idea", algorithm->idea);
+    const rs_textbook_cost *cost = algorithm->costs;
+    while (!(cost->kinds & RS_FOR(kind))) cost++;
+    add_cost(json, "cost", cost);
 }
 
 static const char *note_on_columns(const rs_board *board, const rs_algorithm *algorithm) {
@@ -71,7 +73,7 @@ static void walk(rs_board *board, rs_machine *machine, const rs_op *member, cons
     rs_step_count count = rs_board_play(board, json);
     rs_label steps = rs_label_printf("%d", count.steps), moved = rs_label_printf("%.4g", count.moved),
              summed = rs_label_printf("%.4g", count.summed);
-    add_cost(json, "counted", &(rs_textbook_entry){.alpha = steps.text, .beta = moved.text, .gamma = summed.text});
+    add_cost(json, "counted", &(rs_textbook_cost){.alpha = steps.text, .beta = moved.text, .gamma = summed.text});
 }
 
 static gboolean add_algorithm(const rs_walk_request *request, rs_call call, const rs_algorithm *algorithm, cJSON *json,

@@ -64,7 +64,7 @@ def test_the_published_schema_agrees_with_a_general_validator():
 
 def test_every_choice_in_the_schema_is_implemented():
     for key in ("topology", "technology", "routing", "rails"):
-        for choice in SCHEMA["properties"]["network"]["properties"][key]["enum"]:
+        for choice in SCHEMA["properties"]["network"]["properties"][key]["examples" if key == "topology" else "enum"]:
             nodes = 1 if choice == "explicit" else 4
             platform = SOURCE / "tests/platforms/routes.json" if choice == "routed" else "dgx-a100"
             words = f"predict alltoall --nodes {nodes} --size 1MB --set network.{key}={choice} --platform"

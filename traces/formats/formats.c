@@ -15,12 +15,10 @@ static bool is_compact(rs_head head) {
     return g_str_has_prefix(head.bytes, RS_TRACE_MAGIC);
 }
 
-static const rs_format compact_format = {.title = "ranksim's format", .recognises = is_compact};
+const rs_format rs_compact_format = {.title = "ranksim's format", .recognises = is_compact};
 
-/* Where a folder holds several kinds of file, the first in this list wins. The last have the vaguest signs. */
-static const rs_format *const formats[] = {&rs_otf2_format,   &rs_kineto_format,        &compact_format,
-                                           &rs_text_format,   &rs_training_format,      &rs_goal_format,
-                                           &rs_chakra_format, &rs_simgrid_index_format, &rs_simgrid_format};
+#define ADDRESS(name) &(name),
+static const rs_format *const formats[] = {RS_FORMATS(ADDRESS)};
 
 enum { UNKNOWN = G_N_ELEMENTS(formats) };
 

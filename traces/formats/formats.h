@@ -34,8 +34,22 @@ typedef struct rs_format {
     gboolean (*convert)(rs_conversion *job, GError **error);
 } rs_format;
 
-extern const rs_format rs_text_format, rs_otf2_format, rs_kineto_format, rs_chakra_format, rs_goal_format,
-    rs_simgrid_format, rs_simgrid_index_format, rs_training_format;
+/* Where a folder holds several kinds of file, the first in this list wins. The last have the vaguest signs. */
+/* clang-format off */
+#define RS_FORMATS(X) \
+    X(rs_otf2_format) \
+    X(rs_kineto_format) \
+    X(rs_compact_format) \
+    X(rs_text_format) \
+    X(rs_training_format) \
+    X(rs_goal_format) \
+    X(rs_chakra_format) \
+    X(rs_simgrid_index_format) \
+    X(rs_simgrid_format)
+/* clang-format on */
+
+#define RS_DECLARE_FORMAT(name) extern const rs_format name;
+RS_FORMATS(RS_DECLARE_FORMAT)
 
 /** Say that the steps of @p rank come from the file @p path. */
 void rs_note_rank_file(rs_conversion *job, int rank, const char *path);

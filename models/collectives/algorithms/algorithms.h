@@ -4,9 +4,29 @@
 
 #include "models/collectives/schedule.h"
 
-extern const rs_algorithm rs_linear, rs_chain, rs_binomial, rs_knomial, rs_tree, rs_ring, rs_recursive_doubling,
-    rs_recursive_halving, rs_rabenseifner, rs_bruck, rs_pairwise, rs_scattered, rs_neighbor_exchange, rs_scatter_ring,
-    rs_scatter_doubling, rs_node_aware, rs_multi_leader;
+/* clang-format off */
+#define RS_MPI_ALGORITHMS(X) \
+    X(rs_linear) \
+    X(rs_chain) \
+    X(rs_binomial) \
+    X(rs_knomial) \
+    X(rs_tree) \
+    X(rs_ring) \
+    X(rs_recursive_doubling) \
+    X(rs_recursive_halving) \
+    X(rs_rabenseifner) \
+    X(rs_bruck) \
+    X(rs_pairwise) \
+    X(rs_scattered) \
+    X(rs_neighbor_exchange) \
+    X(rs_scatter_ring) \
+    X(rs_scatter_doubling) \
+    X(rs_node_aware) \
+    X(rs_multi_leader)
+/* clang-format on */
+
+#define RS_DECLARE_ALGORITHM(name) extern const rs_algorithm name;
+RS_MPI_ALGORITHMS(RS_DECLARE_ALGORITHM)
 
 /** All of the above, ending with NULL. */
 extern const rs_algorithm *const rs_mpi_algorithms[];

@@ -35,7 +35,17 @@ static void make_plan(rs_plan *plan) {
     rs_plan_add(plan, &alltoall, rs_plan_team(plan), RS_REPLACE)->packs = true;
 }
 
-const rs_algorithm rs_bruck = {.name = "bruck",
-                               .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_ALLTOALL),
-                               .uneven_kinds = RS_FOR(RS_ALLGATHER),
-                               .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BARRIER), "log2(p)", NULL, NULL, NULL},
+    {RS_FOR(RS_ALLGATHER), "log2(p)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_ALLTOALL), "log2(p)", "(p/2) log2(p)", NULL, NULL},
+};
+
+const rs_algorithm rs_bruck = {
+    .name = "bruck",
+    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_ALLTOALL),
+    .uneven_kinds = RS_FOR(RS_ALLGATHER),
+    .plan = make_plan,
+    .idea = "Distances double in each step and wrap round, so any number of ranks takes the fewest steps.",
+    .costs = costs,
+};

@@ -23,4 +23,15 @@ static void make_plan(rs_plan *plan) {
                   sums ? RS_COMBINE : RS_REPLACE);
 }
 
-const rs_algorithm rs_chain = {.name = "chain", .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE), .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BCAST), "(p-1)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE), "(p-1)", "(p-1)", "(p-1)", NULL},
+};
+
+const rs_algorithm rs_chain = {
+    .name = "chain",
+    .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE),
+    .plan = make_plan,
+    .idea = "Each rank passes the whole vector to the next.",
+    .costs = costs,
+};

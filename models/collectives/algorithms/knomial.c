@@ -88,9 +88,32 @@ static void plan_knomial(rs_plan *plan) {
         rs_plan_rooted(plan, RADIX);
 }
 
-const rs_algorithm rs_binomial = {.name = "binomial",
-                                  .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_SCATTER) |
-                                           RS_FOR(RS_GATHER) | RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE),
-                                  .plan = plan_binomial};
+static const rs_textbook_cost binomial_costs[] = {
+    {RS_FOR(RS_BARRIER), "2 log2(p)", NULL, NULL, NULL},
+    {RS_FOR(RS_BCAST), "log2(p)", "log2(p)", NULL, NULL},
+    {RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER), "log2(p)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE), "log2(p)", "log2(p)", "log2(p)", NULL},
+    {RS_FOR(RS_ALLREDUCE), "2 log2(p)", "2 log2(p)", "log2(p)", NULL},
+};
+
+const rs_algorithm rs_binomial = {
+    .name = "binomial",
+    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_REDUCE) |
+             RS_FOR(RS_ALLREDUCE),
+    .plan = plan_binomial,
+    .idea = "The ranks that take part double, or halve, in each step.",
+    .costs = binomial_costs,
+};
+
+static const rs_textbook_cost knomial_costs[] = {
+    {RS_FOR(RS_BCAST), "log4(p)", "3 log4(p)(log4(p)+1)/2", NULL, NULL},
+    {RS_FOR(RS_REDUCE), "log4(p)", "3 log4(p)", "3 log4(p)", NULL},
+};
+
 const rs_algorithm rs_knomial = {
-    .name = "knomial", .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE), .plan = plan_knomial};
+    .name = "knomial",
+    .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE),
+    .plan = plan_knomial,
+    .idea = "A tree in which they grow fourfold in each step: fewer steps, with more messages in each.",
+    .costs = knomial_costs,
+};

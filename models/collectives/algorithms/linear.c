@@ -12,9 +12,20 @@ void rs_plan_linear(rs_plan *plan) {
         rs_plan_rooted(plan, call->size);
 }
 
-const rs_algorithm rs_linear = {.name = "linear",
-                                .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_SCATTER) |
-                                         RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL) | RS_FOR(RS_REDUCE) |
-                                         RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_SCAN) | RS_FOR(RS_EXSCAN),
-                                .uneven_kinds = RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL),
-                                .plan = rs_plan_linear};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BARRIER), "2", NULL, NULL, NULL},
+    {RS_FOR(RS_BCAST) | RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL), "1", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE), "1", "(p-1)", "(p-1)", NULL},
+    {RS_FOR(RS_ALLREDUCE), "2", "2(p-1)", "(p-1)", NULL},
+    {RS_FOR(RS_SCAN) | RS_FOR(RS_EXSCAN), "(p-1)", "(p-1)", "(p-1)", NULL},
+};
+
+const rs_algorithm rs_linear = {
+    .name = "linear",
+    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL) |
+             RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_SCAN) | RS_FOR(RS_EXSCAN),
+    .uneven_kinds = RS_FOR(RS_SCATTER) | RS_FOR(RS_GATHER) | RS_FOR(RS_ALLTOALL),
+    .plan = rs_plan_linear,
+    .idea = "The obvious way: each message goes straight to where it is needed, so one rank sets the pace.",
+    .costs = costs,
+};

@@ -22,4 +22,14 @@ static void make_plan(rs_plan *plan) {
     rs_plan_fan_out(plan, extras, 2);
 }
 
-const rs_algorithm rs_multi_leader = {.name = "multi-leader", .kinds = RS_FOR(RS_ALLREDUCE), .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_ALLREDUCE), "2 log2(p)", "2(p-1)/p", "(p-1)/p", NULL},
+};
+
+const rs_algorithm rs_multi_leader = {
+    .name = "multi-leader",
+    .kinds = RS_FOR(RS_ALLREDUCE),
+    .plan = make_plan,
+    .idea = "Each rank of a node leads for one part of the vector, so all its cores and NICs share the work.",
+    .costs = costs,
+};

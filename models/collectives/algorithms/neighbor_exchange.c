@@ -22,7 +22,15 @@ static void make_plan(rs_plan *plan) {
     rs_plan_unfold(plan, all, even_size);
 }
 
-const rs_algorithm rs_neighbor_exchange = {.name = "neighbor-exchange",
-                                           .kinds = RS_FOR(RS_ALLGATHER),
-                                           .uneven_kinds = RS_FOR(RS_ALLGATHER),
-                                           .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_ALLGATHER), "p/2", "(p-1)", NULL, NULL},
+};
+
+const rs_algorithm rs_neighbor_exchange = {
+    .name = "neighbor-exchange",
+    .kinds = RS_FOR(RS_ALLGATHER),
+    .uneven_kinds = RS_FOR(RS_ALLGATHER),
+    .plan = make_plan,
+    .idea = "Each rank swaps the two newest blocks with its left and its right neighbour in turn.",
+    .costs = costs,
+};

@@ -52,7 +52,18 @@ static void make_plan(rs_plan *plan) {
     if (call->kind != RS_REDUCE) publish(plan, local);
 }
 
-const rs_algorithm rs_node_aware = {.name = "node-aware",
-                                    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_ALLGATHER) |
-                                             RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE),
-                                    .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BARRIER), "(log2(m)+2)", NULL, NULL, NULL},
+    {RS_FOR(RS_BCAST), "(log2(m)+1)", "(log2(m)+1)", NULL, NULL},
+    {RS_FOR(RS_ALLGATHER), "(log2(m)+2)", "(2p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE), "(log2(m)+1)", "(log2(m)+q-1)", "(log2(m)+q-1)", NULL},
+    {RS_FOR(RS_ALLREDUCE), "(2 log2(m)+2)", "(2(m-1)/m+q)", "((m-1)/m+q-1)", NULL},
+};
+
+const rs_algorithm rs_node_aware = {
+    .name = "node-aware",
+    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_BCAST) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE),
+    .plan = make_plan,
+    .idea = "One leader speaks for each node, so the network carries a node's data once.",
+    .costs = costs,
+};

@@ -30,9 +30,29 @@ static void plan_scattered(rs_plan *plan) {
     rs_plan_direct(plan, 32); /* MPICH's batch */
 }
 
-const rs_algorithm rs_pairwise = {.name = "pairwise",
-                                  .kinds = RS_FOR(RS_ALLTOALL) | RS_FOR(RS_REDUCE_SCATTER),
-                                  .uneven_kinds = RS_FOR(RS_ALLTOALL) | RS_FOR(RS_REDUCE_SCATTER),
-                                  .plan = plan_pairwise};
+static const rs_textbook_cost pairwise_costs[] = {
+    {RS_FOR(RS_ALLTOALL), "(p-1)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE_SCATTER), "(p-1)", "(p-1)", "(p-1)", NULL},
+};
+
+const rs_algorithm rs_pairwise = {
+    .name = "pairwise",
+    .kinds = RS_FOR(RS_ALLTOALL) | RS_FOR(RS_REDUCE_SCATTER),
+    .uneven_kinds = RS_FOR(RS_ALLTOALL) | RS_FOR(RS_REDUCE_SCATTER),
+    .plan = plan_pairwise,
+    .idea = "In step i, each rank sends one block straight to the rank i places on.",
+    .costs = pairwise_costs,
+};
+
+static const rs_textbook_cost scattered_costs[] = {
+    {RS_FOR(RS_ALLTOALL), "ceil((p-1)/32)", "(p-1)", NULL, NULL},
+};
+
 const rs_algorithm rs_scattered = {
-    .name = "scattered", .kinds = RS_FOR(RS_ALLTOALL), .uneven_kinds = RS_FOR(RS_ALLTOALL), .plan = plan_scattered};
+    .name = "scattered",
+    .kinds = RS_FOR(RS_ALLTOALL),
+    .uneven_kinds = RS_FOR(RS_ALLTOALL),
+    .plan = plan_scattered,
+    .idea = "Each rank sends its blocks straight to their ranks, 32 at a time.",
+    .costs = scattered_costs,
+};

@@ -21,5 +21,14 @@ static void make_plan(rs_plan *plan) {
         rs_plan_fan_in(plan, reduce_scatter(plan, rs_plan_team(plan)), 2, RS_REPLACE)->in_parts = true;
 }
 
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE), "2 log2(p)", "2(p-1)/p", "(p-1)/p", NULL},
+};
+
 const rs_algorithm rs_rabenseifner = {
-    .name = "rabenseifner", .kinds = RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE), .plan = make_plan};
+    .name = "rabenseifner",
+    .kinds = RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE),
+    .plan = make_plan,
+    .idea = "Halve the vector in each step while summing, then put the sums together again.",
+    .costs = costs,
+};

@@ -33,8 +33,17 @@ static void make_plan(rs_plan *plan) {
     }
 }
 
-const rs_algorithm rs_recursive_doubling = {.name = "recursive-doubling",
-                                            .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_ALLREDUCE) |
-                                                     RS_FOR(RS_SCAN) | RS_FOR(RS_EXSCAN),
-                                            .uneven_kinds = RS_FOR(RS_ALLGATHER),
-                                            .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BARRIER), "log2(p)", NULL, NULL, NULL},
+    {RS_FOR(RS_ALLGATHER), "log2(p)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_SCAN) | RS_FOR(RS_EXSCAN), "log2(p)", "log2(p)", "log2(p)", NULL},
+};
+
+const rs_algorithm rs_recursive_doubling = {
+    .name = "recursive-doubling",
+    .kinds = RS_FOR(RS_BARRIER) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_SCAN) | RS_FOR(RS_EXSCAN),
+    .uneven_kinds = RS_FOR(RS_ALLGATHER),
+    .plan = make_plan,
+    .idea = "Partners are twice as far apart in each step: the fewest steps, but each sends all it has.",
+    .costs = costs,
+};

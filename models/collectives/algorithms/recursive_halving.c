@@ -8,7 +8,15 @@ static void make_plan(rs_plan *plan) {
     rs_plan_unfold(plan, all, size)->in_parts = true;
 }
 
-const rs_algorithm rs_recursive_halving = {.name = "recursive-halving",
-                                           .kinds = RS_FOR(RS_REDUCE_SCATTER),
-                                           .uneven_kinds = RS_FOR(RS_REDUCE_SCATTER),
-                                           .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_REDUCE_SCATTER), "log2(p)", "(p-1)", "(p-1)", NULL},
+};
+
+const rs_algorithm rs_recursive_halving = {
+    .name = "recursive-halving",
+    .kinds = RS_FOR(RS_REDUCE_SCATTER),
+    .uneven_kinds = RS_FOR(RS_REDUCE_SCATTER),
+    .plan = make_plan,
+    .idea = "In each step a rank gives away half of the blocks that it is still summing.",
+    .costs = costs,
+};

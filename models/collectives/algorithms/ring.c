@@ -45,8 +45,18 @@ static void make_plan(rs_plan *plan) {
     if (kind == RS_ALLGATHER || kind == RS_ALLREDUCE) rs_plan_ring_allgather(plan, rs_plan_team(plan));
 }
 
-const rs_algorithm rs_ring = {.name = "ring",
-                              .kinds = RS_FOR(RS_SENDRECV) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_ALLREDUCE) |
-                                       RS_FOR(RS_REDUCE_SCATTER),
-                              .uneven_kinds = RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE_SCATTER),
-                              .plan = make_plan};
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_SENDRECV), "1", "1", NULL, NULL},
+    {RS_FOR(RS_ALLGATHER), "(p-1)", "(p-1)", NULL, NULL},
+    {RS_FOR(RS_REDUCE_SCATTER), "(p-1)", "(p-1)", "(p-1)", NULL},
+    {RS_FOR(RS_ALLREDUCE), "2(p-1)", "2(p-1)/p", "(p-1)/p", NULL},
+};
+
+const rs_algorithm rs_ring = {
+    .name = "ring",
+    .kinds = RS_FOR(RS_SENDRECV) | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_ALLREDUCE) | RS_FOR(RS_REDUCE_SCATTER),
+    .uneven_kinds = RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE_SCATTER),
+    .plan = make_plan,
+    .idea = "Each rank only ever sends to the next: many steps, but no byte is sent that need not be.",
+    .costs = costs,
+};

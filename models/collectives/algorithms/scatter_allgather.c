@@ -19,5 +19,26 @@ static void plan_doubling(rs_plan *plan) {
         rs_plan_bruck_allgather(plan, all);
 }
 
-const rs_algorithm rs_scatter_ring = {.name = "scatter-ring", .kinds = RS_FOR(RS_BCAST), .plan = plan_ring};
-const rs_algorithm rs_scatter_doubling = {.name = "scatter-doubling", .kinds = RS_FOR(RS_BCAST), .plan = plan_doubling};
+static const rs_textbook_cost scatter_ring_costs[] = {
+    {RS_FOR(RS_BCAST), "(log2(p)+p-1)", "2(p-1)/p", NULL, NULL},
+};
+
+const rs_algorithm rs_scatter_ring = {
+    .name = "scatter-ring",
+    .kinds = RS_FOR(RS_BCAST),
+    .plan = plan_ring,
+    .idea = "The root scatters pieces of the vector, which then go round a ring.",
+    .costs = scatter_ring_costs,
+};
+
+static const rs_textbook_cost scatter_doubling_costs[] = {
+    {RS_FOR(RS_BCAST), "2 log2(p)", "2(p-1)/p", NULL, NULL},
+};
+
+const rs_algorithm rs_scatter_doubling = {
+    .name = "scatter-doubling",
+    .kinds = RS_FOR(RS_BCAST),
+    .plan = plan_doubling,
+    .idea = "The root scatters pieces of the vector, which are then swapped at doubling distances.",
+    .costs = scatter_doubling_costs,
+};

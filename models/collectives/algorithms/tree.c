@@ -64,5 +64,16 @@ static void make_plan(rs_plan *plan) {
         ->width = (int)CLAMP(segments, 1, MOST_SEGMENTS);
 }
 
+static const rs_textbook_cost costs[] = {
+    {RS_FOR(RS_BCAST), "(log2(p)+s-1)", "2(log2(p)+s-1)/s", NULL, "at most"},
+    {RS_FOR(RS_REDUCE), "(log2(p)+s-1)", "2(log2(p)+s-1)/s", "2(log2(p)+s-1)/s", "at most"},
+    {RS_FOR(RS_ALLREDUCE), "(2 log2(p)+s-1)", "2(log2(p)+s-1)/s", "(log2(p)+s-1)/s", "at most"},
+};
+
 const rs_algorithm rs_tree = {
-    .name = "tree", .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE), .plan = make_plan};
+    .name = "tree",
+    .kinds = RS_FOR(RS_BCAST) | RS_FOR(RS_REDUCE) | RS_FOR(RS_ALLREDUCE),
+    .plan = make_plan,
+    .idea = "Segments follow each other through a binary tree. An allreduce uses two trees, with half the data each.",
+    .costs = costs,
+};
