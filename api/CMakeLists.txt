@@ -5,12 +5,18 @@ add_compile_options(-fno-omit-frame-pointer)
 # Symbols are then bound once, in the warm parent, and not in each rank.
 add_link_options(-Wl,-z,now)
 
+# A program that was built without AddressSanitizer must load it before anything else.
+if(RANKSIM_SANITIZE)
+  target_compile_definitions(rs_api PRIVATE RS_SANITIZER_RUNTIME="libasan.so")
+endif()
+
 # The libraries find each other by relative paths, which are the same in the build tree and in an installation.
 function(set_rank_library target name subfolder)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} C_VISIBILITY_PRESET hidden
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ranksim${subfolder}"
     BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN:$ORIGIN/..")
   install(TARGETS ${target} DESTINATION lib/ranksim${subfolder})
+  add_dependencies(product ${target})
 endfunction()
 
 # Every MPI call, even MPI_Comm_rank, passes through a dozen small functions.
@@ -73,4 +79,6 @@ add_subdirectory(cuda)
 file(GLOB sources CONFIGURE_DEPENDS ../traces/recorder/*.c)
 add_library(ranksim_recorder MODULE ${sources})
 target_link_libraries(ranksim_recorder PRIVATE ${CMAKE_DL_LIBS} pthread)
+target_compile_options(ranksim_recorder PRIVATE -fno-sanitize=address)
+target_link_options(ranksim_recorder PRIVATE -fno-sanitize=address)
 set_rank_library(ranksim_recorder ranksim-recorder /recorder)

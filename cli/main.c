@@ -44,7 +44,11 @@ static void print_usage(FILE *stream) {
     fputs("usage: ranksim COMMAND [OPTIONS]\n\nA deterministic cluster simulator.\n\nCommands:\n", stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
-    fputs("\n`ranksim COMMAND --help` gives a command's options, with examples.\n", stream);
+    fputs("\nExamples:\n"
+          "  ranksim predict allreduce --platform dgx-h100 --nodes 128 --size 1GiB\n"
+          "  ranksim cc -O2 -o app app.c && ranksim run -np 64 ./app\n\n"
+          "`ranksim COMMAND --help` gives a command's options, with examples, and `ranksim --version` the release.\n",
+          stream);
 }
 
 static int run_command(const char *name, char **argv, GError **error) {

@@ -13,7 +13,7 @@ function(set_simgrid_part target name)
   target_link_libraries(${target} PRIVATE PkgConfig::SIMGRID)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} PREFIX "" CXX_STANDARD 20 INSTALL_RPATH_USE_LINK_PATH ON
     LIBRARY_OUTPUT_DIRECTORY "${folder}" RUNTIME_OUTPUT_DIRECTORY "${folder}")
-  add_dependencies(ranksim ${target})
+  add_dependencies(product ${target})
   install(TARGETS ${target} DESTINATION lib/ranksim/simgrid)
 endfunction()
 

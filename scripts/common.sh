@@ -27,6 +27,5 @@ install_missing() {
 build() {
     install_missing "${build_packages[@]}"
     cmake -S . -B build "${@:2}" >/dev/null
-    # shellcheck disable=SC2086 # several targets
-    cmake --build build --parallel "$(nproc)" --target $1 | { grep -vE '^\[ *[0-9]+(%|/[0-9]+)\]' || true; }
+    cmake --build build --parallel "$(nproc)" --target "$1" | { grep -vE '^\[ *[0-9]+(%|/[0-9]+)\]' || true; }
 }

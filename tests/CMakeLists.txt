@@ -11,6 +11,15 @@ foreach(source IN LISTS units)
   add_test(NAME unit/${name} COMMAND unit_${name})
 endforeach()
 
+# scripts/fuzz links this with libFuzzer. Here it is only compiled, so that it stays in step.
+add_library(fuzz_targets OBJECT fuzz/fuzz.c)
+target_link_libraries(fuzz_targets PUBLIC rs_cli)
+if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)
+  add_executable(fuzz)
+  target_link_libraries(fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
+  set_target_properties(fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
 # The command-line tests compile these themselves, as a user would. This target gives them to the linters.
 file(GLOB programs CONFIGURE_DEPENDS mpi/*.c shmem/*.c programs/*.c ../examples/*.c ../validation/bench/*.c
   ../validation/probes/*.c)

@@ -24,6 +24,10 @@ GStrv rs_environment_for_ranks(GStrv environment, GError **error) {
     g_autofree char *loader = g_build_filename(folder, RS_LOADER_LIBRARY, NULL);
     environment = g_environ_setenv(environment, RS_LIBRARIES_VARIABLE, folder, TRUE);
     environment = add_to_list(environment, "LD_AUDIT", ":", loader);
+#ifdef RS_SANITIZER_RUNTIME
+    environment = add_to_list(environment, "LD_PRELOAD", ":", RS_SANITIZER_RUNTIME);
+    environment = add_to_list(environment, "ASAN_OPTIONS", ":", "detect_leaks=0"); /* they are the program's */
+#endif
     /* By its bare name, which the loader resolves, since this list cannot hold a space. */
     environment = add_to_list(environment, "LD_PRELOAD", ":", RS_RANK_LIBRARY);
     /* Under LD_AUDIT, glibc's clean-up for Valgrind frees memory that did not come from malloc(). */
