@@ -30,11 +30,14 @@ int rs_command_as(char **argv, GError **error) {
     const char *const *words = (const char *const *)argv;
     g_auto(GStrv) assembler = rs_command_from_variable("RANKSIM_AS", "as", error);
     if (!assembler) return 0;
-    if (g_strv_contains(words, "--64") && !g_strv_contains(words, "--version")) {
+    const rs_processor *processor = g_strv_contains(words, "--64")  ? &rs_x86_64
+                                    : g_strv_contains(words, "-EL") ? &rs_aarch64
+                                                                    : NULL;
+    if (processor && !g_strv_contains(words, "--version")) {
         char **source = find_source(argv);
         g_autofree char *assembly = NULL;
         if (!g_file_get_contents(source ? *source : "/dev/stdin", &assembly, NULL, error)) return 0;
-        g_autofree char *counting = rs_add_counting(assembly);
+        g_autofree char *counting = rs_add_counting(assembly, processor);
         if ((counting || !source) && !replace_stdin(counting ? counting : assembly, error)) return 0;
         if (counting && source) *source = NULL;
     }

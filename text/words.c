@@ -29,6 +29,22 @@ gboolean rs_split_words(char *line, GPtrArray *words, GError **error) {
     return !quoted || rs_refuse(error, "a quote is not closed; add the other \"");
 }
 
+static gboolean matches_any(const char *text, const char *choices, gboolean whole) {
+    for (size_t length = 0; *choices; choices += length + (choices[length] == ' ')) {
+        length = strcspn(choices, " ");
+        if (*text == *choices && strncmp(text, choices, length) == 0 && !(whole && text[length])) return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean rs_is_one_of(const char *word, const char *choices) {
+    return matches_any(word, choices, TRUE);
+}
+
+gboolean rs_begins_with_any(const char *text, const char *choices) {
+    return matches_any(text, choices, FALSE);
+}
+
 void rs_append_word(GString *line, const char *word) {
     gboolean needs_quotes = !*word || word[strcspn(word, " \t\r\n\"\\#")];
     if (needs_quotes) g_string_append_c(line, '"');

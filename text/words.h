@@ -9,6 +9,10 @@
  *  length. */
 gboolean rs_split_words(char *line, GPtrArray *words, GError **error);
 
+/* In these two, spaces separate the @p choices. */
+gboolean rs_is_one_of(const char *word, const char *choices);
+gboolean rs_begins_with_any(const char *text, const char *choices);
+
 /** Append @p word so that it would be read as one. */
 void rs_append_word(GString *line, const char *word);
 

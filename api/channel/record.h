@@ -16,6 +16,10 @@ enum { RS_COUNTS_PER_CYCLE = 16, RS_COUNTER_OFFSET = 0x70 };
  * they load and store, and any counted code calls the hook, if there is one, from a loop that spins on memory. */
 enum { RS_INSTRUCTIONS_OFFSET = 0x50, RS_LOADED_OFFSET = 0x58, RS_STORED_OFFSET = 0x68, RS_SPIN_HOOK_OFFSET = 0x60 };
 
+/* On AArch64, the offsets are into a thread-local array instead. */
+#define RS_THREAD_WORDS ranksim_thread_words
+#define RS_THREAD_BYTES 0x78
+
 /* The GPUs of the rank's node. */
 typedef struct rs_gpu_record {
     int count;

@@ -1,5 +1,9 @@
 #include "api/counting/blocks.h"
 
+#include "api/counting/cost.h"
+#include "api/counting/spins.h"
+#include "text/words.h"
+
 #include <string.h>
 
 enum { LONGEST_RUN = 5000 }; /* of instructions whose dependences are followed, which keeps compiling quick */
@@ -31,16 +35,17 @@ static size_t branch_label_length(const char *text) {
     return digits > 0 && (prefix == 2 || memchr(text + prefix, '_', digits)) ? prefix + digits : 0;
 }
 
-static void note_uses(reader *self, const char *text) {
+static void note_uses(reader *self, const char *text, bool is_jump) {
     for (const char *at = text; (at = strstr(at, ".L")); at++) {
         size_t length = branch_label_length(at);
         if (length == 0) continue;
         label *used = find_label(self->labels, at, length);
-        *(text[0] == 'j' && !strchr(text, '*') && !self->in_own_assembly ? &used->jumped_to : &used->otherwise_used) =
-            TRUE;
+        *(is_jump ? &used->jumped_to : &used->otherwise_used) = TRUE;
     }
-    GArray *uses_r11 = self->listing->uses_r11;
-    if (self->in_function && strstr(text, "%r11")) g_array_index(uses_r11, gboolean, uses_r11->len - 1) = TRUE;
+    GArray *uses = self->listing->uses_registers;
+    for (const char *at = text; *at && self->in_function; at++)
+        if (rs_begins_with_any(at, self->listing->processor->registers))
+            g_array_index(uses, gboolean, uses->len - 1) = TRUE;
 }
 
 static rs_block *open_block(reader *self, int line) {
@@ -48,7 +53,7 @@ static rs_block *open_block(reader *self, int line) {
     if (!self->block_is_open) {
         rs_block block = {.first_line = line,
                           .first = (int)self->listing->instructions->len,
-                          .function = (int)self->listing->uses_r11->len - 1,
+                          .function = (int)self->listing->uses_registers->len - 1,
                           .entered_blindly = self->next_is_blind};
         g_array_append_val(blocks, block);
     }
@@ -59,20 +64,21 @@ static rs_block *open_block(reader *self, int line) {
 }
 
 static void read_instruction(reader *self, const char *text, int line) {
-    if (g_str_has_prefix(text, "endbr")) return; /* it must stay first */
-    rs_instruction instruction = rs_parse_instruction(text);
+    if (rs_begins_with_any(text, self->listing->processor->landings)) return;
+    rs_instruction instruction = self->listing->processor->decode(text);
+    note_uses(self, text, rs_is_jump(&instruction) && instruction.target);
     open_block(self, line)->count++;
     g_array_append_val(self->listing->instructions, instruction);
-    self->next_is_blind = rs_is_call(&instruction);
-    self->block_is_open = !rs_is_call(&instruction) && !rs_is_jump(&instruction) && !rs_is_return(&instruction);
+    self->next_is_blind = instruction.course == RS_CALLS;
+    self->block_is_open = instruction.course == RS_GOES_ON;
 }
 
 static void read_label(reader *self, const char *text, size_t length) {
     g_autofree char *name = g_strndup(text, length);
     if (g_hash_table_contains(self->functions, name)) {
         /* A function's cold part shares its registers. */
-        if (!strstr(name, ".cold") || self->listing->uses_r11->len == 0)
-            g_array_set_size(self->listing->uses_r11, self->listing->uses_r11->len + 1);
+        if (!strstr(name, ".cold") || self->listing->uses_registers->len == 0)
+            g_array_set_size(self->listing->uses_registers, self->listing->uses_registers->len + 1);
         self->in_function = self->next_is_blind = TRUE;
     } else if (branch_label_length(name) == length) {
         find_label(self->labels, name, length)->block = (int)self->listing->blocks->len + 1;
@@ -88,7 +94,7 @@ static void read_directive(reader *self, const char *text, int line) {
     if (rs_begins_with_any(text, ".text .data .bss .section"))
         self->in_code =
             g_str_has_prefix(text, ".text") || g_str_has_prefix(arguments, ".text") || strstr(arguments, ",\"ax");
-    else if (g_str_has_prefix(text, ".type") && strstr(arguments, "@function"))
+    else if (g_str_has_prefix(text, ".type") && (strstr(arguments, "@function") || strstr(arguments, "%function")))
         g_hash_table_add(self->functions, g_strndup(arguments, strcspn(arguments, ",")));
     else if (g_str_has_prefix(text, ".size"))
         self->in_function &= !self->in_code;
@@ -100,27 +106,34 @@ static void read_line(reader *self, const char *whole, int line) {
     const char *text = whole + strspn(whole, " \t");
     size_t word = strcspn(text, " \t");
     gboolean is_label = word > 1 && text[word - 1] == ':', counts = self->in_code && self->in_function;
-    if (g_str_has_prefix(text, "#APP") || g_str_has_prefix(text, "#NO_APP")) {
-        self->in_own_assembly = text[1] == 'A';
+    /* GCC marks the program's own assembly with a hash sign on any processor. */
+    const char *comment = text[0] == '#' ? "#" : self->listing->processor->comment;
+    const char *remark = g_str_has_prefix(text, comment) ? text + strlen(comment) : NULL;
+    if (remark && rs_is_one_of(remark, "APP NO_APP")) {
+        self->in_own_assembly = remark[0] == 'A';
         if (counts && self->in_own_assembly) open_block(self, line)->is_opaque = TRUE;
         self->block_is_open = FALSE;
         self->next_is_blind = TRUE;
     }
-    if (text[0] == '#' || !text[0]) return;
-    if (!is_label || self->in_own_assembly) note_uses(self, text);
-    if (self->in_own_assembly) return;
-    if (is_label && self->in_code) read_label(self, text, word - 1);
-    if (!is_label && text[0] == '.') read_directive(self, text, line);
-    if (!is_label && text[0] != '.' && counts) read_instruction(self, text, line);
+    if (remark || !text[0]) return;
+    if (self->in_own_assembly) {
+        note_uses(self, text, false);
+    } else if (is_label) {
+        if (self->in_code) read_label(self, text, word - 1);
+    } else if (text[0] != '.' && counts) {
+        read_instruction(self, text, line);
+    } else {
+        note_uses(self, text, false);
+        read_directive(self, text, line);
+    }
 }
 
 /* The block that @p block jumps back to, or -1. */
 static int loop_start(const reader *self, int index) {
     const rs_block *block = &g_array_index(self->listing->blocks, rs_block, index);
     const rs_instruction *last = block->count > 0 ? rs_block_code(self->listing, block) + block->count - 1 : NULL;
-    const label *target = last && rs_is_jump(last) && last->operand_count == 1
-                              ? g_hash_table_lookup(self->labels, last->operands[0])
-                              : NULL;
+    const label *target =
+        last && rs_is_jump(last) && last->target ? g_hash_table_lookup(self->labels, last->target) : NULL;
     return target && target->block - 1 <= index ? target->block - 1 : -1;
 }
 
@@ -166,8 +179,8 @@ static void clear_instruction(void *instruction) {
     g_free(((rs_instruction *)instruction)->text);
 }
 
-rs_listing rs_listing_read(const char *assembly) {
-    rs_listing listing = {g_strsplit(assembly, "\n", -1), g_array_new(FALSE, FALSE, sizeof(rs_instruction)),
+rs_listing rs_listing_read(const char *assembly, const rs_processor *processor) {
+    rs_listing listing = {processor, g_strsplit(assembly, "\n", -1), g_array_new(FALSE, FALSE, sizeof(rs_instruction)),
                           g_array_new(FALSE, FALSE, sizeof(rs_block)), g_array_new(FALSE, TRUE, sizeof(gboolean))};
     g_array_set_clear_func(listing.instructions, clear_instruction);
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -193,5 +206,5 @@ void rs_listing_clear(rs_listing *listing) {
     g_strfreev(listing->lines);
     g_array_unref(listing->instructions);
     g_array_unref(listing->blocks);
-    g_array_unref(listing->uses_r11);
+    g_array_unref(listing->uses_registers);
 }

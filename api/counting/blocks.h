@@ -1,7 +1,7 @@
 /* A compiler's assembly, cut into the blocks that run from start to end, each with its cost. */
 #pragma once
 
-#include "api/counting/instruction.h"
+#include "api/counting/processor.h"
 
 typedef struct rs_block {
     int first_line, last_line; /* of its code */
@@ -15,12 +15,13 @@ typedef struct rs_block {
 } rs_block;
 
 typedef struct rs_listing {
+    const rs_processor *processor;
     GStrv lines;
     GArray *instructions, *blocks;
-    GArray *uses_r11; /* of gboolean, for each function */
+    GArray *uses_registers; /* of gboolean, for each function: those that counting would like to keep */
 } rs_listing;
 
-rs_listing rs_listing_read(const char *assembly);
+rs_listing rs_listing_read(const char *assembly, const rs_processor *processor);
 void rs_listing_clear(rs_listing *listing);
 
 static inline const rs_instruction *rs_block_code(const rs_listing *listing, const rs_block *block) {

@@ -2,7 +2,7 @@
  * disturbs none. */
 #pragma once
 
-#include <glib.h>
+#include "api/counting/processor.h"
 
-/** @return @p assembly with counting added, or NULL if it is not a compiler's 64-bit code in AT&T syntax. */
-char *rs_add_counting(const char *assembly);
+/** @return @p assembly with counting added, or NULL if it is not a compiler's, or is of a kind that cannot count. */
+char *rs_add_counting(const char *assembly, const rs_processor *processor);

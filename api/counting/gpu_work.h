@@ -8,4 +8,4 @@ typedef struct rs_gpu_work {
 } rs_gpu_work;
 
 /** @p local_registers carries what is known from one block of a function to the next, and starts as 0. */
-rs_gpu_work rs_count_gpu_work(const rs_instruction *instructions, int count, guint *local_registers);
+rs_gpu_work rs_count_gpu_work(const rs_instruction *instructions, int count, rs_registers *local_registers);

@@ -1,51 +1,79 @@
-/* An x86-64 instruction as a compiler writes it, in AT&T syntax, and what a run of them costs. */
+/* An instruction as the cost model sees it, whichever processor it is for. */
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
-enum { RS_MOST_OPERANDS = 4, RS_GENERAL_REGISTERS = 16 };
+/* A bit for each: the general registers, and from RS_FIRST_VECTOR on the vector ones. */
+typedef uint64_t rs_registers;
+enum { RS_FIRST_VECTOR = 32, RS_REGISTERS = 64 };
+#define RS_VECTOR_REGISTERS (~UINT64_C(0) << RS_FIRST_VECTOR)
+
+/* Kinds of work, each with its unit and its latency in cost.c. */
+typedef enum rs_work_kind {
+    RS_WORK_MOVE, /* or nothing at all */
+    RS_WORK_BRANCH,
+    RS_WORK_INTEGER,
+    RS_WORK_COUNT_BITS,
+    RS_WORK_MULTIPLY,
+    RS_WORK_DIVIDE,
+    RS_WORK_FLOAT,
+    RS_WORK_FLOAT_SLOW, /* fused multiply-adds and conversions */
+    RS_WORK_FLOAT_DIVIDE,
+    RS_WORK_ROOT,
+    RS_WORK_EXTENDED, /* x87 */
+    RS_WORK_VECTOR,
+    RS_WORK_GATHER,
+} rs_work_kind;
+
+typedef enum rs_course { RS_GOES_ON, RS_BRANCHES, RS_JUMPS, RS_CALLS, RS_RETURNS } rs_course;
+
+typedef struct rs_memory_operand {
+    const char *text; /* NULL if there is none */
+    rs_registers address;
+    bool loads, stores;
+    bool is_fixed;          /* its text alone shows it to be a variable, or on the stack */
+    bool is_in_frame;       /* by way of the frame pointer, if that is what the register holds */
+    int bytes, cache_bytes; /* the second is what it takes of the cache's bandwidth */
+} rs_memory_operand;
 
 typedef struct rs_instruction {
-    char mnemonic[24];
-    char *operands[RS_MOST_OPERANDS]; /* the destination is last; they point into `text` */
-    int operand_count;
-    gboolean repeats, locks;
-    char *text;
+    char *text; /* as written, and then the pieces that the other strings point to */
+    rs_work_kind work;
+    rs_course course;
+    const char *target;         /* the label or function that it goes to; NULL if that is computed */
+    rs_registers reads, writes; /* other than in the memory operand; a call writes those of its results */
+    rs_registers steps;         /* an address that it moves on, besides */
+    rs_memory_operand memory;
+    bool pops, pushes; /* without a memory operand */
+    bool reads_flags, changes_flags, replaces_flags;
+    bool only_compares;
+    bool is_serial;              /* it is locked, or repeats */
+    bool ends_exclusive;         /* it fails if there has been a store since the load before it */
+    bool is_simple;              /* these fields say all that it does */
+    bool is_bookkeeping;         /* a GPU, which has registers to spare, would not need it */
+    bool takes_address;          /* its result is the address of a variable, or of the stack */
+    rs_registers passes_address; /* or is, if any of these holds one */
 } rs_instruction;
 
-/** @p line holds no label and no directive. */
-rs_instruction rs_parse_instruction(const char *line);
+static inline bool rs_is_jump(const rs_instruction *instruction) {
+    return instruction->course == RS_BRANCHES || instruction->course == RS_JUMPS;
+}
 
-gboolean rs_is_jump(const rs_instruction *instruction);
-gboolean rs_is_call(const rs_instruction *instruction);
-gboolean rs_is_return(const rs_instruction *instruction);
-/** Whether the flags matter to it, and whether it sets all that could matter later. */
-gboolean rs_reads_flags(const rs_instruction *instruction);
-gboolean rs_replaces_flags(const rs_instruction *instruction);
+enum { RS_MOST_OPERANDS = 6 };
 
-/** Whether @p text begins with one of the words in @p prefixes, which spaces separate. */
-gboolean rs_begins_with_any(const char *text, const char *prefixes);
+/* The words of an instruction, for the decoders. */
+typedef struct rs_statement {
+    const char *mnemonic, *operands[RS_MOST_OPERANDS];
+    int count;
+} rs_statement;
 
-/* cost.c: in cycles of a typical server core, with all data in its own caches and all branches foreseen. */
+/** Keep the first @p length bytes of @p line as the instruction's text. @return a copy of them, to be cut up. */
+char *rs_instruction_begin(rs_instruction *instruction, const char *line, size_t length);
 
-/** When only the core's width and its units hold them up. */
-double rs_throughput_cycles(const rs_instruction *instructions, int count);
-/** For each turn of a loop, when only the values that one turn hands to the next do. */
-double rs_recurrence_cycles(const rs_instruction *instructions, int count);
-/** For straight code, as much of its longest chain of results as the code after it cannot overlap. */
-double rs_chain_cycles(const rs_instruction *instructions, int count);
-/** Whether it goes to a library function whose time grows with its third argument, a number of bytes. */
-gboolean rs_calls_memory_function(const rs_instruction *instruction);
-/** What the library function that it calls, if any, takes. Libraries count nothing themselves. */
-double rs_callee_cycles(const rs_instruction *instruction);
+/** Cut a word off the front of @p rest. */
+char *rs_take_mnemonic(char **rest);
 
-gboolean rs_operand_is_memory(const rs_instruction *instruction, int index);
-gboolean rs_operand_is_read(const rs_instruction *instruction, int index);
-gboolean rs_operand_is_written(const rs_instruction *instruction, int index);
-/** @p name follows a %. The general registers come first, and then the vector ones; -1 for any other. */
-int rs_register_number(const char *name);
-
-/* spins.c */
-
-/** Whether a loop of these, the last of which jumps back, can end only if someone else changes memory. */
-gboolean rs_is_spin(const rs_instruction *instructions, int count);
+/** Cut @p rest at the commas that are outside brackets. */
+void rs_take_operands(rs_statement *statement, char *rest);

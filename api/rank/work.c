@@ -1,7 +1,6 @@
 #include "api/rank/work.h"
 
 #include "api/rank/client.h"
-#include "api/rank/system.h"
 
 #include <sys/single_threaded.h>
 
@@ -10,6 +9,10 @@ enum { READS_TO_CALIBRATE = 8 };
 typedef struct reading {
     int64_t own, all; /* of this thread and, when measuring, of the whole process */
 } reading;
+
+#ifndef __x86_64__
+RS_PER_THREAD uint64_t RS_THREAD_WORDS[RS_THREAD_BYTES / sizeof(uint64_t)];
+#endif
 
 static RS_PER_THREAD reading mark;
 static int64_t reading_cost;

@@ -2,6 +2,12 @@
 #pragma once
 
 #include "api/channel/protocol.h"
+#include "api/rank/system.h"
+
+#ifndef __x86_64__
+extern RS_PER_THREAD __attribute__((visibility("default")))
+uint64_t RS_THREAD_WORDS[RS_THREAD_BYTES / sizeof(uint64_t)];
+#endif
 
 /** One of the words that counted code uses; see record.h. */
 static inline volatile uint64_t *rs_thread_word(int offset) {
@@ -10,8 +16,7 @@ static inline volatile uint64_t *rs_thread_word(int offset) {
     __asm__ volatile("mov %%fs:0, %0" : "=r"(thread_pointer));
     return (uint64_t *)(thread_pointer + offset);
 #else
-    static uint64_t never_counted;
-    return (void)offset, &never_counted;
+    return &RS_THREAD_WORDS[offset / sizeof(uint64_t)];
 #endif
 }
 

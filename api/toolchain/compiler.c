@@ -1,5 +1,6 @@
 #include "api/toolchain/compiler.h"
 
+#include "api/channel/record.h"
 #include "api/host/processes.h"
 #include "text/installed.h"
 
@@ -34,12 +35,17 @@ gboolean rs_is_clang(char *const *compiler) {
     return FALSE;
 }
 
-/* The compiler finds our assembler first. GCC can also leave it a register to count in. */
+/* The compiler finds our assembler first. It leaves that some registers to count in, if it can. */
 static gboolean add_counting(GStrvBuilder *command, char *const *compiler, GError **error) {
     g_autofree char *folder = rs_installed_folder("lib/ranksim/counting", "as", error);
     if (!folder) return FALSE;
     add_joined(command, "-B", folder);
-    g_strv_builder_add(command, rs_is_clang(compiler) ? "-fno-integrated-as" : "-ffixed-r11");
+    if (rs_is_clang(compiler)) g_strv_builder_add(command, "-fno-integrated-as");
+#ifdef __x86_64__
+    if (!rs_is_clang(compiler)) g_strv_builder_add(command, "-ffixed-r11");
+#else
+    g_strv_builder_add_many(command, "-ffixed-x14", "-ffixed-x15", "-fno-jump-tables", NULL);
+#endif
     return TRUE;
 }
 
@@ -91,9 +97,6 @@ static gboolean add_library(const char *name, GStrvBuilder *before, GStrvBuilder
 }
 
 GStrv rs_compiler_command(rs_compilation how, char *const *arguments, GError **error) {
-#ifndef __x86_64__
-    how.counting = FALSE;
-#endif
     if (any_matches(arguments, "^-l(cudart|nccl|nvshmem)")) how.with |= RS_WITH_CUDA;
     g_autofree char *headers = rs_installed_folder("include/ranksim/mpich", "mpi.h", error);
     if (!headers || !check_arguments(arguments, how.with, error)) return NULL;
@@ -108,6 +111,9 @@ GStrv rs_compiler_command(rs_compilation how, char *const *arguments, GError **e
         (how.language->is_fortran && !add_fortran(command, how.compiler, headers, error)) ||
         (how.counting && !add_counting(command, how.compiler, error)))
         return NULL;
+#ifndef __x86_64__
+    if (linking) g_strv_builder_add(linking, "-Wl,--export-dynamic-symbol=" G_STRINGIFY(RS_THREAD_WORDS));
+#endif
     /* Objects from CUDA source are C++, whichever compiler links them. */
     if (linking && how.with & RS_WITH_CUDA && any_matches(arguments, "\\.(o|a|cu)$"))
         add_all(linking, (const char *const[]){"-Wl,--push-state,--as-needed", "-l:libstdc++.so.6", "-lm",

@@ -1,8 +1,8 @@
 #include "api/toolchain/cuda_sources.h"
 
-#include "api/counting/instruction.h"
 #include "api/host/processes.h"
 #include "api/translator/translator.h"
+#include "text/words.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -19,19 +19,14 @@ typedef struct build {
     GPtrArray *temporaries; /* in order of making */
 } build;
 
-static gboolean is_one_of(const char *word, const char *words) {
-    g_auto(GStrv) list = g_strsplit(words, " ", -1);
-    return g_strv_contains((const char *const *)list, word);
-}
-
 static role role_of(const char *word, const char *language) {
     if (word[0] != '-' && language)
-        return is_one_of(language, "cu cuda") ? CUDA_SOURCE : strcmp(language, "c") == 0 ? C_SOURCE : OTHER_INPUT;
+        return rs_is_one_of(language, "cu cuda") ? CUDA_SOURCE : strcmp(language, "c") == 0 ? C_SOURCE : OTHER_INPUT;
     if (word[0] != '-')
         return g_str_has_suffix(word, ".cu") ? CUDA_SOURCE : g_str_has_suffix(word, ".c") ? C_SOURCE : OTHER_INPUT;
     if (g_str_has_prefix(word, "-o")) return OUTPUT;
-    if (g_str_has_prefix(word, "-x") || is_one_of(word, "-G -dlink")) return OURS;
-    if (is_one_of(word, "-c -S -E -M -MM")) return STAGE;
+    if (g_str_has_prefix(word, "-x") || rs_is_one_of(word, "-G -dlink")) return OURS;
+    if (rs_is_one_of(word, "-c -S -E -M -MM")) return STAGE;
     if (g_str_has_prefix(word, "-M")) return DEPENDENCY_FLAG;
     return rs_begins_with_any(word, "-l -L -Wl, -Xlinker -shared") ? LINK_FLAG : FLAG;
 }
@@ -46,20 +41,20 @@ static void read_command(build *self, char *const *words, int compiler_words) {
         const char *word = words[i], *value = word + MIN(strlen(word), 2);
         gboolean is_object = g_regex_match_simple("\\.(o|a|so)$", word, G_REGEX_RAW, 0);
         role found = self->roles[i] = role_of(word, is_object ? NULL : language);
-        if (is_one_of(word,
-                      "-o -x -I -D -U -L -l -B -include -isystem -iquote -MF -MT -MQ -Xlinker -Xassembler --param") &&
+        if (rs_is_one_of(
+                word, "-o -x -I -D -U -L -l -B -include -isystem -iquote -MF -MT -MQ -Xlinker -Xassembler --param") &&
             words[i + 1]) {
             self->roles[++i] = found;
             value = words[i];
         }
         if (found == OUTPUT) self->output = value;
         if (g_str_has_prefix(word, "-x")) language = strcmp(value, "none") == 0 ? NULL : value;
-        if (g_str_has_prefix(word, "-O")) self->is_optimised = is_one_of(value, "2 3 fast");
+        if (g_str_has_prefix(word, "-O")) self->is_optimised = rs_is_one_of(value, "2 3 fast");
         if (g_str_has_prefix(word, "-std="))
             self->has_standard = !g_regex_match_simple("\\+\\+(98|03|0x|11)$", word, G_REGEX_RAW, 0);
         self->for_debugger |= strcmp(word, "-G") == 0;
         self->only_links_devices |= strcmp(word, "-dlink") == 0;
-        self->only_preprocesses |= is_one_of(word, "-E -M -MM");
+        self->only_preprocesses |= rs_is_one_of(word, "-E -M -MM");
     }
 }
 

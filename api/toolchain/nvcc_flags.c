@@ -1,6 +1,7 @@
 #include "api/toolchain/nvcc_flags.h"
 
 #include "api/host/processes.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -59,10 +60,8 @@ static const struct flag *find_flag(const char *word) {
     if (word[0] != '-') return NULL;
     const char *start = word + 1 + (word[1] == '-');
     g_autofree char *name = g_strndup(start, strcspn(start, "="));
-    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++) {
-        g_auto(GStrv) names = g_strsplit(flags[i].names, " ", -1);
-        if (g_strv_contains((const char *const *)names, name)) return &flags[i];
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        if (rs_is_one_of(name, flags[i].names)) return &flags[i];
     return NULL;
 }
 

@@ -102,7 +102,8 @@ static void fuzz_cuda(const char *text, GError **error) {
 }
 
 static void fuzz_assembly(const char *text, GError **error G_GNUC_UNUSED) {
-    g_free(rs_add_counting(text));
+    g_free(rs_add_counting(text, &rs_x86_64));
+    g_free(rs_add_counting(text, &rs_aarch64));
 }
 
 static void fuzz_binary(const char *text G_GNUC_UNUSED, GError **error) {
