@@ -7,7 +7,9 @@ add_link_options(-Wl,-z,now)
 
 # A program that was built without AddressSanitizer must load it before anything else.
 if(RANKSIM_SANITIZE)
-  target_compile_definitions(rs_api PRIVATE RS_SANITIZER_RUNTIME="libasan.so")
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libasan.so OUTPUT_VARIABLE runtime
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_compile_definitions(rs_api PRIVATE RS_SANITIZER_RUNTIME="${runtime}")
 endif()
 
 # The libraries find each other by relative paths, which are the same in the build tree and in an installation.

@@ -49,11 +49,9 @@ static rs_lab *choose_lab(char **folders, GError **error) {
     g_autoptr(rs_lab) first = NULL;
     for (char **folder = folders; *folder; folder++) {
         g_autoptr(rs_lab) own = rs_lab_load(*folder, folders[1] ? NULL : error);
-        if (own && first && strcmp(own->name, first->name) != 0) {
-            rs_refuse(error, "%s is the lab %s, but %s is %s; say which with --lab", first->folder, first->name,
-                      own->folder, own->name);
-            return NULL;
-        }
+        if (own && first && strcmp(own->name, first->name) != 0)
+            return rs_refuse_null(error, "%s is the lab %s, but %s is %s; say which with --lab", first->folder,
+                                  first->name, own->folder, own->name);
         if (!first) first = g_steal_pointer(&own);
     }
     rs_lab *original = first ? rs_lab_find(first->name, NULL) : NULL;
@@ -62,8 +60,7 @@ static rs_lab *choose_lab(char **folders, GError **error) {
     if (first && !folders[1]) return g_steal_pointer(&first);
     g_autofree char *cause = *error ? g_strconcat((*error)->message, "; or ", NULL) : g_strdup("");
     g_clear_error(error);
-    rs_refuse(error, "%ssay which lab to grade by, with --lab NAME or --lab FOLDER", cause);
-    return NULL;
+    return rs_refuse_null(error, "%ssay which lab to grade by, with --lab NAME or --lab FOLDER", cause);
 }
 
 static gboolean read_limits(const own_options *own, rs_lab *lab, GError **error) {

@@ -1,10 +1,13 @@
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "sim/engine.h"
 #include "text/input.h"
 #include "text/progress.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct {
     const char *name, *summary;
@@ -71,11 +74,32 @@ static int dispatch(int argc, char **argv, GError **error) {
     return wants_help ? run_command(argv[2], (char *[]){"--help", NULL}, error) : run_command(argv[1], argv + 2, error);
 }
 
+/* Unlike an ignored signal, a caught one is as usual again in the programs that we start. */
+static void let_the_write_fail(int signal G_GNUC_UNUSED) {}
+
+static void explain_fatal_error(const char *domain, GLogLevelFlags level, const char *message, void *unused) {
+    if (!strstr(message, "failed to allocate")) {
+        g_log_default_handler(domain, level, message, unused);
+        return;
+    }
+    fputs("ranksim: out of memory; use fewer ranks or a smaller input, or raise `ulimit -v`\n", stderr);
+    _exit(RS_EXIT_BAD_INPUT);
+}
+
+static void prepare_for_shortages(void) {
+    static const int signals[] = {SIGPIPE, SIGXFSZ};
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        if (signal(signals[i], let_the_write_fail) == SIG_IGN) signal(signals[i], SIG_IGN);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, explain_fatal_error, NULL);
+    cJSON_InitHooks(&(cJSON_Hooks){g_malloc, g_free}); /* it would take a lack of memory for a syntax error */
+}
+
 int main(int argc, char **argv) {
+    prepare_for_shortages();
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     rs_progress_clear();
-    if (!error) return status;
+    if (!error && rs_write_text("-", "", &error)) return status; /* all that was printed has been written */
     fprintf(stderr, "ranksim: %s\n", error->message);
     return RS_EXIT_BAD_INPUT;
 }

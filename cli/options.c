@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "sim/engine.h"
 #include "text/input.h"
 
 #include <stdio.h>
@@ -20,7 +21,9 @@ static _Noreturn void print_help(const rs_syntax *syntax, const GPtrArray *optio
         const rs_option *option = options->pdata[i];
         printf("  %s %s\n      %s\n", option->names, option->value_name ? option->value_name : "", option->help);
     }
-    exit(EXIT_SUCCESS);
+    if (fflush(stdout) == 0) exit(EXIT_SUCCESS);
+    perror("ranksim: stdout: cannot be written");
+    exit(RS_EXIT_BAD_INPUT);
 }
 
 static const char *without_dashes(const char *word) {
@@ -39,8 +42,7 @@ static const rs_option *find_option(const GPtrArray *options, const char *name, 
     g_ptr_array_add(known, g_strdup("--help"));
     g_ptr_array_add(known, NULL);
     g_autofree char *advice = rs_suggest(name, (const char *const *)known->pdata);
-    rs_refuse(error, "%s is not an option of this command; %s", name, advice);
-    return NULL;
+    return rs_refuse_null(error, "%s is not an option of this command; %s", name, advice);
 }
 
 const rs_option *rs_find_option(const rs_syntax *syntax, const char *word) {

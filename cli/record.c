@@ -48,13 +48,11 @@ static GStrv recording_environment(const char *libraries, const char *spool) {
 /* Open MPI's launcher passes to other nodes only the variables that it is told to, for each program. */
 static GStrv complete_command(char **words, bool exports_library_path, GError **error) {
     g_autofree char *found = g_find_program_in_path(words[0]), *real = found ? realpath(found, NULL) : NULL;
-    if (!real || g_str_has_suffix(real, "/ranksim")) {
-        rs_refuse(error,
-                  real ? "%s is ranksim's own; name the real one, or use `ranksim run --trace`"
-                       : "%s: there is no such program; check the PATH",
-                  words[0]);
-        return NULL;
-    }
+    if (!real || g_str_has_suffix(real, "/ranksim"))
+        return rs_refuse_null(error,
+                              real ? "%s is ranksim's own; name the real one, or use `ranksim run --trace`"
+                                   : "%s: there is no such program; check the PATH",
+                              words[0]);
     g_autofree char *folder = g_path_get_dirname(real), *info = g_build_filename(folder, "ompi_info", NULL);
     bool is_openmpi = g_str_has_suffix(real, "/orterun") || g_str_has_suffix(real, "/prterun") ||
                       g_str_has_suffix(real, ".openmpi") ||

@@ -42,10 +42,7 @@ static char **add_application(char **words, int first_rank, int last_rank, rs_la
                               GError **error) {
     char **end = words;
     while (*end && strcmp(*end, ":") != 0) end++;
-    if (end == words) {
-        rs_refuse(error, "name a program, as in `ranksim run -np 4 ./app`");
-        return NULL;
-    }
+    if (end == words) return rs_refuse_null(error, "name a program, as in `ranksim run -np 4 ./app`");
     rs_inspection found;
     gboolean usable = rs_inspect_program(words[0], &found, error);
     rs_command command = {first_rank, last_rank, g_new0(char *, end - words + 1), found.is_linked};

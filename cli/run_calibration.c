@@ -85,10 +85,8 @@ cJSON *rs_calibrate_for_run(rs_shared_options *shared, rs_setup *setup, rs_place
                             rs_probing probing, GError **error) {
     g_auto(rs_run_result) rehearsal = {0};
     g_auto(rs_measurements) measurements = rs_measurements_new();
-    if (probing.source && !g_file_test(probing.source, G_FILE_TEST_IS_REGULAR)) {
-        rs_refuse(error, "--source: there is no file %s; name the program's .cu file", probing.source);
-        return NULL;
-    }
+    if (probing.source && !g_file_test(probing.source, G_FILE_TEST_IS_REGULAR))
+        return rs_refuse_null(error, "--source: there is no file %s; name the program's .cu file", probing.source);
     if (!rehearse(setup, wish, launch, &rehearsal, error) ||
         !measure(&rehearsal, g_array_index(launch->applications, rs_command, 0).words, probing, &measurements, error))
         return NULL;

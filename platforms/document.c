@@ -73,8 +73,7 @@ static char *read_layer(layer *self, const char *name, const layer *parent, GErr
     for (guint i = presets->len - 1; i-- > 0;)
         if (g_str_has_suffix(presets->pdata[i], RS_DATA_SHEET)) g_ptr_array_remove_index(presets, i);
     g_autofree char *advice = rs_suggest(name, (const char *const *)presets->pdata);
-    rs_refuse(error, "\"%s\" is neither a preset nor a file; %s", name, advice);
-    return NULL;
+    return rs_refuse_null(error, "\"%s\" is neither a preset nor a file; %s", name, advice);
 }
 
 static gboolean check_for_cycle(const rs_document *document, const layer *last, const layer *parent, GError **error) {

@@ -12,11 +12,9 @@ rs_platform *rs_platform_new(const rs_document *document, int nodes, GError **er
         !rs_network_build(&platform->network, document, platform->nodes, platform->node.count[RS_NIC], error))
         return NULL;
     int64_t links = platform->network.link_count + (int64_t)platform->nodes * platform->node.links->len;
-    if (links > MOST_LINKS) {
-        rs_refuse(error, "%d nodes make %" G_GINT64_FORMAT " links, over the limit of %d; use fewer nodes",
-                  platform->nodes, links, MOST_LINKS);
-        return NULL;
-    }
+    if (links > MOST_LINKS)
+        return rs_refuse_null(error, "%d nodes make %" G_GINT64_FORMAT " links, over the limit of %d; use fewer nodes",
+                              platform->nodes, links, MOST_LINKS);
     platform->link_count = (uint32_t)links;
     platform->gpu = rs_gpu_read(document);
     platform->storage = (rs_storage){rs_document_rate(document, "storage.bandwidth"),

@@ -37,8 +37,8 @@ static cJSON *read_result(const char *path, GError **error) {
         is_result &= cJSON_IsNumber(rs_json_member(run, "time_us")) && rs_json_number(run, "time_us") >= 0 &&
                      cJSON_IsObject(rs_json_member(run, "critical_path_us"));
     if (is_result) return g_steal_pointer(&json);
-    rs_refuse(error, "%s is not a result; give a file that --json or --report of predict, run or replay wrote", path);
-    return NULL;
+    return rs_refuse_null(
+        error, "%s is not a result; give a file that --json or --report of predict, run or replay wrote", path);
 }
 
 static char *words_for(const cJSON *value) {
@@ -154,7 +154,6 @@ cJSON *rs_compare(const char *first_path, const char *second_path, GError **erro
     for (const cJSON *run = first_run(b); run; run = next_run(b, run)) unpaired++;
     cJSON_AddNumberToObject(json, "unpaired_rows", unpaired - cJSON_GetArraySize(pairs));
     if (pairs->child) return g_steal_pointer(&json);
-    rs_refuse(error, "%s and %s have no size and number of nodes in common; predict both with the same lists", first,
-              second);
-    return NULL;
+    return rs_refuse_null(
+        error, "%s and %s have no size and number of nodes in common; predict both with the same lists", first, second);
 }

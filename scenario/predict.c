@@ -52,13 +52,12 @@ static void release_group(void *group) {
 static GPtrArray *form_groups(experiment *self, const rs_question *question, int ranks, GError **error) {
     self->stride = MAX(question->group_stride, 1);
     self->size = question->group_size ? question->group_size : MAX(ranks / self->stride, 1);
-    if (ranks % ((int64_t)self->size * self->stride) != 0) {
-        rs_refuse(error,
-                  "%d ranks do not divide into groups of %d with stride %d; --group-size times --group-stride must "
-                  "divide the number of ranks",
-                  ranks, self->size, self->stride);
-        return NULL;
-    }
+    if (ranks % ((int64_t)self->size * self->stride) != 0)
+        return rs_refuse_null(
+            error,
+            "%d ranks do not divide into groups of %d with stride %d; --group-size times --group-stride must "
+            "divide the number of ranks",
+            ranks, self->size, self->stride);
     self->groups = g_ptr_array_new_with_free_func(release_group);
     for (int i = 0; i < ranks / self->size; i++) g_ptr_array_add(self->groups, rs_group_new(self->size));
     for (int rank = 0; rank < ranks; rank++)

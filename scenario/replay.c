@@ -25,11 +25,10 @@ static rs_placement *place(const rs_setup *setup, rs_placement_wish wish, const 
     }
     int given = rs_document_user_gave(setup->document, "nodes") ? rs_document_int(setup->document, "nodes") : 0;
     if (given && given < spanned && !rs_document_is(setup->document, "network.topology", "explicit")) given = 0;
-    if (given && given < spanned) {
-        rs_refuse(error, "%s was recorded on %d nodes, but %s has %d; add --nodes %d to place its ranks afresh",
-                  trace->name, spanned, setup->platform, given, given);
-        return NULL;
-    }
+    if (given && given < spanned)
+        return rs_refuse_null(error,
+                              "%s was recorded on %d nodes, but %s has %d; add --nodes %d to place its ranks afresh",
+                              trace->name, spanned, setup->platform, given, given);
     /* A live run on this very platform may have had fewer nodes than its file says. */
     bool is_same = g_strcmp0(catalogue->platform, setup->platform) == 0;
     wish = (rs_placement_wish){catalogue->ranks,

@@ -44,10 +44,7 @@ char *rs_read_text(const char *path, GError **error) {
     g_autoptr(GString) bytes = g_string_new(NULL);
     if (!read_bytes(path, bytes, error)) return NULL;
     char *text = decode(bytes), *out = text;
-    if (!text) {
-        rs_refuse(error, "%s: is not a text file; save it as UTF-8", path);
-        return NULL;
-    }
+    if (!text) return rs_refuse_null(error, "%s: is not a text file; save it as UTF-8", path);
     for (const char *in = text; *in; in++) {
         if (g_str_has_prefix(in, "\xc2\xa0")) { /* the no-break space of text pasted from a web page */
             *out++ = ' ';

@@ -6,6 +6,9 @@
 /** Set @p error to a message about bad input. @return FALSE. */
 gboolean rs_refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/** The same, for a function that returns a pointer. */
+#define rs_refuse_null(error, ...) (rs_refuse(error, __VA_ARGS__), NULL)
+
 enum { RS_LONGEST_TEXT = 16 << 20 };
 
 /** Read a text file of up to 16 MiB as UTF-8 with plain newlines, however it was saved. */

@@ -35,7 +35,16 @@ static void blank_comments_and_trailing_commas(char *text) {
     }
 }
 
-static void refuse_syntax(const char *text, const char *at, const char *origin, GError **error) {
+static int depth_at(char *text, const char *end) {
+    int depth = 0;
+    for (char *at = text; at < end; at++) {
+        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+        if (*at == '"') at = end_of_string(at);
+    }
+    return depth;
+}
+
+static void refuse_syntax(char *text, const char *at, const char *origin, GError **error) {
     int line = 1;
     const char *line_start = text;
     for (const char *c = text; c < at; c++) {
@@ -46,7 +55,10 @@ static void refuse_syntax(const char *text, const char *at, const char *origin, 
     g_autofree char *shown = g_utf8_make_valid(line_start, (gssize)MIN(strcspn(line_start, "\n"), 60));
     const char *advice = "look for a missing comma, quote or bracket just before";
     if (strstr(shown, "“") || strstr(shown, "”") || strchr(shown, '\'')) advice = "JSON needs straight double quotes";
+    if (strstr(shown, "```")) advice = "take out the lines of backticks";
     if (!at[0] || !at[1]) advice = "the text ends too early; look for a missing closing bracket";
+    if (depth_at(text, at) >= CJSON_NESTING_LIMIT)
+        advice = "it nests deeper than the limit of " G_STRINGIFY(CJSON_NESTING_LIMIT);
     rs_refuse(error, "%s:%d:%d: not valid JSON in `%s`; %s", origin, line, (int)(at - line_start) + 1,
               g_strstrip(shown), advice);
 }
@@ -54,6 +66,7 @@ static void refuse_syntax(const char *text, const char *at, const char *origin, 
 cJSON *rs_json_parse(const char *text, const char *origin, GError **error) {
     g_autofree char *plain = g_strdup(text);
     blank_comments_and_trailing_commas(plain);
+    if (!plain[strspn(plain, " \t\r\n")]) return rs_refuse_null(error, "%s: is empty; name the right file", origin);
     const char *stopped_at = plain;
     cJSON *json = cJSON_ParseWithOpts(plain, &stopped_at, TRUE);
     if (!json) refuse_syntax(plain, stopped_at, origin, error);

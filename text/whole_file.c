@@ -30,12 +30,15 @@ static FILE *open_draft(rs_whole_file *self) {
         self->path = g_strdup(target);
         free(target);
     }
-    g_autofree char *draft = g_strconcat(self->path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    /* Where the file system allows, it has no name, so that not even a kill leaves any of it behind. */
+    g_autofree char *folder = g_path_get_dirname(self->path), *name = g_strconcat(self->path, ".XXXXXX", NULL);
+    int descriptor = access("/proc/self/fd", F_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666) : -1;
+    if (descriptor < 0 && (descriptor = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, 0666)) >= 0)
+        self->draft_name = g_steal_pointer(&name);
     if (descriptor < 0) return NULL;
     struct stat old;
     if (stat(self->path, &old) == 0) fchmod(descriptor, old.st_mode & 0777);
-    self->draft = g_steal_pointer(&draft);
+    self->is_draft = TRUE;
     return fdopen(descriptor, "w");
 }
 
@@ -47,18 +50,32 @@ rs_whole_file *rs_whole_file_open(const char *path, GError **error) {
     return self->stream || refuse_to_write(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
+/* A link cannot replace a file, so the draft gets a name of its own first. */
+static gboolean name_draft(rs_whole_file *self) {
+    g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", fileno(self->stream));
+    while (!self->draft_name) {
+        g_autofree char *name = g_strdup_printf("%s.%06x", self->path, g_random_int() >> 8);
+        if (linkat(AT_FDCWD, nameless, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0)
+            self->draft_name = g_steal_pointer(&name);
+        else if (errno != EEXIST)
+            return FALSE;
+    }
+    return TRUE;
+}
+
 gboolean rs_whole_file_commit(rs_whole_file *file, GError **error) {
     if (fflush(file->stream) != 0 || ferror(file->stream) ||
-        (file->draft && (fsync(fileno(file->stream)) != 0 || rename(file->draft, file->path) != 0)))
+        (file->is_draft &&
+         (fsync(fileno(file->stream)) != 0 || !name_draft(file) || rename(file->draft_name, file->path) != 0)))
         return refuse_to_write(file, error);
-    g_clear_pointer(&file->draft, g_free);
+    g_clear_pointer(&file->draft_name, g_free);
     return TRUE;
 }
 
 void rs_whole_file_free(rs_whole_file *file) {
     if (file->stream && file->stream != stdout) fclose(file->stream);
-    if (file->draft) unlink(file->draft);
-    g_free(file->draft);
+    if (file->draft_name) unlink(file->draft_name);
+    g_free(file->draft_name);
     g_free(file->path);
     g_free(file);
 }

@@ -6,7 +6,9 @@
 
 typedef struct rs_whole_file {
     FILE *stream;
-    char *path, *draft; /* a pipe or a device has no draft */
+    char *path;
+    gboolean is_draft; /* a pipe or a device is written directly */
+    char *draft_name;  /* NULL while it has none */
 } rs_whole_file;
 
 rs_whole_file *rs_whole_file_open(const char *path, GError **error);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { DEEPEST = 256 };
+#define DEEPEST 256
 
 typedef struct builder {
     rs_xml *root, *open;
@@ -22,7 +22,8 @@ static void on_start(GMarkupParseContext *context, const char *name, const char 
                      GError **error) {
     builder *self = data;
     if (self->depth++ == DEEPEST || (self->root && !self->open)) {
-        rs_refuse(error, self->open ? "its elements nest too deeply" : "a second document follows the first");
+        rs_refuse(error, self->open ? "its elements nest deeper than the limit of " G_STRINGIFY(DEEPEST)
+                                    : "a second document follows the first");
         return;
     }
     rs_xml *added = g_new(rs_xml, 1), *parent = self->open;

@@ -161,11 +161,10 @@ rs_trace *rs_writer_finish(rs_trace_writer *writer, const char *name, GError **e
     write_at(writer, offset, text->str, text->len);
     write_number_at(writer, writer->length, offset);
     write_at(writer, writer->length, RS_TRACE_LAST_MARK, strlen(RS_TRACE_LAST_MARK));
-    if (writer->problem) {
-        rs_refuse(error, "%s: its steps cannot be kept in a temporary file: %s; make room on the disk, or in TMPDIR",
-                  name, g_strerror(writer->problem));
-        return NULL;
-    }
+    if (writer->problem)
+        return rs_refuse_null(
+            error, "%s: its steps cannot be kept in a temporary file: %s; make room on the disk, or in TMPDIR", name,
+            g_strerror(writer->problem));
     int descriptor = writer->descriptor;
     writer->descriptor = -1;
     return rs_trace_from_descriptor(descriptor, name, error);

@@ -102,10 +102,9 @@ cJSON *rs_score(const GPtrArray *all_series, const char *platform, const GPtrArr
         const rs_series *series = all_series->pdata[i];
         if (series->left_out) rs_add_user_text(left_out, series->id, series->left_out);
         if (series->left_out || series->sizes->len == 0) continue;
-        if (!platform && !series->platform) {
-            rs_refuse(error, "%s: does not say which platform stands for its machine; add --platform", series->id);
-            return NULL;
-        }
+        if (!platform && !series->platform)
+            return rs_refuse_null(error, "%s: does not say which platform stands for its machine; add --platform",
+                                  series->id);
         rs_trial trial = {
             .series = series, .platform = platform ? platform : series->platform, .settings = settings, .stride = 1};
         trial.on_own_machine = g_strcmp0(trial.platform, series->platform) == 0;

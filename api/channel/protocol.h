@@ -15,13 +15,14 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Holds "PROTOCOL RANK CHANNELS OUTPUT ERRORS": the last three are descriptors, of the shared memory and of the
  * reading ends of the rank's own stdout and stderr. */
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL = 6,
+    RS_PROTOCOL = 7,
     RS_CHANNEL_STRIDE = 256 << 10,
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
@@ -147,7 +148,8 @@ static inline bool rs_request_has_ordinal(rs_request_kind kind) {
 /* Its payload is any notes, the input if that is uploaded, and then the table. */
 typedef struct rs_request {
     rs_request_kind kind;
-    uint32_t length; /* of the data that follows; RS_REQUEST_DATA has only these two fields */
+    uint32_t length; /* of the data that follows */
+    uint64_t seal;   /* RS_REQUEST_DATA has only the fields up to here */
     rs_time clock;
     char call[RS_CALL_NAME_BYTES];
     uint32_t site; /* see api/rank/site.h */
@@ -171,11 +173,12 @@ typedef struct rs_request {
         rs_kernel_request kernel;
         int64_t reserved;
         int lane;
-        bool enters;            /* a region */
-        uint64_t bytes;         /* of storage, of a copy, or to share */
-        int needed;             /* of a wait's tickets */
-        int status;             /* of an abort */
-        struct {                /* at the start and the finish */
+        bool enters;    /* a region */
+        uint64_t bytes; /* of storage, of a copy, or to share */
+        int needed;     /* of a wait's tickets */
+        int status;     /* of an abort */
+        struct {        /* at the start and the finish */
+            int pid;
             bool counted;       /* some counted code has run */
             bool declares_work; /* it has, with ranksim_work() */
             bool shares_memory; /* the program has, with other ranks */
@@ -226,7 +229,7 @@ typedef struct rs_work_reading {
 
 /* Lets the host see how far a rank has computed, without the rank's help. */
 typedef struct rs_work_gauge {
-    alignas(64) _Atomic uint64_t serial; /* 0 while it shows nothing, and otherwise new for each start */
+    alignas(64) _Atomic uint64_t seal; /* of the start; 0 while it shows nothing */
     rs_work_reading start;
 } rs_work_gauge;
 
@@ -254,6 +257,25 @@ enum { RS_DATA_HEADER_BYTES = offsetof(rs_request, clock) };
 static inline uint64_t rs_padded(uint64_t bytes) {
     return (bytes + 7) & ~(uint64_t)7;
 }
+
+/** A checksum, never 0, by which the host finds out that a stray pointer has been at something. */
+static inline uint64_t rs_seal(uint64_t seed, const void *data, uint64_t padded_bytes) {
+    uint64_t sum = seed + padded_bytes, sum_of_sums = 0;
+    for (const char *at = data, *end = at + padded_bytes; at < end; at += sizeof sum) {
+        uint64_t word = 0;
+        memcpy(&word, at, sizeof word);
+        sum_of_sums += sum += word;
+    }
+    return rs_hash(rs_hash(sum) + sum_of_sums) | 1;
+}
+
+/** That of the record of @p bytes at @p offset in the buffer, once there have been so many @p answers. */
+static inline uint64_t rs_record_seal(const void *record, uint64_t bytes, uint32_t offset, uint32_t answers) {
+    uint64_t place = rs_seal((uint64_t)answers << 32 | offset, record, offsetof(rs_request, seal));
+    return rs_seal(place, (const char *)record + RS_DATA_HEADER_BYTES, bytes - RS_DATA_HEADER_BYTES);
+}
+
+#define RS_CHANNEL_OVERWRITTEN "overwrote its channel to ranksim; look for a stray pointer"
 
 /** Real nanoseconds. Each side defines this, since a rank's usual clocks are simulated. */
 int64_t rs_signal_clock(void);

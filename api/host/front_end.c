@@ -106,7 +106,7 @@ static rs_op *wait_op(rs_guest_lane *lane) {
 rs_op *rs_host_poll(rs_guest_lane *lane) {
     const rs_request *request = &lane->current.request;
     rs_op *op = rs_host_new_op(lane, RS_OP_POLL);
-    op->duration = lane->guest->channel->record.poll_cost + rs_time_max(request->clock - lane->lane->path.end, 0);
+    op->duration = lane->guest->record.poll_cost + rs_time_max(request->clock - lane->lane->path.end, 0);
     op->watching_clock = request->kind == RS_REQUEST_POLL && request->message.watching_clock;
     op->patient = request->kind == RS_REQUEST_POLL && request->message.patient;
     return op;
@@ -132,7 +132,8 @@ static rs_op *start_guest(rs_guest_lane *lane) {
     }
     guest->state = RS_GUEST_STARTED;
     guest->first_api = request->api;
-    rs_sites_meet(host->sites, guest->application, guest->channel->pid);
+    guest->pid = request->pid;
+    rs_sites_meet(host->sites, guest->application, guest->pid);
     guest->direct = rs_guest_is_readable(guest, request->input, host->bounce);
     host->started++;
     rs_host_check_attendance(host);
@@ -199,7 +200,7 @@ static rs_op *serve(rs_guest_lane *lane) {
 static rs_op *work_op(const rs_guest_lane *lane) {
     const rs_request *request = &lane->current.request;
     rs_time gap = MIN(request->clock, RS_TIME_LIMIT) - lane->lane->path.end;
-    if (gap <= (request->kind == RS_REQUEST_POLL ? lane->guest->channel->record.idle_gap : 0)) return NULL;
+    if (gap <= (request->kind == RS_REQUEST_POLL ? lane->guest->record.idle_gap : 0)) return NULL;
     rs_op *op = rs_op_new(lane->lane, RS_OP_COMPUTE, rs_host_label(lane, "compute"));
     op->duration = gap;
     return op;

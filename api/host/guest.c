@@ -28,30 +28,34 @@ static void hand_over(rs_guest *guest, rs_answer answer) {
     rs_signal_raise(&channel->answered, ++guest->answers);
 }
 
-static bool is_plausible(const rs_request *record) {
-    return record->kind == RS_REQUEST_DATA ||
-           ((unsigned)record->kind <= RS_REQUEST_ABORT && (unsigned)record->api < RS_APIS &&
-            (unsigned)record->memory < RS_MEMORIES && (unsigned)record->peer_memory < RS_MEMORIES);
+/* @return the length of the next record, whose first part goes to @p record; or 0 if it is not as the rank wrote it. */
+static uint64_t check_record(const rs_guest *guest, rs_request *record) {
+    uint64_t posted = atomic_load(&guest->channel->posted.value), bytes = sizeof *record;
+    const void *whole = guest->channel->buffer + guest->consumed;
+    /* Data is only ever published along with a request, so a whole one must be there in any case. */
+    if (posted > RS_BUFFER_BYTES || guest->consumed + bytes > posted) return 0;
+    memcpy(record, whole, sizeof *record);
+    if (record->kind == RS_REQUEST_DATA)
+        bytes = RS_DATA_HEADER_BYTES + rs_padded(record->length);
+    else
+        whole = record;
+    bool is_there = guest->consumed + bytes <= posted;
+    return is_there && record->seal == rs_record_seal(whole, bytes, guest->consumed, guest->answers) ? bytes : 0;
 }
 
 /* Take one record out of the buffer, trusting nothing in it. @return false if there is none. */
 static bool read_record(rs_guest *guest, rs_request *record) {
-    rs_time deadline = guest->channel->record.deadline, reached = 0;
+    rs_time deadline = guest->record.deadline, reached = 0;
     rs_news news = rs_guest_watch(guest, deadline, &reached);
     if (news == RS_WORKING) *record = (rs_request){.kind = RS_REQUEST_TICK, .clock = deadline + 1, .parks = true};
     if (news != RS_POSTED) return news == RS_WORKING;
-    uint64_t posted = atomic_load(&guest->channel->posted.value), end = guest->consumed + sizeof *record;
     const char *at = guest->channel->buffer + guest->consumed;
-    /* Data is only ever published along with a request, so a whole one must be there in any case. */
-    if (posted <= RS_BUFFER_BYTES && end <= posted) {
-        memcpy(record, at, sizeof *record);
-        if (record->kind == RS_REQUEST_DATA) end = guest->consumed + RS_DATA_HEADER_BYTES + rs_padded(record->length);
-    }
-    if (posted > RS_BUFFER_BYTES || end > posted || !is_plausible(record)) {
-        rs_guest_fail(guest, RS_EXIT_FAILURE, "overwrote its channel to ranksim; look for a stray pointer");
+    uint64_t bytes = check_record(guest, record);
+    if (bytes == 0) {
+        rs_guest_fail(guest, RS_EXIT_FAILURE, RS_CHANNEL_OVERWRITTEN);
         return false;
     }
-    guest->consumed = (uint32_t)end;
+    guest->consumed += (uint32_t)bytes;
     if (record->kind != RS_REQUEST_DATA) return true;
     rs_posting *latest = &guest->latest;
     latest->payload = g_realloc(latest->payload, latest->payload_bytes + record->length + 1);
@@ -83,7 +87,7 @@ const rs_request *rs_guest_next_request(rs_guest *guest) {
             latest->request = record;
             take_out_notes(latest);
             guest->parked = record.parks;
-            rs_guest_has_posted(guest);
+            rs_guest_end_silence(guest);
             if (record.kind == RS_REQUEST_ABORT && !guest->last_words)
                 guest->last_words = g_strndup(latest->payload, latest->payload_bytes);
             return &latest->request;

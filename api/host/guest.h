@@ -37,6 +37,8 @@ typedef struct rs_guest {
     rs_guest_state state;
     rs_api first_api;
     rs_channel *channel;
+    rs_rank_record record; /* our own copy, as all in the channel may be overwritten */
+    pid_t pid;             /* of the process that has claimed the channel */
     rs_output output;
     uint32_t consumed, answers;
     bool parked, direct;
@@ -132,7 +134,8 @@ bool rs_guest_forward_output(rs_guest *guest, rs_backlog backlog);
 uint64_t rs_guest_cpu_time(const rs_guest *guest);
 /** A time that the rank's clock has passed, or 0. */
 rs_time rs_guest_progress(const rs_guest *guest);
-void rs_guest_has_posted(rs_guest *guest);
+/** The guest has posted, so it is neither silent nor working any more. */
+void rs_guest_end_silence(rs_guest *guest);
 /** Wait for the next request of each guest that began to work before this one. */
 void rs_guest_let_earlier_finish(rs_guest *guest);
 /** Wait for none of those that are working now. */

@@ -13,8 +13,8 @@ static bool transfer(const rs_guest *guest, const rs_span *spans, size_t count, 
         const rs_span *batch = rest.bytes > 0 ? &rest : spans;
         size_t length = rest.bytes > 0 ? 1 : MIN(count, IOV_MAX), bytes = 0;
         for (size_t i = 0; i < length; i++) bytes += batch[i].bytes;
-        ssize_t moved = (writing ? process_vm_writev : process_vm_readv)(
-            guest->channel->pid, &(struct iovec){ours, bytes}, 1, (const struct iovec *)batch, length, 0);
+        ssize_t moved = (writing ? process_vm_writev : process_vm_readv)(guest->pid, &(struct iovec){ours, bytes}, 1,
+                                                                         (const struct iovec *)batch, length, 0);
         if (moved < 0 || (moved == 0 && bytes > 0)) return false;
         ours += moved;
         for (uint64_t left = (uint64_t)moved; left > 0 || (count > 0 && rest.bytes + spans->bytes == 0);) {

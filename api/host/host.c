@@ -11,10 +11,10 @@ enum { MOST_SPINNING_RANKS = 4 };
 /* A loop that only polls does about this much work a turn. Measuring it is coarser than counting. */
 static const rs_time counted_idle_gap = 200 * RS_NANOSECOND, measured_idle_gap = 5 * RS_MICROSECOND;
 
-static void describe_ranks(const rs_program *program, rs_shared_memory *memory, GHashTable *ranks_by_node) {
+static void describe_ranks(const rs_program *program, rs_guest *guests, GHashTable *ranks_by_node) {
     const rs_launch *launch = program->launch;
     for (int rank = 0; rank < program->ranks; rank++) {
-        rs_rank_record *record = &rs_shared_channel(memory, rank)->record;
+        rs_rank_record *record = &guests[rank].record;
         *record =
             (rs_rank_record){.rank = rank,
                              .ranks = program->ranks,
@@ -35,19 +35,21 @@ static void describe_ranks(const rs_program *program, rs_shared_memory *memory, 
 
 static bool launch(rs_host *host, const rs_program *program, rs_processes *processes, GError **error) {
     g_autoptr(GHashTable) ranks_by_node = g_hash_table_new(NULL, NULL);
-    describe_ranks(program, host->memory, ranks_by_node);
+    describe_ranks(program, host->guests, ranks_by_node);
     for (int rank = 0; rank < program->ranks; rank++) {
         rs_channel *channel = rs_shared_channel(host->memory, rank);
-        int neighbours = GPOINTER_TO_INT(g_hash_table_lookup(ranks_by_node, GINT_TO_POINTER(channel->record.node)));
+        rs_rank_record record = channel->record = host->guests[rank].record;
+        int neighbours = GPOINTER_TO_INT(g_hash_table_lookup(ranks_by_node, GINT_TO_POINTER(record.node)));
         g_auto(GStrv) command = rs_launch_command(program->launch, rank);
-        g_auto(GStrv) variables = rs_launch_variables(&channel->record, neighbours);
+        g_auto(GStrv) variables = rs_launch_variables(&record, neighbours);
         rs_rank_command start = {command, variables, host->memory->descriptor,
                                  rs_launch_warm_kind(program->launch, rank, program->ranks)};
         const rs_process *process = rs_processes_start(processes, &start, error);
         if (!process) return false;
         host->guests[host->ranks++] = (rs_guest){.host = host,
                                                  .rank = rank,
-                                                 .application = channel->record.application,
+                                                 .application = record.application,
+                                                 .record = record,
                                                  .channel = channel,
                                                  .output = {.process = process},
                                                  .replies = g_string_new(NULL),

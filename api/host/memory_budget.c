@@ -30,7 +30,7 @@ void rs_host_reserve(const rs_guest_lane *lane) {
         rs_guest_fail(lane->guest, RS_EXIT_BAD_INPUT,
                       "%s: the ranks' buffers come to %.1f GiB so far, and this machine can spare %.1f GiB; %s",
                       request->call, host->reserved / gibibyte, host->memory_budget / gibibyte,
-                      lane->guest->channel->record.largest_moved == UINT64_MAX
+                      lane->guest->record.largest_moved == UINT64_MAX
                           ? "add --timing-only, which times large buffers and their kernels without the data"
                           : "lower --timing-only-above");
 }

@@ -11,7 +11,7 @@ typedef struct rs_landed_write {
 } landed_write;
 
 void rs_host_remember_write(rs_guest *guest, const rs_span *spans, size_t count, const rs_op *access) {
-    if (!guest->channel->record.traced || count == 0) return;
+    if (!guest->record.traced || count == 0) return;
     if (!guest->writes) guest->writes = g_new(landed_write, KEPT_WRITES);
     landed_write *write = &guest->writes[guest->write_count++ % KEPT_WRITES];
     *write = (landed_write){rs_op_landing(access, rs_engine_now(guest->host->engine)), UINTPTR_MAX, 0, 0};

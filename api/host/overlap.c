@@ -9,20 +9,20 @@
 uint64_t rs_guest_cpu_time(const rs_guest *guest) {
     clockid_t clock = 0;
     struct timespec used;
-    if (clock_getcpuclockid(guest->channel->pid, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
+    if (clock_getcpuclockid(guest->pid, &clock) != 0 || clock_gettime(clock, &used) != 0) return 0;
     return (uint64_t)used.tv_sec * (RS_SECOND / RS_NANOSECOND) + (uint64_t)used.tv_nsec;
 }
 
 rs_time rs_guest_progress(const rs_guest *guest) {
-    const rs_channel *channel = guest->channel;
-    uint64_t serial = atomic_load(&channel->gauge.serial), work = 0;
-    if (serial == 0 || guest->state != RS_GUEST_STARTED) return 0;
-    rs_work_reading start = channel->gauge.start;
-    if (channel->record.compute == RS_COMPUTE_COUNTED)
+    const rs_work_gauge *gauge = &guest->channel->gauge;
+    uint64_t seal = atomic_load(&gauge->seal), work = 0;
+    rs_work_reading start = gauge->start;
+    if (guest->state != RS_GUEST_STARTED || seal != rs_seal(0, &start, sizeof start)) return 0;
+    if (guest->record.compute == RS_COMPUTE_COUNTED)
         rs_guest_is_readable(guest, (rs_span){start.counter, sizeof work}, &work);
     else
         work = rs_guest_cpu_time(guest);
-    if (work <= start.work || serial != atomic_load(&channel->gauge.serial)) return 0;
+    if (work <= start.work || seal != atomic_load(&gauge->seal)) return 0;
     /* Less a little, for rounding. */
     return rs_time_add(start.clock, rs_time_scale((int64_t)(work - start.work), start.work_time)) - RS_NANOSECOND;
 }
@@ -30,7 +30,7 @@ rs_time rs_guest_progress(const rs_guest *guest) {
 /* A trace takes notes in among the work, and an operation needs them before it starts. */
 static bool may_overlap(const rs_guest_lane *lane) {
     const rs_guest *guest = lane->guest;
-    const rs_rank_record *record = &guest->channel->record;
+    const rs_rank_record *record = &guest->record;
     return record->compute != RS_COMPUTE_NONE && !record->traced && record->ranks > 1 && lane->index == 0 &&
            guest->running == lane && guest->state == RS_GUEST_STARTED && !guest->parked && !lane->is_open &&
            lane->backlog.length == 0;
@@ -39,7 +39,7 @@ static bool may_overlap(const rs_guest_lane *lane) {
 /* A time after now at which the rank will still be working; or 0, once there is no need to guess. */
 static rs_time still_working_at(rs_guest_lane *lane) {
     rs_guest *guest = lane->guest;
-    const rs_rank_record *record = &guest->channel->record;
+    const rs_rank_record *record = &guest->record;
     rs_time beyond = rs_engine_now(guest->host->engine) + record->idle_gap, reached = 0;
     if (!may_overlap(lane) || beyond >= MIN(record->deadline, RS_TIME_LIMIT - 1)) return 0;
     if (rs_guest_watch(guest, beyond, &reached) != RS_WORKING) return 0;
@@ -90,7 +90,7 @@ void rs_host_give_up_order(rs_host *host) {
     while (host->working.head) stop_waiting_for(host->working.head->data);
 }
 
-void rs_guest_has_posted(rs_guest *guest) {
+void rs_guest_end_silence(rs_guest *guest) {
     guest->silent_since = 0;
     guest->busy_since = 0;
     stop_waiting_for(guest);

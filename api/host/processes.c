@@ -4,6 +4,7 @@
 #include "api/host/processes.h"
 
 #include "api/host/warm_parent.h"
+#include "text/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +17,7 @@
 
 enum { SPARE_DESCRIPTORS = 32, SIGNAL_STATUS = 128 };
 
-static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+static const int fatal_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 struct rs_processes {
     char *const *environment;
@@ -33,14 +34,6 @@ struct rs_processes {
 };
 
 static rs_processes *running;
-
-void *rs_cannot_start(GError **error, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(G_SPAWN_ERROR, G_SPAWN_ERROR_FAILED, format, arguments));
-    va_end(arguments);
-    return NULL;
-}
 
 static _Noreturn void keep(int from_ranksim) {
     prctl(PR_SET_NAME, "rank-keeper");
@@ -67,7 +60,7 @@ static void die_with_ranks(int number) {
         return;
     }
     kill_all(running);
-    if (number != SIGPIPE) (void)!write(STDERR_FILENO, notice, sizeof notice - 1);
+    (void)!write(STDERR_FILENO, notice, sizeof notice - 1);
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -110,12 +103,12 @@ static void take_over_signals(rs_processes *processes) {
 rs_processes *rs_processes_new(int count, char *const *environment, int debugged_rank, GError **error) {
     int most_unheld = allow_descriptors(count);
     if (most_unheld < 1)
-        return rs_cannot_start(error, "a run needs %d open files, more than `ulimit -Hn` allows; raise it",
-                               SPARE_DESCRIPTORS + 2);
+        return rs_refuse_null(error, "a run needs %d open files, more than `ulimit -Hn` allows; raise it",
+                              SPARE_DESCRIPTORS + 2);
     occupy_standard_descriptors();
     int ends[2];
     pid_t keeper = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (keeper < 0) return rs_cannot_start(error, "cannot start a process: %s; see `ulimit -u`", g_strerror(errno));
+    if (keeper < 0) return rs_refuse_null(error, "cannot start a process: %s; see `ulimit -u`", g_strerror(errno));
     if (keeper == 0) {
         close(ends[1]);
         keep(ends[0]);
@@ -239,10 +232,10 @@ const rs_process *rs_processes_start(rs_processes *processes, const rs_rank_comm
     int problem = start(processes, command);
     if (!problem) return &processes->ranks[processes->started - 1];
     bool at_limit = problem == EAGAIN || problem == ENOMEM || problem == EMFILE || problem == ENFILE;
-    return rs_cannot_start(error, "cannot start rank %d, %s: %s; %s", (int)processes->started, command->words[0],
-                           g_strerror(problem),
-                           at_limit ? "use fewer ranks, or raise `ulimit -u` and `ulimit -n`"
-                                    : "name a program that exists and may be run");
+    return rs_refuse_null(error, "cannot start rank %d, %s: %s; %s", (int)processes->started, command->words[0],
+                          g_strerror(problem),
+                          at_limit ? "use fewer ranks, or raise `ulimit -u` and `ulimit -n`"
+                                   : "name a program that exists and may be run");
 }
 
 void rs_processes_free(rs_processes *processes) {

@@ -39,6 +39,3 @@ typedef struct rs_ending {
 } rs_ending;
 
 bool rs_process_has_ended(const rs_process *process, rs_ending *ending);
-
-/** Set @p error to say that a run cannot be started. @return NULL. */
-void *rs_cannot_start(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,6 +1,6 @@
 #include "api/host/shared_memory.h"
 
-#include "api/host/processes.h"
+#include "text/input.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -14,7 +14,11 @@ bool rs_shared_memory_open(rs_shared_memory *memory, int ranks, GError **error) 
                          : MAP_FAILED;
     *memory = (rs_shared_memory){descriptor, channels, bytes, bytes};
     if (channels != MAP_FAILED) return true;
-    rs_cannot_start(error, "cannot make shared memory for %d ranks: %s", ranks, g_strerror(errno));
+    rs_refuse(error, "cannot make shared memory for %d ranks: %s; raise `ulimit %s`, or use fewer ranks", ranks,
+              g_strerror(errno),
+              errno == EFBIG    ? "-f"
+              : errno == EMFILE ? "-n"
+                                : "-v");
     if (descriptor >= 0) close(descriptor);
     return false;
 }

@@ -76,7 +76,8 @@ static void look_for_stranded_stream(const rs_guest *guest, gint64 silence) {
             guest->rank, SECONDS);
 }
 
-static void watch_over(rs_guest *guest, gint64 now) {
+/* @return false once the real time is up. */
+static bool watch_over(rs_guest *guest, gint64 now) {
     rs_host *host = guest->host;
     if (!guest->silent_since) guest->silent_since = now;
     gint64 silence = now - guest->silent_since;
@@ -84,16 +85,18 @@ static void watch_over(rs_guest *guest, gint64 now) {
     if (guest->busy_since) look_for_stranded_stream(guest, silence);
     if (now > host->real_deadline) {
         rs_guest_time_out(guest);
-    } else if (silence > patience_us && now > host->looked_around_at + patience_us) {
+        return false;
+    }
+    if (silence > patience_us && now > host->looked_around_at + patience_us) {
         host->looked_around_at = now;
         look_for_other_failures(guest);
     }
+    return true;
 }
 
 rs_news rs_guest_watch(rs_guest *guest, rs_time beyond, rs_time *reached) {
     rs_signal *posted = &guest->channel->posted;
-    if (has_posted(guest) || (guest->channel->record.spin && rs_signal_watch(posted, guest->consumed)))
-        return RS_POSTED;
+    if (has_posted(guest) || (guest->record.spin && rs_signal_watch(posted, guest->consumed))) return RS_POSTED;
     /* Outside MPI_Init and MPI_Finalize, it is as likely that the process has ended, which raises no signal. */
     bool is_started = guest->state == RS_GUEST_STARTED, is_known_to_work = guest->open_work != NULL;
     int nap = is_started && (is_known_to_work || beyond == RS_NEVER);
@@ -107,10 +110,7 @@ rs_news rs_guest_watch(rs_guest *guest, rs_time beyond, rs_time *reached) {
         if (has_posted(guest)) break;
         nap = rs_guest_forward_output(guest, backlog) ? 0 : CLAMP(2 * nap, 1, LONGEST_NAP_MS);
         if (nap == LONGEST_NAP_MS && guest->rank == 0) rs_output_prompt(&guest->output);
-        if (ended || is_out_of_patience(guest->host)) return RS_NO_NEWS;
-        gint64 now = g_get_monotonic_time();
-        watch_over(guest, now);
-        if (now > guest->host->real_deadline) return RS_NO_NEWS;
+        if (ended || is_out_of_patience(guest->host) || !watch_over(guest, g_get_monotonic_time())) return RS_NO_NEWS;
         if (*reached > beyond) return RS_WORKING;
     }
     return RS_POSTED;

@@ -5,7 +5,6 @@
 #include "api/channel/protocol.h"
 #include "api/loader/loader.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -47,7 +46,7 @@ __attribute__((constructor)) static void fork_ranks(int argc, char **argv, char 
     /* If libc has set this, other constructors may have run too, and started threads. */
     int socket = environ ? -1 : find_socket(environment), descriptors[RS_ORDERED_DESCRIPTORS];
     for (rs_order order; receive(socket, &order, descriptors);) {
-        pid_t child = fork(), answer = child < 0 ? -errno : child;
+        pid_t child = fork();
         for (int i = 0; i < RS_ORDERED_DESCRIPTORS; i++) {
             if (child == 0) dup2(descriptors[i], order.numbers[i]);
             close(descriptors[i]);
@@ -56,7 +55,7 @@ __attribute__((constructor)) static void fork_ranks(int argc, char **argv, char 
             replace_variables(environment, order.variables);
             return;
         }
-        if (write(socket, &answer, sizeof answer) < 0) break;
+        if (write(socket, &child, sizeof child) < 0) break;
     }
     _exit(EXIT_SUCCESS);
 }

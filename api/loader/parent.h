@@ -1,5 +1,5 @@
 /* What ranksim and a warm parent agree on. The parent is a program that has been loaded but not begun, and forks a rank
- * for each order that comes over its socket. It answers with the pid, or with minus the errno. */
+ * for each order that comes over its socket. It answers with the pid, or with -1. */
 #pragma once
 
 /* Its RS_CHANNEL_VARIABLE is this and then the socket. No real protocol is 0, so it cannot run on as a rank. */

@@ -13,6 +13,7 @@ enum { POLLS_TO_CALIBRATE = 16 };
 
 static rs_inheritance attachment;
 static bool looked, has_been_away;
+static rs_boundary watched = RS_AT_CALL;
 static int64_t returned_at, fastest_poll; /* real nanoseconds */
 
 static void attach(void) {
@@ -30,7 +31,9 @@ static void attach(void) {
     if (fcntl(attachment.memory, F_GET_SEALS) < 0) return; /* the variable has outlived the descriptor */
     void *mapped =
         mmap(NULL, RS_CHANNEL_STRIDE, PROT_READ | PROT_WRITE, MAP_SHARED, attachment.memory, rank * RS_CHANNEL_STRIDE);
-    if (mapped != MAP_FAILED) attachment.channel = mapped;
+    if (mapped == MAP_FAILED) return;
+    attachment.channel = mapped;
+    attachment.record = attachment.channel->record;
 }
 
 /* Another library's constructor may want the time before ours has run. */
@@ -74,12 +77,17 @@ bool rs_claim_channel(void) {
 
 /* Asking costs a system call, but so does writing: if the program has been away for much less than that, it cannot
  * have written. Real time decides only whether we ask, never the answer. */
-void rs_note_arrival(void) {
-    if (!has_been_away) has_been_away = rs_real_nanoseconds(CLOCK_MONOTONIC) - returned_at >= fastest_poll / 2;
+void rs_note_arrival(rs_boundary where) {
+    if (where & watched && !has_been_away)
+        has_been_away = rs_real_nanoseconds(CLOCK_MONOTONIC) - returned_at >= fastest_poll / 2;
 }
 
-void rs_note_return(void) {
-    if (!has_been_away) returned_at = rs_real_nanoseconds(CLOCK_MONOTONIC);
+void rs_expect_writes_in_calls(void) {
+    watched = RS_AT_REQUEST;
+}
+
+void rs_note_return(rs_boundary where) {
+    if (where & watched && !has_been_away) returned_at = rs_real_nanoseconds(CLOCK_MONOTONIC);
 }
 
 bool rs_has_written(void) {

@@ -7,7 +7,8 @@
 #include <poll.h>
 
 typedef struct rs_inheritance {
-    rs_channel *channel; /* NULL if ranksim did not start the process */
+    rs_channel *channel;   /* NULL if ranksim did not start the process */
+    rs_rank_record record; /* a copy, which is further from any stray pointer */
     int memory;
     struct pollfd output[2];
 } rs_inheritance;
@@ -17,9 +18,12 @@ const rs_inheritance *rs_attached(void);
 /** @return false if another process has claimed it. */
 bool rs_claim_channel(void);
 
-/** Code that may write runs between these two. */
-void rs_note_return(void);
-void rs_note_arrival(void);
+/* Code that may write runs between a return and an arrival. At first only the program's does, outside its calls; once
+ * writes are expected within them, anything does but our own requests. */
+typedef enum rs_boundary { RS_AT_CALL = 1, RS_AT_REQUEST = 2, RS_AT_EITHER = 3 } rs_boundary;
+void rs_note_return(rs_boundary where);
+void rs_note_arrival(rs_boundary where);
+void rs_expect_writes_in_calls(void);
 
 /** Whether such code has written anything that the host has not read. */
 bool rs_has_written(void);

@@ -30,7 +30,6 @@ static struct {
     uint32_t used, answers;
     uint64_t note_bytes; /* sent ahead of the request that is being made */
     bool direct, mid_request, has_run_alone, stays, has_finalized;
-    bool writes_in_calls;
     _Atomic bool read_clock;
     int held_back, alone, queued, libraries;
     rs_completion *completions;
@@ -44,8 +43,7 @@ int64_t rs_signal_clock(void) {
 }
 
 const rs_rank_record *rs_client_record(void) {
-    const rs_channel *channel = rs_attached()->channel;
-    return channel ? &channel->record : NULL;
+    return rs_attached()->channel ? &rs_attached()->record : NULL;
 }
 
 rs_work_gauge *rs_client_gauge(void) {
@@ -65,7 +63,7 @@ void rs_client_set_call(const char *call) {
 }
 
 void rs_client_expect_writes(void) {
-    client.writes_in_calls = true;
+    rs_expect_writes_in_calls();
 }
 
 /* A stream runs inside one of the program's calls, and may be left in the middle of its own. */
@@ -77,7 +75,7 @@ void rs_client_enter(const char *call) {
     if (!is_on_stream() && depth++ == 0) {
         while (atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) sched_yield();
         rs_clock_pause();
-        if (!client.writes_in_calls) rs_note_arrival();
+        rs_note_arrival(RS_AT_CALL);
     }
     client.call = call;
 }
@@ -87,14 +85,21 @@ void rs_client_leave(const char *outer_call) {
         if (outer_call) client.call = outer_call;
         return;
     }
-    if (!client.writes_in_calls) rs_note_return();
+    rs_note_return(RS_AT_CALL);
     rs_clock_resume();
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }
 
+/* The record at the end of the buffer is complete. */
+static void seal_record(uint32_t bytes) {
+    rs_request *record = (rs_request *)(client.channel->buffer + client.used);
+    record->seal = rs_record_seal(record, bytes, client.used, client.answers);
+    client.used += bytes;
+}
+
 static void append(const rs_request *request) {
     memcpy(client.channel->buffer + client.used, request, sizeof *request);
-    client.used += sizeof *request;
+    seal_record(sizeof *request);
     rs_signal_raise(&client.channel->posted, client.used);
 }
 
@@ -121,8 +126,11 @@ bool rs_client_next_completion(rs_completion *completion) {
 
 static const rs_answer *park(void) {
     rs_channel *channel = client.channel;
-    while (!rs_signal_wait(&channel->answered, client.answers, channel->record.spin ? SPINS : 0, -1)) continue;
-    client.answers++;
+    while (!rs_signal_wait(&channel->answered, client.answers, rs_client_record()->spin ? SPINS : 0, -1)) continue;
+    if (atomic_load(&channel->answered.value) != ++client.answers) {
+        fprintf(stderr, "ranksim: rank %d " RS_CHANNEL_OVERWRITTEN "\n", rs_client_record()->rank);
+        _exit(EXIT_FAILURE);
+    }
     client.used = 0;
     for (const char *at = channel->buffer, *end = at + channel->answer.length; at < end;) {
         const rs_reply *reply = (const rs_reply *)at;
@@ -153,7 +161,7 @@ static uint32_t room(void) {
 static void begin_request(void) {
     if (client.mid_request) return;
     client.mid_request = true;
-    if (client.writes_in_calls) rs_note_arrival();
+    rs_note_arrival(RS_AT_REQUEST);
     if (rs_has_written()) flush();
     rs_span notes = rs_take_notes();
     if ((client.note_bytes = notes.bytes) > 0) rs_client_upload(notes.address, notes.bytes);
@@ -168,7 +176,7 @@ void rs_client_upload(const void *data, uint64_t bytes) {
         char *at = client.channel->buffer + client.used;
         memcpy(at, &header, RS_DATA_HEADER_BYTES);
         memcpy(at + RS_DATA_HEADER_BYTES, next, header.length);
-        client.used += RS_DATA_HEADER_BYTES + (uint32_t)rs_padded(header.length);
+        seal_record(RS_DATA_HEADER_BYTES + (uint32_t)rs_padded(header.length));
         next += header.length;
         bytes -= header.length;
     }
@@ -228,7 +236,7 @@ rs_answer rs_client_ask(rs_request *request) {
     rs_answer answer = rs_strand_hand_over(await_answer());
     client.call = call;
     rs_clock_reach(answer.clock);
-    if (client.writes_in_calls) rs_note_return();
+    rs_note_return(RS_AT_REQUEST);
     return answer;
 }
 
@@ -236,7 +244,7 @@ static void post_and_go_on(rs_request *request, rs_time cost) {
     request->parks = false;
     post(request);
     rs_clock_spend(cost);
-    if (client.writes_in_calls) rs_note_return();
+    rs_note_return(RS_AT_REQUEST);
 }
 
 void rs_client_post(rs_request *request, rs_time cost) {
@@ -268,12 +276,12 @@ void rs_client_take_turn(void) {
 void rs_client_tick(bool park) {
     if (!client.channel || atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) return;
     depth++; /* an errand may make calls */
-    rs_note_arrival();
+    rs_note_arrival(RS_AT_EITHER);
     if (park)
         rs_client_ask(&(rs_request){.kind = RS_REQUEST_TICK});
     else
         rs_client_post(&(rs_request){.kind = RS_REQUEST_TICK}, 0);
-    rs_note_return();
+    rs_note_return(RS_AT_EITHER);
     depth--;
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }
@@ -315,6 +323,7 @@ void rs_client_start(rs_api api) {
     rs_request request = {.kind = RS_REQUEST_START,
                           .api = api,
                           .input = {is_under_valgrind() ? NULL : &client.used, sizeof client.used},
+                          .pid = getpid(),
                           .counted = rs_clock_has_counted()};
     client.direct = rs_client_ask(&request).direct;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* no sooner, since a warm parent ends once all ranks have been started */
@@ -326,7 +335,7 @@ static void wait_for_the_end(void) {
                                 .counted = rs_clock_has_counted(),
                                 .declares_work = rs_has_declared_work(),
                                 .shares_memory = client.has_run_alone});
-    client.channel->gauge.serial = 0;
+    client.channel->gauge.seal = 0;
     client.channel = NULL;
 }
 

@@ -62,7 +62,7 @@ static void set_gauge(void) {
 
 void rs_clock_pause(void) {
     keeps_time();
-    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->serial, 0, memory_order_relaxed);
+    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->seal, 0, memory_order_relaxed);
     rs_clock_spend(rs_work_take());
     rs_clock_reach(thread.seen);
     thread.keeps_time = thread.paused = true;
@@ -77,7 +77,7 @@ void rs_clock_resume(void) {
 
 rs_clock_state rs_clock_lend(void) {
     rs_clock_state state = {rs_clock_now(), thread.paused};
-    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->serial, 0, memory_order_relaxed);
+    if (rs_client_gauge()) atomic_store_explicit(&rs_client_gauge()->seal, 0, memory_order_relaxed);
     atomic_store_explicit(&now, 0, memory_order_relaxed);
     thread.paused = true;
     return state;

@@ -55,14 +55,13 @@ void rs_work_discard(void) {
 }
 
 void rs_work_set_gauge(rs_work_gauge *gauge, rs_time clock, bool shared) {
-    static uint64_t serial;
     const rs_rank_record *record = rs_client_record();
     if (record->compute == RS_COMPUTE_NONE) return;
     bool measured = record->compute == RS_COMPUTE_MEASURED;
-    atomic_store_explicit(&gauge->serial, 0, memory_order_relaxed);
+    atomic_store_explicit(&gauge->seal, 0, memory_order_relaxed);
     atomic_thread_fence(memory_order_release);
     gauge->start = (rs_work_reading){
         (void *)rs_thread_word(RS_COUNTER_OFFSET), (uint64_t)(measured ? mark.all + reading_cost : mark.own), clock,
         record->work_time * record->pace.slowdown / (measured || shared ? record->cores : 1)};
-    atomic_store_explicit(&gauge->serial, ++serial, memory_order_release);
+    atomic_store_explicit(&gauge->seal, rs_seal(0, &gauge->start, sizeof gauge->start), memory_order_release);
 }

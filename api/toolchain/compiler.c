@@ -1,7 +1,7 @@
 #include "api/toolchain/compiler.h"
 
 #include "api/channel/record.h"
-#include "api/host/processes.h"
+#include "text/input.h"
 #include "text/installed.h"
 
 #include <stdlib.h>
@@ -66,12 +66,12 @@ static gboolean any_matches(char *const *arguments, const char *pattern) {
 static gboolean check_arguments(char *const *arguments, unsigned with, GError **error) {
     for (char *const *word = arguments; *word && !*error; word++) {
         if (strcmp(*word, "-static") == 0)
-            rs_cannot_start(error, "-static: ranksim's MPI library is a shared one; leave this flag out");
+            rs_refuse(error, "-static: ranksim's MPI library is a shared one; leave this flag out");
         if (with & RS_WITH_CUDA &&
             g_regex_match_simple("^-l(cu(blas|dnn|fft|rand|solver|sparse|tensor)|nvrtc|npp)", *word, G_REGEX_RAW, 0))
-            rs_cannot_start(
-                error, "%s: ranksim does not implement this library; its page gpu.md lists what CUDA programs can use",
-                *word);
+            rs_refuse(error,
+                      "%s: ranksim does not implement this library; its page gpu.md lists what CUDA programs can use",
+                      *word);
     }
     return !*error;
 }

@@ -1,7 +1,7 @@
 #include "api/toolchain/cuda_sources.h"
 
-#include "api/host/processes.h"
 #include "api/translator/translator.h"
+#include "text/input.h"
 #include "text/words.h"
 
 #include <glib/gstdio.h>
@@ -96,7 +96,7 @@ static int run(GStrvBuilder *builder, GError **error) {
     int status = 0;
     if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, NULL, NULL,
                       &status, NULL))
-        rs_cannot_start(error, "cannot run the compiler %s; install it, or name another in RANKSIM_CXX", command[0]);
+        rs_refuse(error, "cannot run the compiler %s; install it, or name another in RANKSIM_CXX", command[0]);
     return *error || !WIFEXITED(status) ? 1 : WEXITSTATUS(status);
 }
 

@@ -1,7 +1,8 @@
 /* A compiled Fortran module suits only one version of one compiler, so it is made when it is first needed, and kept in
  * the user's cache under a hash of both the compiler and the source. */
-#include "api/host/processes.h"
 #include "api/toolchain/compiler.h"
+#include "text/input.h"
+#include "text/whole_file.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -19,10 +20,10 @@ static char *run(char *const *compiler, const char *const *arguments, const char
     int status = 0;
     if (!g_spawn_sync(folder, (char **)command->pdata, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &errors, &status,
                       NULL))
-        return rs_cannot_start(error, "cannot run the compiler %s; install it, or name another in RANKSIM_FC",
-                               compiler[0]);
+        return rs_refuse_null(error, "cannot run the compiler %s; install it, or name another in RANKSIM_FC",
+                              compiler[0]);
     if (status != 0)
-        return rs_cannot_start(error, "%s cannot compile the module `mpi`:\n%s", compiler[0], g_strchomp(errors));
+        return rs_refuse_null(error, "%s cannot compile the module `mpi`:\n%s", compiler[0], g_strchomp(errors));
     return g_steal_pointer(&output);
 }
 
@@ -41,16 +42,7 @@ static char *find_cache(GError **error) {
     struct stat facts;
     if (g_mkdir_with_parents(spare, 0700) == 0 && lstat(spare, &facts) == 0 && facts.st_uid == getuid())
         return g_steal_pointer(&spare);
-    return rs_cannot_start(error, "cannot write to %s; set XDG_CACHE_HOME to a folder of your own", in_home);
-}
-
-static void remove_folder(const char *folder) {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        g_autofree char *file = g_build_filename(folder, name, NULL);
-        g_unlink(file);
-    }
-    g_rmdir(folder);
+    return rs_refuse_null(error, "cannot write to %s; set XDG_CACHE_HOME to a folder of your own", in_home);
 }
 
 char *rs_fortran_module_folder(char *const *compiler, const char *headers, GError **error) {
@@ -62,8 +54,8 @@ char *rs_fortran_module_folder(char *const *compiler, const char *headers, GErro
 
     /* Under another name until it is whole, since a parallel make gets here many times at once. */
     g_autofree char *draft = g_strconcat(folder, ".XXXXXX", NULL);
-    if (!g_mkdtemp(draft)) return rs_cannot_start(error, "cannot write to %s: %s", cache, g_strerror(errno));
+    if (!g_mkdtemp(draft)) return rs_refuse_null(error, "cannot write to %s: %s", cache, g_strerror(errno));
     g_autofree char *output = run(compiler, (const char *const[]){"-c", source, NULL}, draft, error);
-    if (!output || g_rename(draft, folder) != 0) remove_folder(draft);
+    if (!output || g_rename(draft, folder) != 0) rs_remove_folder(draft);
     return output ? g_steal_pointer(&folder) : NULL;
 }

@@ -1,7 +1,7 @@
 #include "api/toolchain/inspection.h"
 
-#include "api/host/processes.h"
 #include "api/loader/loader.h"
+#include "text/input.h"
 
 #include <elf.h>
 #include <string.h>
@@ -116,6 +116,6 @@ gboolean rs_inspect_program(const char *name, rs_inspection *found, GError **err
         mapped ? find_fault((image){g_mapped_file_get_contents(mapped), g_mapped_file_get_length(mapped)},
                             facts.st_mode, found)
                : NULL;
-    if (fault) rs_cannot_start(error, "%s %s", name, fault);
+    if (fault) rs_refuse(error, "%s %s", name, fault);
     return !fault;
 }

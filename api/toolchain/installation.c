@@ -1,7 +1,7 @@
 #include "api/toolchain/installation.h"
 
-#include "api/host/processes.h"
 #include "api/loader/loader.h"
+#include "text/input.h"
 #include "text/installed.h"
 
 #include <string.h>
@@ -15,8 +15,7 @@ static GStrv add_to_list(GStrv environment, const char *name, const char *separa
 GStrv rs_environment_for_ranks(GStrv environment, GError **error) {
     g_autofree char *folder = rs_installed_folder("lib/ranksim", RS_LOADER_LIBRARY, error);
     if (folder && strchr(folder, ':'))
-        rs_cannot_start(error, "the dynamic loader cannot use %s, because of its colon; move ranksim elsewhere",
-                        folder);
+        rs_refuse(error, "the dynamic loader cannot use %s, because of its colon; move ranksim elsewhere", folder);
     if (!folder || strchr(folder, ':')) {
         g_strfreev(environment);
         return NULL;
@@ -26,7 +25,6 @@ GStrv rs_environment_for_ranks(GStrv environment, GError **error) {
     environment = add_to_list(environment, "LD_AUDIT", ":", loader);
 #ifdef RS_SANITIZER_RUNTIME
     environment = add_to_list(environment, "LD_PRELOAD", ":", RS_SANITIZER_RUNTIME);
-    environment = add_to_list(environment, "ASAN_OPTIONS", ":", "detect_leaks=0"); /* they are the program's */
 #endif
     /* By its bare name, which the loader resolves, since this list cannot hold a space. */
     environment = add_to_list(environment, "LD_PRELOAD", ":", RS_RANK_LIBRARY);
@@ -40,5 +38,5 @@ GStrv rs_command_from_variable(const char *name, const char *usual, GError **err
     const char *given = g_getenv(name);
     GStrv words = NULL;
     if (g_shell_parse_argv(given ? given : usual, NULL, &words, NULL)) return words;
-    return rs_cannot_start(error, "%s is \"%s\", which is not a command; set it to one such as %s", name, given, usual);
+    return rs_refuse_null(error, "%s is \"%s\", which is not a command; set it to one such as %s", name, given, usual);
 }

@@ -1,6 +1,6 @@
 #include "api/toolchain/nvcc_flags.h"
 
-#include "api/host/processes.h"
+#include "text/input.h"
 #include "text/words.h"
 
 #include <string.h>
@@ -84,13 +84,13 @@ GStrv rs_translate_nvcc_flags(char *const *arguments, char **host_compiler, GErr
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (char *const *word = arguments; *word; word++) {
         const struct flag *flag = find_flag(*word);
-        if (flag && flag->action == REFUSED) return rs_cannot_start(error, "%s: %s", *word, flag->instead);
+        if (flag && flag->action == REFUSED) return rs_refuse_null(error, "%s: %s", *word, flag->instead);
         if (!flag || flag->action == SWITCH) {
             add_items(words, "", flag ? flag->instead : *word, flag ? " " : "");
             continue;
         }
         const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
-        if (!value) return rs_cannot_start(error, "%s needs a value", *word);
+        if (!value) return rs_refuse_null(error, "%s needs a value", *word);
         word += value == word[1];
         if (flag->action == PREFIX || flag->action == WHOLE)
             add_items(words, flag->instead, value,

@@ -1,10 +1,10 @@
 #include "api/translator/translator.h"
 
-#include "api/host/processes.h"
+#include "text/input.h"
 
 static gboolean refuse(const rs_tokens *tokens, const rs_token *token, const char *what, GError **error) {
     g_autofree char *place = rs_token_place(tokens, token);
-    rs_cannot_start(error, "%s: %s", place, what);
+    rs_refuse(error, "%s: %s", place, what);
     return FALSE;
 }
 

@@ -243,6 +243,17 @@ static void skip_rounds(void *argument) {
     self->at.round += steady->skipped - 1;
 }
 
+static const double most_messages = 1e9;
+
+static void refuse_if_too_many(const execution *shared, rs_collective_kind kind, int members, double messages) {
+    if (messages > most_messages)
+        rs_engine_fail(shared->machine->engine, RS_EXIT_BAD_INPUT,
+                       "%s by %s on %d ranks takes about %.1e messages, over the limit of %.0e; use fewer ranks%s or "
+                       "another --algorithm",
+                       rs_collective_names[kind], shared->algorithm->name, members, messages, most_messages,
+                       kind == RS_ALLTOALL && !shared->machine->options.rough ? ", --rough," : ",");
+}
+
 /* @return whether the member skips ahead from here. */
 static bool skips(member *self) {
     execution *shared = self->execution;
@@ -257,6 +268,8 @@ static bool skips(member *self) {
                       (rs_disturbance){machine->messages - shared->messages,
                                        machine->messages_in_flight != shared->messages_in_flight,
                                        shared->last_join - shared->first_join});
+    if (rs_steady_is_hopeless(*steady))
+        refuse_if_too_many(shared, self->op->collective_kind, team->size, (double)self->rounds * team->size);
     if (!(*steady)->skipped || self->at.round != (*steady)->skip_from) return false;
     rs_engine_schedule(self->op->lane, self->op->path.end, skip_rounds, self);
     return true;
@@ -309,17 +322,6 @@ static double estimate_messages(execution *shared, rs_call call) {
     return each * call.size;
 }
 
-static void refuse_if_endless(execution *shared, const rs_call *call) {
-    static const double most_messages = 1e9;
-    double messages = (double)call->size * call->size > most_messages / 2 ? estimate_messages(shared, *call) : 0;
-    if (messages > most_messages)
-        rs_engine_fail(shared->machine->engine, RS_EXIT_BAD_INPUT,
-                       "%s by %s on %d ranks takes about %.1e messages, over the limit of %.0e; use fewer ranks%s or "
-                       "another --algorithm",
-                       rs_collective_names[call->kind], shared->algorithm->name, call->size, messages, most_messages,
-                       call->kind == RS_ALLTOALL && !shared->machine->options.rough ? ", --rough," : ",");
-}
-
 static void join(rs_carrier *carrier, rs_op *op) {
     execution *shared = (execution *)carrier;
     member *self = &shared->members[op->member];
@@ -349,6 +351,7 @@ rs_carrier *rs_execution_new(rs_machine *machine, const rs_op *first, const rs_a
     shared->layout = rs_layout_of(machine, first->group);
     shared->first_join = first->path.end;
     rs_call call = rs_call_of(first, shared->layout);
-    refuse_if_endless(shared, &call);
+    if ((double)call.size * call.size > most_messages / 2)
+        refuse_if_too_many(shared, call.kind, call.size, estimate_messages(shared, call));
     return &shared->carrier;
 }

@@ -60,6 +60,11 @@ void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_dis
         decide(steady, checkpoint, round / steady->window / 3, disturbance.lateness);
 }
 
+bool rs_steady_is_hopeless(const rs_steady *steady) {
+    enum { PATIENCE = 32 };
+    return !steady->skipped && steady->furthest > PATIENCE * MAX(steady->window, steady->seats);
+}
+
 rs_time rs_steady_skip(const rs_steady *steady, rs_path *path) {
     rs_time start = path->end, duration = rs_time_ceil(steady->pace * steady->skipped);
     double total = 0, so_far = 0;

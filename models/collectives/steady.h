@@ -36,5 +36,8 @@ rs_steady *rs_steady_new(int members, int rounds, int period, int seats);
 /** A member enters @p round, after @p path. */
 void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_disturbance disturbance);
 
+/** Whether it has gone on for many times as long as a ring takes to settle, and has not. */
+bool rs_steady_is_hopeless(const rs_steady *steady);
+
 /** Spend the time of the skipped rounds. @return that time. */
 rs_time rs_steady_skip(const rs_steady *steady, rs_path *path);

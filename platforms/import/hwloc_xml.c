@@ -30,10 +30,9 @@ char *rs_describe_this_machine(GError **error) {
 #else
 
 char *rs_describe_this_machine(GError **error) {
-    rs_refuse(
+    return rs_refuse_null(
         error,
         "ranksim was built without hwloc; build with libhwloc-dev, or import the file that `lstopo node.xml` writes");
-    return NULL;
 }
 
 #endif

@@ -147,6 +147,5 @@ cJSON *rs_parse_platform(const char *text, char *origin, GError **error) {
     g_autoptr(GPtrArray) assumptions = g_ptr_array_new_with_free_func(g_free);
     if (is_in_format(text, &rs_simgrid_xml_format))
         return import((char *[]){origin, NULL}, text, NULL, assumptions, error);
-    rs_refuse(error, "%s: is XML, but no SimGrid platform; try `ranksim platform import` on it", origin);
-    return NULL;
+    return rs_refuse_null(error, "%s: is XML, but no SimGrid platform; try `ranksim platform import` on it", origin);
 }

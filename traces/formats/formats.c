@@ -93,18 +93,16 @@ static const rs_format *choose_format(const char *name, GPtrArray *paths, GError
         if ((found[i] = recognise(paths->pdata[i], error)) < 0) return NULL;
         best = MIN(best, found[i]);
     }
-    if (best == UNKNOWN) {
-        rs_refuse(error,
-                  "%s: %s no trace that ranksim knows; it reads its own, OTF2 (the .otf2 file), PyTorch's profiler, "
-                  "Chakra, GOAL, SimGrid's time-independent traces, and training steps",
-                  name, g_file_test(name, G_FILE_TEST_IS_REGULAR) ? "is empty, or is" : "has");
-        return NULL;
-    }
+    if (best == UNKNOWN)
+        return rs_refuse_null(
+            error,
+            "%s: %s no trace that ranksim knows; it reads its own, OTF2 (the .otf2 file), PyTorch's profiler, "
+            "Chakra, GOAL, SimGrid's time-independent traces, and training steps",
+            name, g_file_test(name, G_FILE_TEST_IS_REGULAR) ? "is empty, or is" : "has");
     for (guint i = paths->len; i-- > 0;)
         if (found[i] != best) g_ptr_array_remove_index(paths, i);
     if (paths->len == 1 || formats[best]->has_several_files) return formats[best];
-    rs_refuse(error, "%s: has %u traces; name one, such as %s", name, paths->len, (char *)paths->pdata[0]);
-    return NULL;
+    return rs_refuse_null(error, "%s: has %u traces; name one, such as %s", name, paths->len, (char *)paths->pdata[0]);
 }
 
 static int unzip(rs_source *source, GError **error) {
@@ -148,11 +146,10 @@ rs_trace *rs_trace_open(rs_trace_request request, GError **error) {
     g_autoptr(rs_trace) trace =
         format->convert ? convert(format, request, paths, error) : open_compact(paths->pdata[0], error);
     if (!trace || !request.ranks || request.ranks == trace->catalogue->ranks) return g_steal_pointer(&trace);
-    rs_refuse(
+    return rs_refuse_null(
         error,
         "-np is %d, but %s has %d ranks; leave it out, since only one rank's PyTorch or Chakra file can be scaled",
         request.ranks, request.name, trace->catalogue->ranks);
-    return NULL;
 }
 
 void rs_note_rank_file(rs_conversion *job, int rank, const char *path) {

@@ -68,12 +68,11 @@ static rs_source *open_rank(const recording *self, int rank, rs_spool_header *he
         rs_source_skip(source, sizeof *header);
         return g_steal_pointer(&source);
     }
-    rs_refuse(
+    return rs_refuse_null(
         error,
         "rank %d left no recording; the program must call MPI_Init of MPICH or Open MPI, linked dynamically, and every "
         "node must get LD_PRELOAD and " RS_SPOOL_VARIABLE " and see this folder",
         rank);
-    return NULL;
 }
 
 /* The clocks of two nodes differ, so each node's first rank to leave MPI_Init starts the time. */
@@ -144,10 +143,8 @@ static gboolean convert_rank(recording *self, int number, GError **error) {
 
 rs_trace *rs_trace_from_spool(const char *folder, const char *name, GError **error) {
     g_autofree char *clash = g_build_filename(folder, RS_SPOOL_CLASH, NULL);
-    if (g_file_test(clash, G_FILE_TEST_EXISTS)) {
-        rs_refuse(error, "the command started more than one MPI job; record one at a time");
-        return NULL;
-    }
+    if (g_file_test(clash, G_FILE_TEST_EXISTS))
+        return rs_refuse_null(error, "the command started more than one MPI job; record one at a time");
     g_autoptr(rs_trace_writer) writer = rs_trace_writer_new(name, error);
     g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(int64_t)), locks = rs_locks_new();
     recording self = {folder, writer, starts, locks, {0}};

@@ -247,11 +247,9 @@ rs_otf2_archive *rs_otf2_open(const char *path, const char *name, GError **error
                               .processes = new_table(NULL),
                               .tree_nodes = new_table(NULL),
                               .world = g_array_new(FALSE, FALSE, sizeof(uint64_t))};
-    if (!self->reader || OTF2_Reader_SetSerialCollectiveCallbacks(self->reader) != OTF2_SUCCESS) {
-        rs_refuse(error, "%s: cannot be opened as OTF2 (%s); it must be whole, and named NAME.otf2", name,
-                  rs_otf2_complaint());
-        return NULL;
-    }
+    if (!self->reader || OTF2_Reader_SetSerialCollectiveCallbacks(self->reader) != OTF2_SUCCESS)
+        return rs_refuse_null(error, "%s: cannot be opened as OTF2 (%s); it must be whole, and named NAME.otf2", name,
+                              rs_otf2_complaint());
     return read_definitions(self, error) && find_ranks(self, error) && read_local_definitions(self, error)
                ? g_steal_pointer(&self)
                : NULL;

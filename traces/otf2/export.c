@@ -186,10 +186,7 @@ rs_timeline *rs_otf2_timeline(const char *path, int ranks, const int *nodes, GEr
                                 ? OTF2_Archive_Open(draft, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
                                                     definition_bytes, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)
                                 : NULL;
-    if (!archive) {
-        rs_refuse(error, "%s: cannot be written: %s", path, g_strerror(errno));
-        return NULL;
-    }
+    if (!archive) return rs_refuse_null(error, "%s: cannot be written: %s", path, g_strerror(errno));
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
     OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);

@@ -183,10 +183,8 @@ rs_kineto *rs_kineto_read(const char *path, rs_catalogue *catalogue, GError **er
     if (!source || !rs_json_open(source, '{', error)) return NULL;
     while (rs_json_has_more(source, '}', error) && read_member(&self, error)) continue;
     if (*error || !rs_source_check(source, error)) return NULL;
-    if (profile->streams == 0) {
-        rs_refuse(error, "%s: has no GPU work; profile with ProfilerActivity.CUDA as well", path);
-        return NULL;
-    }
+    if (profile->streams == 0)
+        return rs_refuse_null(error, "%s: has no GPU work; profile with ProfilerActivity.CUDA as well", path);
     rs_kineto_order(profile, launches, exchange_calls);
     return g_steal_pointer(&profile);
 }
