@@ -71,8 +71,7 @@ gboolean rs_run_jobs(const rs_jobs *jobs, GError **error) {
         for (; started < jobs->count && busy < most && hire(jobs, started, &workers[busy], &pipes[busy]); started++)
             busy++;
         if (busy == 0)
-            return rs_refuse(error, "cannot start a process: %s; raise the limits that `ulimit -a` shows",
-                             g_strerror(errno));
+            return rs_refuse(error, "cannot start a process: %s; raise `ulimit -u` and `ulimit -n`", g_strerror(errno));
         rs_progress("ranksim: %d of %d %s done", started - busy, jobs->count, jobs->noun);
         if (poll(pipes, (nfds_t)busy, PROGRESS_MILLISECONDS) <= 0) continue;
         for (int i = busy; i-- > 0;) {

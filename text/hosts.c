@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 127, MOST_HOSTS = 1 << 21, MOST_RANKS = 1 << 22 };
+enum { LONGEST_NAME = 127, MOST_RANGES = 8, MOST_HOSTS = 1 << 21, MOST_RANKS = 1 << 22 };
 
 static void clear_entry(void *entry) {
     g_free(((rs_host_entry *)entry)->name);
@@ -66,6 +66,10 @@ static gboolean add_item(GArray *hosts, char *item, int slots, GError **error) {
         *colon = '\0';
         if (!parse_slots(colon + 1, &slots, error)) return FALSE;
     }
+    int ranges = 0;
+    for (const char *letter = item; *letter; letter++) ranges += *letter == '[';
+    if (ranges > MOST_RANGES)
+        return rs_refuse(error, "\"%.40s\" has over %d ranges, which is the limit", item, MOST_RANGES);
     return add_expanded(hosts, item, slots, error);
 }
 

@@ -27,13 +27,19 @@ static bool transfer(const rs_guest *guest, const rs_span *spans, size_t count, 
     return true;
 }
 
+/* After a failed transfer. A process has lost its memory some time before it is seen to have ended. */
+static void look_for_death(rs_guest *guest) {
+    bool is_dying = errno == ESRCH;
+    if (errno == EFAULT) return;
+    while ((is_dying || !guest->parked) && rs_guest_next_request(guest) &&
+           guest->latest.request.kind != RS_REQUEST_ABORT)
+        continue;
+    rs_guest_judge_ending(guest);
+}
+
 /* The address is left out, since it differs from run to run. */
 static void fail_transfer(rs_guest *guest, const char *call, const char *which) {
-    if (errno != EFAULT) {
-        while (!guest->parked && rs_guest_next_request(guest) && guest->latest.request.kind != RS_REQUEST_ABORT)
-            continue;
-        rs_guest_judge_ending(guest);
-    }
+    look_for_death(guest);
     rs_guest_fail(guest, RS_EXIT_FAILURE,
                   "%s: the %s buffer is not all valid memory; check the pointer and the count, "
                   "and that the buffer outlives the operation",
@@ -61,7 +67,11 @@ void rs_guest_write(rs_guest *guest, const char *call, rs_span to, const void *f
 }
 
 bool rs_guest_reach_window(rs_guest *guest, const rs_span *spans, size_t count, char *ours, bool writing) {
-    if (guest->direct) return transfer(guest, spans, count, ours, writing);
+    if (guest->direct) {
+        bool reached = transfer(guest, spans, count, ours, writing);
+        if (!reached) look_for_death(guest);
+        return reached;
+    }
     for (size_t i = 0; i < count; ours += spans[i++].bytes) {
         if (writing)
             write_by_replies(guest, spans[i], ours);

@@ -15,7 +15,7 @@ _ranksim_words() {
     -*) printf '%s\n' "$help" --help | tr ', ' '\n' | grep '^-' ;;
     *:--platform | *:--base | *:platform:show | *:platform:check | *:platform:dump | *:platform:export)
         ranksim platform list | cut -d " " -f 1 ;;
-    *:--algorithm) ranksim explain "${2:-allreduce}" --json - | sed -n 's/^ *"algorithm": "\(.*\)",$/\1/p' ;;
+    *:--algorithm) ranksim explain "${2:-allreduce}" --json - | sed -n 's/^ *"name": "\(.*\)",$/\1/p' ;;
     *:predict:predict | *:explain:explain | *:sweep:predict)
         echo sendrecv barrier bcast scatter gather allgather alltoall reduce allreduce reduce-scatter scan exscan ;;
     *:platform:platform) echo list show check dump schema import export ;;

@@ -1,7 +1,7 @@
 /* A submission is built in a fresh copy of the lab, with only the files to hand in taken from it. Its own instructions
  * take no simulated time, so neither the compiler nor the processor can change a grade. */
-#include "scenario/errand.h"
 #include "scenario/lab/lab.h"
+#include "scenario/subcommand.h"
 #include "scenario/workers.h"
 #include "text/input.h"
 #include "text/whole_file.h"
@@ -16,14 +16,15 @@ typedef struct cohort {
     cJSON **grades;
 } cohort;
 
-static rs_errand_outcome run_in(const rs_lab *lab, const char *folder, const char *command, const char *option,
-                                char **arguments) {
+static rs_subcommand_outcome run_in(const rs_lab *lab, const char *folder, const char *command, const char *option,
+                                    char **arguments) {
     guint count = g_strv_length(arguments);
     g_autofree char **words = g_new0(char *, count + 3);
     words[0] = (char *)command;
     words[1] = (char *)option;
     memcpy(words + 2, arguments, count * sizeof *words);
-    return rs_run_errand(&(rs_errand){words, folder, strcmp(command, "run") == 0, lab->most_seconds, lab->most_bytes});
+    return rs_run_subcommand(
+        &(rs_subcommand){words, folder, strcmp(command, "run") == 0, lab->most_seconds, lab->most_bytes});
 }
 
 /* @return why it cannot be run, or NULL. */
@@ -38,7 +39,7 @@ static char *build(const rs_lab *lab, const char *submission, const char *folder
         if ((text = rs_read_text(from, &error))) g_file_set_contents(to, text, -1, &error);
     }
     if (error) return g_utf8_make_valid(error->message, -1);
-    g_auto(rs_errand_outcome) outcome = run_in(lab, folder, lab->build[0], "--no-counting", lab->build + 1);
+    g_auto(rs_subcommand_outcome) outcome = run_in(lab, folder, lab->build[0], "--no-counting", lab->build + 1);
     return outcome.failure ? g_strdup_printf("it does not build: %s", outcome.failure) : NULL;
 }
 
@@ -57,7 +58,7 @@ static double time_of(const rs_lab_check *check, const cJSON *result) {
 
 /* @return why it fails, or NULL. */
 static char *try_check(const rs_lab *lab, const rs_lab_check *check, const char *folder, double *time) {
-    g_auto(rs_errand_outcome) outcome = run_in(lab, folder, "run", "--compute=none", check->run);
+    g_auto(rs_subcommand_outcome) outcome = run_in(lab, folder, "run", "--compute=none", check->run);
     if (outcome.failure) return g_steal_pointer(&outcome.failure);
     *time = time_of(check, outcome.json);
     if (check->prints && !has_line(outcome.output, check->prints))

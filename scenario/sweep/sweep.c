@@ -1,6 +1,6 @@
 #include "scenario/sweep/sweep.h"
 
-#include "scenario/errand.h"
+#include "scenario/subcommand.h"
 #include "scenario/sweep/store.h"
 #include "scenario/workers.h"
 #include "text/input.h"
@@ -34,7 +34,7 @@ static cJSON *outcome_json(const cJSON *result) {
 static char *simulate(void *data, int job) {
     const progress *self = data;
     g_auto(GStrv) command = rs_grid_command(self->grid, g_array_index(self->pending, int, job));
-    g_auto(rs_errand_outcome) outcome = rs_run_errand(&(rs_errand){.words = command, .wants_json = true});
+    g_auto(rs_subcommand_outcome) outcome = rs_run_subcommand(&(rs_subcommand){.words = command, .wants_json = true});
     g_autoptr(cJSON) json = outcome.failure ? failure_json(outcome.failure) : outcome_json(outcome.json);
     return rs_json_print_line(json);
 }

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 from pathlib import Path
@@ -17,6 +18,11 @@ SIMPLE_GPU = SOURCE / "examples/simple-gpu.json"
 SAMPLES = SOURCE.parent / "shared/samples"
 
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")
+# A run that fails leaves its operations to the system, and the tests' programs leak as they please.
+os.environ["ASAN_OPTIONS"] = "detect_leaks=0:verify_asan_link_order=0"
+
+IS_SANITIZED = b"__asan_init" in RANKSIM.read_bytes()
+unsanitized = pytest.mark.skipif(IS_SANITIZED, reason="the sanitizers would be in the way")
 
 
 def execute(*command, status=0, **options):
@@ -26,6 +32,11 @@ def execute(*command, status=0, **options):
     )
     assert status is None or result.returncode == status, result.stdout + result.stderr
     return result
+
+
+def limited(which, most):
+    """For `preexec_fn`."""
+    return lambda: resource.setrlimit(which, (most, most))
 
 
 def needs(program):

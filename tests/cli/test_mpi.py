@@ -1,5 +1,7 @@
 """The self-checking MPI programs, under ranksim and under the real MPICH that proves them."""
 
+import re
+
 import pytest
 from conftest import RANKSIM, SOURCE, execute, needs, ranksim
 
@@ -50,6 +52,16 @@ def test_where_the_host_may_not_touch_the_ranks_memory(build, source):
 @pytest.mark.parametrize("source", PROGRAMS)
 def test_real_mpich_proves_the_program(build, mpirun, source, ranks):
     assert "ok" in execute(mpirun, "-np", ranks, build(source, MPICC)).stdout.splitlines()
+
+
+@needs_mpich
+@pytest.mark.parametrize(("ranks", "seeds"), [(1, 4), (2, 20), (3, 2), (5, 1)])
+def test_random_programs_get_the_data_of_real_mpich(build, mpirun, ranks, seeds):
+    binary, arguments = build("tests/programs/random.c", MPICC), (100 * ranks, seeds, 50)
+    real = re.findall("seed .*", execute(mpirun, "-np", ranks, binary, *arguments).stdout)
+    assert len(real) == seeds * 50
+    for options in ["", "--ranks-per-node 2 --library openmpi --set mpi.eager_limit=0"]:
+        assert ranksim(f"run -np {ranks} {options}", binary, *arguments).stdout.splitlines() == real
 
 
 @pytest.mark.parametrize(

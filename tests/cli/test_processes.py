@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from conftest import RANKSIM, execute, ranksim
+from conftest import RANKSIM, execute, limited, ranksim
 
 
 @pytest.fixture(name="behave")
@@ -31,11 +31,9 @@ def test_each_program_has_one_warm_parent_and_ranksim_adopts_its_ranks(behave):
 
 @pytest.mark.parametrize("mode", ["where", "relay", "surroundings"])
 def test_more_ranks_than_one_process_may_have_pipes(behave, mode):
-    def limit():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-
-    free, limited = (ranksim("run -np 100", behave, mode, preexec_fn=before) for before in (None, limit))
-    assert (limited.stdout, limited.stderr) == (free.stdout, free.stderr)
+    limit = limited(resource.RLIMIT_NOFILE, 64)
+    free, held = (ranksim("run -np 100", behave, mode, preexec_fn=before) for before in (None, limit))
+    assert (held.stdout, held.stderr) == (free.stdout, free.stderr)
 
 
 def on_cores(count, *words, **options):

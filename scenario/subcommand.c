@@ -1,4 +1,4 @@
-#include "scenario/errand.h"
+#include "scenario/subcommand.h"
 
 #include "text/units.h"
 
@@ -22,31 +22,31 @@ typedef struct child {
     GString *texts[STREAMS];
 } child;
 
-static _Noreturn void become(const rs_errand *errand, const int *descriptors) {
+static _Noreturn void become(const rs_subcommand *subcommand, const int *descriptors) {
     GPtrArray *words = g_ptr_array_new();
     g_ptr_array_add(words, "ranksim");
-    g_ptr_array_add(words, errand->words[0]);
-    if (errand->wants_json) g_ptr_array_add(words, g_strdup_printf("--json=/dev/fd/%d", dup(descriptors[JSON])));
-    for (char *const *word = errand->words + 1; *word; word++) g_ptr_array_add(words, *word);
+    g_ptr_array_add(words, subcommand->words[0]);
+    if (subcommand->wants_json) g_ptr_array_add(words, g_strdup_printf("--json=/dev/fd/%d", dup(descriptors[JSON])));
+    for (char *const *word = subcommand->words + 1; *word; word++) g_ptr_array_add(words, *word);
     g_ptr_array_add(words, NULL);
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(descriptors[OUTPUT], STDOUT_FILENO);
     dup2(descriptors[ERRORS], STDERR_FILENO);
-    if (freopen("/dev/null", "r", stdin) && (!errand->folder || chdir(errand->folder) == 0))
+    if (freopen("/dev/null", "r", stdin) && (!subcommand->folder || chdir(subcommand->folder) == 0))
         execv("/proc/self/exe", (char **)words->pdata);
     perror("ranksim: cannot start again");
     _exit(EXIT_FAILURE);
 }
 
-static bool start(const rs_errand *errand, child *self) {
+static bool start(const rs_subcommand *subcommand, child *self) {
     int descriptors[STREAMS], made = 0;
     for (int ends[2]; made < STREAMS && pipe2(ends, O_CLOEXEC) == 0; made++) {
         self->pipes[made].fd = ends[0];
         descriptors[made] = ends[1];
     }
     self->pid = made == STREAMS ? fork() : -1;
-    if (self->pid == 0) become(errand, descriptors);
+    if (self->pid == 0) become(subcommand, descriptors);
     while (made-- > 0) close(descriptors[made]);
     return self->pid > 0;
 }
@@ -86,15 +86,15 @@ static bool listen_to(child *self) {
 }
 
 /* @return the limit that it passed, or NULL. */
-static char *watch(const rs_errand *errand, child *self) {
+static char *watch(const rs_subcommand *subcommand, child *self) {
     gint64 start = g_get_monotonic_time(), next = start;
     while (listen_to(self)) {
         gint64 now = g_get_monotonic_time();
         if (now < next) continue;
-        if (errand->most_seconds > 0 && (double)(now - start) > errand->most_seconds * G_USEC_PER_SEC)
-            return g_strdup_printf("stopped at the limit of %g s of real time", errand->most_seconds);
-        if (errand->most_bytes > 0 && visit_session(self->pid, true) > errand->most_bytes)
-            return g_strdup_printf("stopped at the limit of %s of memory", rs_format_size(errand->most_bytes).text);
+        if (subcommand->most_seconds > 0 && (double)(now - start) > subcommand->most_seconds * G_USEC_PER_SEC)
+            return g_strdup_printf("stopped at the limit of %g s of real time", subcommand->most_seconds);
+        if (subcommand->most_bytes > 0 && visit_session(self->pid, true) > subcommand->most_bytes)
+            return g_strdup_printf("stopped at the limit of %s of memory", rs_format_size(subcommand->most_bytes).text);
         /* Looking at a thousand processes must not take the core from them. */
         next = now + MAX(WATCH_MILLISECONDS * G_TIME_SPAN_MILLISECOND, 10 * (g_get_monotonic_time() - now));
     }
@@ -116,25 +116,26 @@ static char *find_reason(const GString *errors, int status) {
     return g_strdup_printf("it ended with status %d", status);
 }
 
-rs_errand_outcome rs_run_errand(const rs_errand *errand) {
+rs_subcommand_outcome rs_run_subcommand(const rs_subcommand *subcommand) {
     child self = {0};
     for (int stream = 0; stream < STREAMS; stream++) {
         self.pipes[stream] = (struct pollfd){-1, POLLIN, 0};
         self.texts[stream] = g_string_new(NULL);
     }
-    rs_errand_outcome outcome = {.status = EXIT_FAILURE, .output = self.texts[OUTPUT]};
-    if (start(errand, &self)) {
+    rs_subcommand_outcome outcome = {.status = EXIT_FAILURE, .output = self.texts[OUTPUT]};
+    if (start(subcommand, &self)) {
         int status = 0;
-        outcome.failure = watch(errand, &self);
+        outcome.failure = watch(subcommand, &self);
         if (outcome.failure) visit_session(self.pid, false);
         waitpid(self.pid, &status, 0);
         outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     } else {
-        outcome.failure = g_strdup_printf("cannot start a process: %s", g_strerror(errno));
+        outcome.failure =
+            g_strdup_printf("cannot start a process: %s; raise `ulimit -u` and `ulimit -n`", g_strerror(errno));
     }
-    if (errand->wants_json && !outcome.failure && outcome.status == 0)
+    if (subcommand->wants_json && !outcome.failure && outcome.status == 0)
         outcome.json = cJSON_Parse(self.texts[JSON]->str);
-    if (!outcome.failure && (outcome.status != 0 || (errand->wants_json && !outcome.json)))
+    if (!outcome.failure && (outcome.status != 0 || (subcommand->wants_json && !outcome.json)))
         outcome.failure = find_reason(self.texts[ERRORS], outcome.status);
     for (int stream = 0; stream < STREAMS; stream++) {
         if (self.pipes[stream].fd >= 0) close(self.pipes[stream].fd);
@@ -143,7 +144,7 @@ rs_errand_outcome rs_run_errand(const rs_errand *errand) {
     return outcome;
 }
 
-void rs_errand_outcome_clear(rs_errand_outcome *outcome) {
+void rs_subcommand_outcome_clear(rs_subcommand_outcome *outcome) {
     g_free(outcome->failure);
     if (outcome->output) g_string_free(outcome->output, TRUE);
     cJSON_Delete(outcome->json);

@@ -6,22 +6,22 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct rs_errand {
+typedef struct rs_subcommand {
     char *const *words; /* after "ranksim" */
     const char *folder; /* to run it in, or NULL */
     bool wants_json;
     double most_seconds; /* of real time; 0 for no limit */
     uint64_t most_bytes; /* that all its processes together keep in memory; 0 for no limit */
-} rs_errand;
+} rs_subcommand;
 
-typedef struct rs_errand_outcome {
+typedef struct rs_subcommand_outcome {
     char *failure;   /* why, in one line; NULL if it succeeded */
     int status;      /* 128 and more for a signal */
     GString *output; /* the end of its stdout */
     cJSON *json;     /* if it was wanted, and there is no failure */
-} rs_errand_outcome;
+} rs_subcommand_outcome;
 
-rs_errand_outcome rs_run_errand(const rs_errand *errand);
-void rs_errand_outcome_clear(rs_errand_outcome *outcome);
+rs_subcommand_outcome rs_run_subcommand(const rs_subcommand *subcommand);
+void rs_subcommand_outcome_clear(rs_subcommand_outcome *outcome);
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_errand_outcome, rs_errand_outcome_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_subcommand_outcome, rs_subcommand_outcome_clear)
