@@ -6,6 +6,7 @@ ranksim=$1
 
 # Paragraphs are filled, unless a line is indented; an option is a line with a dash, and then its meaning.
 as_roff() {
+    # shellcheck disable=SC2016 # the backticks are the help's
     sed -e 's/\\/\\e/g' -e 's/-/\\-/g' -e 's/`\([^`]*\)`/\\fI\1\\fP/g' -e "s/'/\\\\(aq/g" | awk '
         function keep_lines(wanted) { if (wanted != kept) print wanted ? ".nf" : ".fi"; kept = wanted }
         /^Options:$/ { in_options = 1; keep_lines(0); next }

@@ -69,7 +69,9 @@ def test_any_process_of_a_run_may_be_killed_at_any_point(program):
         statuses.add(process.returncode)
         assert all(Path(name).read_bytes() == whole[name] for name in os.listdir() if name in whole)
         assert process.returncode == -signal.SIGKILL or set(os.listdir()) <= set(whole)
-        assert {0: output == expected, 137: "was killed by signal 9" in complaint, -9: True}.get(process.returncode), complaint
+        assert {0: output == expected, 137: "was killed by signal 9" in complaint, -9: True}.get(process.returncode), (
+            complaint
+        )
     assert 137 in statuses
 
 
@@ -106,7 +108,9 @@ WRITERS = [
 @pytest.mark.parametrize("words", WRITERS)
 def test_a_full_disk_leaves_the_old_file(words):
     fill = "mount -t tmpfs -o size=16k none . && cd $PWD && echo old >out && ! cat /dev/zero >rest 2>&-"
-    result = in_own_mounts(f'{fill} && {{ "$@" >/dev/null; echo $?; cat out; find . -type f | sort; }}', *words.split(), "out")
+    result = in_own_mounts(
+        f'{fill} && {{ "$@" >/dev/null; echo $?; cat out; find . -type f | sort; }}', *words.split(), "out"
+    )
     assert result.stdout == "2\nold\n./out\n./rest\n"
     assert "No space left on device" in result.stderr
 
@@ -133,7 +137,8 @@ def test_shared_memory_needs_no_room_in_dev_shm(build):
 
 
 @pytest.mark.parametrize(
-    "words", ["--help", "run --help", "lab", "predict barrier", f"trace {HALO}", "sweep predict barrier --nodes 2,4", "run"]
+    "words",
+    ["--help", "run --help", "lab", "predict barrier", f"trace {HALO}", "sweep predict barrier --nodes 2,4", "run"],
 )
 def test_output_that_nobody_takes(words, program):
     more = ("-np", 4, program, 1, 1000, 1000) if words == "run" else ()
@@ -146,18 +151,20 @@ def test_output_that_nobody_takes(words, program):
             assert process.returncode == (1 if words == "run" else 2)
 
 
-def succeeds_or_names(result, expected, *causes):
+def succeeds_or_names(result, expected, cause):
     if result.returncode == 0:
         assert result.stdout == expected
     else:
-        assert result.returncode in (1, 2) and any(cause in result.stderr for cause in causes), result.stderr
+        assert result.returncode in (1, 2) and cause in result.stdout + result.stderr, result.stderr
     return result.returncode == 0
 
 
 def test_low_limits_on_open_files(program):
     for words in [("run -np 12 --trace trace --json json", program, 1, 1, 5), ("sweep predict barrier --nodes 2:16",)]:
         expected = ranksim(*words).stdout
-        results = [ranksim(*words, status=None, preexec_fn=limited(resource.RLIMIT_NOFILE, most)) for most in range(4, 48, 2)]
+        results = [
+            ranksim(*words, status=None, preexec_fn=limited(resource.RLIMIT_NOFILE, most)) for most in range(4, 48, 2)
+        ]
         assert [succeeds_or_names(result, expected, "open files") for result in results][-1]
 
 

@@ -53,7 +53,10 @@ def test_a_slip_gets_the_nearest_right_word(words, advice):
 )
 def test_host_files(tmp_path, content):
     (tmp_path / "hosts").write_text(content)
-    assert ranksim("replay", HALO, "--hostfile", tmp_path / "hosts").stdout == ranksim("replay --ranks-per-node 2", HALO).stdout
+    assert (
+        ranksim("replay", HALO, "--hostfile", tmp_path / "hosts").stdout
+        == ranksim("replay --ranks-per-node 2", HALO).stdout
+    )
 
 
 @needs("localedef")

@@ -32,6 +32,14 @@ def test_a_folder_includes_only_those_that_it_may():
 @unsanitized
 def test_what_is_loaded_into_a_rank_needs_only_libc():
     libraries = [path for path in (BUILD / "lib/ranksim").rglob("lib*.so*") if not path.is_symlink()]
-    needed = {name for path in libraries for name in re.findall(r"NEEDED.*\[(.*?)\.so", execute("readelf", "-d", path).stdout)}
+    needed = {
+        name for path in libraries for name in re.findall(r"NEEDED.*\[(.*?)\.so", execute("readelf", "-d", path).stdout)
+    }
     assert len(libraries) >= 9
-    assert {name for name in needed if not name.startswith("ld-linux")} <= {"libc", "libdl", "libpthread", "libranksim", "libmpi"}
+    assert {name for name in needed if not name.startswith("ld-linux")} <= {
+        "libc",
+        "libdl",
+        "libpthread",
+        "libranksim",
+        "libmpi",
+    }

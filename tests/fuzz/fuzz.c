@@ -57,6 +57,7 @@ static void fuzz_trace(const char *text G_GNUC_UNUSED, GError **error) {
 
 static void fuzz_spool(const char *text G_GNUC_UNUSED, GError **error) {
     g_autoptr(rs_trace) trace = rs_trace_from_spool("spool", "trace", error);
+    if (trace) rs_trace_save(trace, "/dev/null", error);
 }
 
 static void fuzz_measurements(const char *text G_GNUC_UNUSED, GError **error) {
@@ -70,7 +71,8 @@ static void fuzz_result(const char *text G_GNUC_UNUSED, GError **error G_GNUC_UN
 }
 
 static void fuzz_lab(const char *text G_GNUC_UNUSED, GError **error) {
-    g_autoptr(rs_lab) lab = rs_lab_load("lab", error);
+    rs_lab *lab = rs_lab_load("lab", error);
+    if (lab) rs_lab_free(lab);
 }
 
 /* Each line is a value, for the option that its place says. */
@@ -92,7 +94,7 @@ static void fuzz_options(const char *text, GError **error G_GNUC_UNUSED) {
 static void fuzz_nvcc(const char *text, GError **error) {
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
     g_autofree char *host_compiler = NULL;
-    g_auto(GStrv) translated = rs_translate_nvcc_flags(words, &host_compiler, error);
+    g_strfreev(rs_translate_nvcc_flags(words, &host_compiler, error));
     rs_has_cuda_sources(words);
 }
 

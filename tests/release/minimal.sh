@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# From a git URL with only GLib and cJSON, in folders with spaces; the source and the build are then deleted.
+# shellcheck source=tests/release/common.sh
+source /checkout/tests/release/common.sh
+
+install_packages git gcc libc6-dev make cmake pkg-config libglib2.0-dev libcjson-dev
+add_user
+as_user <<'END'
+git clone --quiet file:///ranksim.git "my source" && cd "my source"
+cmake -S . -B build -DRANKSIM_WERROR=ON
+cmake --build build --parallel "$(nproc)" >/dev/null
+cmake --install build --prefix ~/"my tools" >/dev/null
+cd && rm -rf "my source"
+END
+try_out '/home/student/my tools'
