@@ -2,6 +2,7 @@
  * combination of the other axes. */
 #include "report/chart.h"
 #include "report/common.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -43,18 +44,6 @@ static char *line_name(const table *self, const cJSON *row, const char *x_key) {
     return g_string_free(name, FALSE);
 }
 
-/* Names are numbered in order of first use. It takes over @p name. */
-static int number_name(GHashTable *numbers, GPtrArray *names, char *name) {
-    int number = GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
-    if (number > 0) {
-        g_free(name);
-        return number - 1;
-    }
-    g_ptr_array_add(names, name);
-    g_hash_table_insert(numbers, name, GUINT_TO_POINTER(names->len));
-    return (int)names->len - 1;
-}
-
 static int by_x(const void *first, const void *second) {
     double a = ((const rs_chart_point *)first)->x, b = ((const rs_chart_point *)second)->x;
     return (a > b) - (a < b);
@@ -86,8 +75,9 @@ static void add_chart(const table *self, const char *x_key, rs_chart chart, cJSO
     for (const cJSON *row = self->rows->child; row; row = row->next) {
         const cJSON *y = rs_json_member(row, is_time ? "time_us" : "busbw_GBps");
         if (!cJSON_IsNumber(y) || (!is_time && y->valuedouble == 0)) continue;
-        int place = number_name(numbers, places, rs_axis_label(row, x_key));
-        rs_chart_point point = {number_name(lines, names, line_name(self, row, x_key)),
+        g_autofree char *label = rs_axis_label(row, x_key), *line = line_name(self, row, x_key);
+        int place = rs_number_name(places, numbers, label);
+        rs_chart_point point = {rs_number_name(names, lines, line),
                                 chart.x_scale == RS_PLACES ? place : number_of(rs_json_member(row, x_key)),
                                 y->valuedouble, is_time ? rs_json_number(row, "worst_us") : 0, places->pdata[place]};
         has_whiskers |= point.top > point.y;

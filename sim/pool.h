@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdint.h>
 
 /* All zeros is an empty pool. */
 typedef struct rs_pool {
@@ -21,7 +22,7 @@ void rs_pool_grow(rs_pool *pool, size_t bytes);
 
 /** Ask for the start of a block that will be needed soon. */
 static inline void rs_prefetch(const void *block, int lines) {
-    for (int line = 0; line < lines; line++) __builtin_prefetch((const char *)block + 64 * (size_t)line);
+    for (int line = 0; line < lines; line++) __builtin_prefetch((const void *)((uintptr_t)block + 64 * (size_t)line));
 }
 
 static inline void *rs_pool_take(rs_pool *pool, size_t bytes) {

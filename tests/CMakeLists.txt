@@ -12,7 +12,7 @@ foreach(source IN LISTS units)
 endforeach()
 
 # scripts/fuzz links this with libFuzzer. Here it is only compiled, so that it stays in step.
-add_library(fuzz_targets OBJECT fuzz/fuzz.c)
+add_library(fuzz_targets OBJECT fuzz/fuzz.c fuzz/mutations.c)
 target_link_libraries(fuzz_targets PUBLIC rs_cli)
 if(CMAKE_C_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz)

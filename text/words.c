@@ -45,6 +45,14 @@ gboolean rs_begins_with_any(const char *text, const char *choices) {
     return matches_any(text, choices, FALSE);
 }
 
+int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name) {
+    int number = GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
+    if (number) return number - 1;
+    g_ptr_array_add(names, g_strdup(name));
+    g_hash_table_insert(numbers, names->pdata[names->len - 1], GUINT_TO_POINTER(names->len));
+    return (int)names->len - 1;
+}
+
 void rs_append_word(GString *line, const char *word) {
     gboolean needs_quotes = !*word || word[strcspn(word, " \t\r\n\"\\#")];
     if (needs_quotes) g_string_append_c(line, '"');

@@ -13,6 +13,9 @@ gboolean rs_split_words(char *line, GPtrArray *words, GError **error);
 gboolean rs_is_one_of(const char *word, const char *choices);
 gboolean rs_begins_with_any(const char *text, const char *choices);
 
+/** The number of @p name among @p names, to which a copy is added if it is new. @p numbers is the index of those. */
+int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name);
+
 /** Append @p word so that it would be read as one. */
 void rs_append_word(GString *line, const char *word);
 

@@ -90,5 +90,5 @@ double rs_xml_number(const rs_xml *element, const char *key, double otherwise) {
     const char *text = rs_xml_attribute(element, key);
     char *rest = NULL;
     double value = g_ascii_strtod(text, &rest);
-    return rest > text && fabs(value) < 1e15 ? value : otherwise;
+    return rest > text && fabs(value) < 1e9 ? value : otherwise;
 }

@@ -18,7 +18,7 @@ void rs_xml_free(rs_xml *root);
 /** "" if it is not there. */
 const char *rs_xml_attribute(const rs_xml *element, const char *key);
 
-/** In decimal, or in hexadecimal after 0x; any unit after it is ignored. */
+/** In decimal, or in hexadecimal after 0x; any unit after it is ignored. It always fits an int. */
 double rs_xml_number(const rs_xml *element, const char *key, double otherwise);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_xml, rs_xml_free)

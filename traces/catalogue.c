@@ -1,4 +1,5 @@
 #include "traces/catalogue.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -54,12 +55,7 @@ void rs_catalogue_set_ranks(rs_catalogue *catalogue, int ranks) {
 }
 
 int rs_catalogue_label(rs_catalogue *catalogue, const char *label) {
-    void *number = NULL;
-    if (g_hash_table_lookup_extended(catalogue->label_numbers, label, NULL, &number)) return GPOINTER_TO_INT(number);
-    char *kept = g_strdup(label);
-    g_hash_table_insert(catalogue->label_numbers, kept, GUINT_TO_POINTER(catalogue->labels->len));
-    g_ptr_array_add(catalogue->labels, kept);
-    return (int)catalogue->labels->len - 1;
+    return rs_number_name(catalogue->labels, catalogue->label_numbers, label);
 }
 
 int rs_catalogue_add_group(rs_catalogue *catalogue, const int *ranks, int size) {

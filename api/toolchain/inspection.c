@@ -20,7 +20,7 @@ typedef struct image {
 
 /* NULL if the file has no such place. */
 static const void *at(image file, uint64_t offset, uint64_t bytes) {
-    return offset <= file.length && bytes <= file.length - offset && offset % 4 == 0 ? file.bytes + offset : NULL;
+    return offset <= file.length && bytes <= file.length - offset && offset % 8 == 0 ? file.bytes + offset : NULL;
 }
 
 static const Elf64_Shdr *section(image file, unsigned index) {

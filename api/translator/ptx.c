@@ -77,9 +77,10 @@ void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, GString *warni
         return; /* that would be a symbol's name */
     rs_token *closing = rs_token_closing(opening);
     g_autoptr(GPtrArray) operands = g_ptr_array_new_with_free_func(g_free);
-    for (rs_token *token = opening + 1; (token = rs_token_find(token, "( )")) < closing;
-         token = rs_token_closing(token) + 1)
-        g_ptr_array_add(operands, rs_tokens_text(token, rs_token_closing(token)));
+    for (rs_token *token = opening + 1; (token = rs_token_find(token, "( )")) < closing; token += token->length > 0) {
+        const rs_token *first = token;
+        g_ptr_array_add(operands, rs_tokens_text(first, token = rs_token_closing(token)));
+    }
 
     g_autoptr(GString) code = g_string_new("do { ");
     g_auto(GStrv) instructions = g_strsplit(text, ";", -1);

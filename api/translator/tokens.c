@@ -1,5 +1,6 @@
 #include "api/translator/tokens.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -85,10 +86,15 @@ gboolean rs_tokens_are(const rs_token *token, const char *words) {
 }
 
 rs_token *rs_token_closing(rs_token *opening) {
-    gboolean is_angle = *opening->start == '<';
-    rs_token *token = opening + 1;
-    for (; token->length > 0 && !rs_token_is(token, is_angle ? "> ;" : ") ] }"); token += token->length > 0)
-        if (rs_token_is(token, is_angle ? "( [ { <" : "( [ {")) token = rs_token_closing(token);
+    bool is_angle = *opening->start == '<';
+    int angles = is_angle, brackets = !is_angle; /* angles count only outside brackets */
+    rs_token *token = opening + (opening->length > 0);
+    for (; token->length > 0; token++) {
+        if (brackets == 0 && rs_token_is(token, ";")) break;
+        if (brackets == 0) angles += rs_token_is(token, "<") - rs_token_is(token, ">");
+        brackets += rs_token_is(token, "( [ {") - (brackets > 0 && rs_token_is(token, ") ] }"));
+        if (brackets + angles == 0) break;
+    }
     return token;
 }
 

@@ -6,14 +6,6 @@
 
 enum { MOST_PARALLEL_CABLES = 128 };
 
-int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name) {
-    int number = GPOINTER_TO_INT(g_hash_table_lookup(numbers, name));
-    if (number) return number - 1;
-    g_ptr_array_add(names, g_strdup(name));
-    g_hash_table_insert(numbers, names->pdata[names->len - 1], GUINT_TO_POINTER(names->len));
-    return (int)names->len - 1;
-}
-
 static cJSON *rate_text(double rate) {
     return cJSON_CreateString(rs_label_printf("%gGb/s", rate * 8 / 1e9).text);
 }

@@ -2,6 +2,7 @@
  * adapter, and only its description says which host it is in. */
 #include "platforms/import/survey.h"
 #include "text/input.h"
+#include "text/words.h"
 
 #include <string.h>
 

@@ -91,9 +91,6 @@ int rs_write_node(rs_survey *survey, const rs_document *base, cJSON *platform);
 
 /* fabric.c */
 
-/** The number of @p name among @p names, which is added if it is new. @p numbers is the index of those. */
-int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name);
-
 /** Say that the network's cables have this line rate. */
 void rs_write_line_rate(const rs_document *base, double rate, const char *origin, cJSON *platform);
 

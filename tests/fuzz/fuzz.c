@@ -133,9 +133,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         if (++target == targets + G_N_ELEMENTS(targets)) g_error("FUZZ_TARGET must name a reader in %s", __FILE__);
     g_autofree char *text = g_strndup((const char *)data, size);
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(target->file, (const char *)data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600,
-                                  &error))
-        g_error("%s", error->message);
+    FILE *file = fopen(target->file, "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        g_error("%s cannot be written", target->file);
     target->read(text, &error);
     return 0;
 }

@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define DAMAGED "rank %d left a damaged recording; look for a stray pointer in the program, and record it again"
+
 typedef struct recording {
     const char *folder;
     rs_trace_writer *writer;
@@ -65,6 +67,9 @@ static rs_source *open_rank(const recording *self, int rank, rs_spool_header *he
     const char *data = NULL;
     if (source && rs_source_peek(source, sizeof *header, &data) >= sizeof *header) {
         memcpy(header, data, sizeof *header);
+        header->host[sizeof header->host - 1] = '\0';
+        if (header->ranks <= rank || header->ranks > RS_MOST_TRACED_RANKS || header->start < 0)
+            return rs_refuse_null(error, DAMAGED, rank);
         rs_source_skip(source, sizeof *header);
         return g_steal_pointer(&source);
     }
@@ -96,6 +101,34 @@ static gboolean read_headers(recording *self, GError **error) {
     return TRUE;
 }
 
+static bool list_fits(const rs_spooled *event, const int64_t *list) {
+    int64_t listed = event->listed;
+    switch (rs_recorded_calls[event->call].kind) {
+    case RS_CALL_DEFINE: return event->peer > 0 && event->peer <= listed;
+    case RS_CALL_SENDRECV: return listed == 2;
+    case RS_CALL_COMPLETE: return listed % 3 == 0;
+    case RS_CALL_CANCEL:
+    case RS_CALL_FORGET: return listed > 0;
+    case RS_CALL_NEIGHBOURS: return event->peer >= 0 && event->peer <= listed && (listed - event->peer) % 2 == 0;
+    case RS_CALL_EPOCH:
+        while (listed > 0 && list[listed - 1] < RS_MOST_TRACED_RANKS) listed--;
+        return listed == 0;
+    default: return true;
+    }
+}
+
+/* The recorder's buffer lies in the program's memory. What passes here is checked again when the trace is played. */
+static bool is_sound(const rs_recorded_rank *rank, const rs_spooled *event, const int64_t *list, int64_t start) {
+    if (event->call >= RS_CALL_COUNT || event->own_group != 0 || !list_fits(event, list)) return false;
+    if (rs_recorded_calls[event->call].kind == RS_CALL_DEFINE) return true;
+    if ((guint)event->comm >= rank->comms->len) return false;
+    const rs_recorded_comm *comm = &g_array_index(rank->comms, rs_recorded_comm, event->comm);
+    bool has_blocks = event->flags & RS_IS_UNEVEN && event->listed > 0 && comm->peers;
+    return event->begin >= 0 && event->end >= event->begin && event->end - start < RS_TIME_LIMIT / RS_NANOSECOND &&
+           start - event->begin < RS_TIME_LIMIT / RS_NANOSECOND &&
+           (!has_blocks || event->listed == (uint32_t)rs_catalogue_group(rank->catalogue, comm->group)->size);
+}
+
 static gboolean read_events(recording *self, rs_recorded_rank *rank, rs_source *source, int64_t start, GError **error) {
     g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const char *data = NULL;
@@ -103,8 +136,9 @@ static gboolean read_events(recording *self, rs_recorded_rank *rank, rs_source *
     while (rs_source_peek(source, sizeof(rs_spooled), &data) >= sizeof(rs_spooled)) {
         rs_spooled event = *(const rs_spooled *)data;
         size_t bytes = sizeof event + event.listed * sizeof(int64_t);
-        if (rs_source_peek(source, bytes, &data) < bytes || event.call >= RS_CALL_COUNT) break;
+        if (rs_source_peek(source, bytes, &data) < bytes) break;
         const int64_t *list = (const int64_t *)(data + sizeof event);
+        if (!is_sound(rank, &event, list, start)) return rs_refuse(error, DAMAGED, rank->calls.lane->rank);
         rs_call_kind kind = rs_recorded_calls[event.call].kind;
         rs_source_skip(source, bytes);
         if (kind == RS_CALL_DEFINE) {

@@ -1,4 +1,5 @@
 /* The engine's operations as OTF2's records, with the sizes of collectives as Score-P gives them. */
+#include "text/words.h"
 #include "traces/otf2/export.h"
 
 #include <string.h>
@@ -41,12 +42,7 @@ static OTF2_TimeStamp stamp(rs_export *self, rs_exported_lane *lane, rs_time tim
 }
 
 static OTF2_RegionRef region_named(const rs_export *self, const char *name) {
-    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(self->region_numbers, name));
-    if (number) return number - 1;
-    char *kept = g_strdup(name);
-    g_ptr_array_add(self->region_names, kept);
-    g_hash_table_insert(self->region_numbers, kept, GUINT_TO_POINTER(self->region_names->len));
-    return self->region_names->len - 1;
+    return (OTF2_RegionRef)rs_number_name(self->region_names, self->region_numbers, name);
 }
 
 /* A group is held, so that no other can come to have its address. */
