@@ -1,8 +1,9 @@
 # shellcheck shell=bash
-# What the scripts share. They run from the top of the checkout, and build in ./build.
+# What the scripts share. They run from the top of the checkout, and build in $folder.
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 
+folder=build
 build_packages=(gcc g++ libc6-dev make cmake pkg-config libglib2.0-dev libcjson-dev libcminpack-dev
     zlib1g-dev libhwloc-dev libopen-trace-format2-dev libprotobuf-c-dev protobuf-c-compiler libsimgrid-dev)
 
@@ -26,6 +27,11 @@ install_missing() {
 # usage: build TARGET [CMAKE OPTIONS]
 build() {
     install_missing "${build_packages[@]}"
-    cmake -S . -B build "${@:2}" >/dev/null
-    cmake --build build --parallel "$(nproc)" --target "$1" | { grep -vE '^\[ *[0-9]+(%|/[0-9]+)\]' || true; }
+    cmake -S . -B "$folder" "${@:2}" >/dev/null
+    cmake --build "$folder" --parallel "$(nproc)" --target "$1" | { grep -vE '^\[ *[0-9]+(%|/[0-9]+)\]' || true; }
+}
+
+# usage: run_tests [CTEST OPTIONS]
+run_tests() {
+    (cd "$folder" && ctest --output-on-failure --no-tests=error --parallel "$(nproc)" "$@")
 }

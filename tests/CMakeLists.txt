@@ -50,3 +50,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME cli/${name} COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider "${script}")
   set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT "RANKSIM_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+
+# These start first. Their time goes to compilers, a browser or long simulations, and CI runs them without sanitizers.
+set_tests_properties(unit/schedules unit/shortcuts cli/accuracy cli/binaries cli/calibrate cli/counting cli/docs cli/gpu
+  cli/labs cli/pages cli/predict cli/probes PROPERTIES LABELS slow COST 60)

@@ -76,6 +76,7 @@ def replay_transcripts(markdown, folder):
                 check=False,
             )
             pattern = r"(.*\n)*".join(map(re.escape, shown.split("...\n")))
+            assert result.returncode == 0 or shown not in ("", "...\n"), f"$ {command}\n{result.stdout}"
             assert re.fullmatch(pattern, result.stdout), f"$ {command}\n{result.stdout}"
 
 
