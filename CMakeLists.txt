@@ -11,7 +11,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Fused multiply-adds round differently, and results must not depend on the processor.
 add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${RANKSIM_WERROR}>:-Werror>)
-add_compile_definitions(_GNU_SOURCE RS_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE RS_VERSION="${PROJECT_VERSION}"
+  GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68)
 include_directories("${PROJECT_SOURCE_DIR}")
 if(RANKSIM_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)

@@ -3,6 +3,7 @@
 #include "api/toolchain/installation.h"
 #include "cli/commands.h"
 #include "text/input.h"
+#include "text/words.h"
 
 #include <errno.h>
 #include <string.h>
@@ -41,11 +42,8 @@ int rs_command_as(char **argv, GError **error) {
         if ((counting || !source) && !replace_stdin(counting ? counting : assembly, error)) return 0;
         if (counting && source) *source = NULL;
     }
-    g_autoptr(GPtrArray) command = g_ptr_array_new();
-    for (char **word = assembler; *word; word++) g_ptr_array_add(command, *word);
-    for (char **word = argv; *word; word++) g_ptr_array_add(command, *word);
-    g_ptr_array_add(command, NULL);
-    execvp(command->pdata[0], (char **)command->pdata);
+    g_auto(GStrv) command = rs_join_words(assembler, argv);
+    execvp(command[0], command);
     return rs_refuse(error, "cannot run the assembler %s: %s; install binutils, or name another in RANKSIM_AS",
                      assembler[0], g_strerror(errno));
 }

@@ -5,6 +5,7 @@
 #include "cli/shared_options.h"
 #include "text/input.h"
 #include "text/installed.h"
+#include "text/words.h"
 
 #include <string.h>
 
@@ -73,9 +74,6 @@ int rs_command_mpirun(char **argv, GError **error) {
                               ? rs_command_from_variable(OPTIONS_VARIABLE, "--platform cpu-hdr", error)
                               : g_new0(char *, 1);
     if (!first) return 0;
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    for (char **word = first; *word; word++) g_ptr_array_add(words, *word);
-    for (char **word = argv; *word; word++) g_ptr_array_add(words, *word);
-    g_ptr_array_add(words, NULL);
-    return rs_command_run((char **)words->pdata, error);
+    g_auto(GStrv) words = rs_join_words(first, argv);
+    return rs_command_run(words, error);
 }

@@ -9,15 +9,11 @@ static void add_flaw(GArray *flaws, uint32_t which, const cJSON *entry) {
     g_array_append_vals(flaws, &(rs_flaw){which, rs_json_member(entry, "slowdown")->valuedouble}, 1);
 }
 
-static unsigned no_flows(void *self G_GNUC_UNUSED, uint32_t link G_GNUC_UNUSED) {
-    return 0;
-}
-
 /* Slow down the cable number @p hop on the way from @p near to @p far, and the matching one on the way back. */
 static bool add_cable(rs_platform *platform, int near, int far, int hop, const cJSON *entry) {
     rs_route there = {0}, back = {0};
-    rs_network_route(&platform->network, &(rs_trip){near, far, 0, no_flows, NULL}, &there);
-    rs_network_route(&platform->network, &(rs_trip){far, near, 0, no_flows, NULL}, &back);
+    rs_network_route(&platform->network, &(rs_trip){near, far, 0, rs_no_flows, NULL}, &there);
+    rs_network_route(&platform->network, &(rs_trip){far, near, 0, rs_no_flows, NULL}, &back);
     bool exists = hop == 0 || (there.count > 2 && back.count > 2);
     if (exists) {
         add_flaw(platform->flaws.links, there.links[hop], entry);

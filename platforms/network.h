@@ -17,6 +17,11 @@ typedef struct rs_trip {
     void *self;
 } rs_trip;
 
+/** The load on an idle network. */
+static inline unsigned rs_no_flows(void *self G_GNUC_UNUSED, uint32_t link G_GNUC_UNUSED) {
+    return 0;
+}
+
 typedef struct rs_network_counts {
     int64_t switches, cables; /* with no switches, only links are known, and not what they join */
     double bisection;         /* at line rate, one way, between two halves of the nodes */

@@ -53,6 +53,17 @@ int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name) {
     return (int)names->len - 1;
 }
 
+void rs_add_words(GStrvBuilder *builder, char *const *words) {
+    for (; *words; words++) g_strv_builder_add(builder, *words);
+}
+
+GStrv rs_join_words(char *const *first, char *const *second) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    rs_add_words(builder, first);
+    rs_add_words(builder, second);
+    return g_strv_builder_end(builder);
+}
+
 void rs_append_word(GString *line, const char *word) {
     gboolean needs_quotes = !*word || word[strcspn(word, " \t\r\n\"\\#")];
     if (needs_quotes) g_string_append_c(line, '"');

@@ -1,4 +1,4 @@
-/* Lines of words, and lists of numbers. */
+/* Words: lines of them, lists of them, and lists of numbers. */
 #pragma once
 
 #include <glib.h>
@@ -15,6 +15,13 @@ gboolean rs_begins_with_any(const char *text, const char *choices);
 
 /** The number of @p name among @p names, to which a copy is added if it is new. @p numbers is the index of those. */
 int rs_number_name(GPtrArray *names, GHashTable *numbers, const char *name);
+
+/** Add @p words, which end with NULL. */
+void rs_add_words(GStrvBuilder *builder, char *const *words);
+#define RS_ADD_WORDS(builder, ...) rs_add_words(builder, (char *const *)(const char *const[]){__VA_ARGS__, NULL})
+
+/** A copy of one list of words, followed by another. */
+GStrv rs_join_words(char *const *first, char *const *second);
 
 /** Append @p word so that it would be read as one. */
 void rs_append_word(GString *line, const char *word);

@@ -1,6 +1,7 @@
 #include "validation/hardware.h"
 
 #include "text/input.h"
+#include "text/words.h"
 #include "validation/workshop.h"
 #include <errno.h>
 
@@ -64,7 +65,7 @@ static gboolean probe_cpu(const session *self, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add(builder, "@cpu");
     g_strv_builder_add(builder, "@cpu.json");
-    for (char **word = cycles; *word; word++) g_strv_builder_add(builder, *word);
+    rs_add_words(builder, cycles);
     g_auto(GStrv) words = g_strv_builder_end(builder);
     if (!rs_workshop_run(self->shop, NULL, (const char *const *)words))
         return rs_workshop_refuse(self->shop, "the CPU probe", "it needs 1.5 GB of memory, or leave it out with --only",

@@ -3,13 +3,14 @@
  * are left as zombies until the end, so that their ids cannot pass to someone else's processes. */
 #include "api/host/processes.h"
 
+#include "api/host/idlers.h"
 #include "api/host/warm_parent.h"
 #include "text/input.h"
+#include "text/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -34,16 +35,6 @@ struct rs_processes {
 };
 
 static rs_processes *running;
-
-static _Noreturn void keep(int from_ranksim) {
-    prctl(PR_SET_NAME, "rank-keeper");
-    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) close(stream);
-    pid_t reader = 0;
-    while (read(from_ranksim, &reader, sizeof reader) > 0) continue;
-    if (reader > 0) kill(-reader, SIGKILL);
-    kill(-getpid(), SIGKILL);
-    _exit(0);
-}
 
 static void kill_all(const rs_processes *processes) {
     kill(-processes->keeper, SIGKILL);
@@ -106,15 +97,9 @@ rs_processes *rs_processes_new(int count, char *const *environment, int debugged
         return rs_refuse_null(error, "a run needs %d open files, more than `ulimit -Hn` allows; raise it",
                               SPARE_DESCRIPTORS + 2);
     occupy_standard_descriptors();
-    int ends[2];
-    pid_t keeper = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+    int to_keeper = -1;
+    pid_t keeper = rs_start_keeper(&to_keeper);
     if (keeper < 0) return rs_refuse_null(error, "cannot start a process: %s; see `ulimit -u`", g_strerror(errno));
-    if (keeper == 0) {
-        close(ends[1]);
-        keep(ends[0]);
-    }
-    setpgid(keeper, keeper);
-    close(ends[0]);
 
     rs_processes *processes = g_malloc(sizeof *processes + (size_t)count * sizeof(rs_process));
     *processes = (rs_processes){.environment = environment,
@@ -122,7 +107,7 @@ rs_processes *rs_processes_new(int count, char *const *environment, int debugged
                                 .debugging = debugged_rank >= 0,
                                 .one_stream = streams_are_one(),
                                 .keeper = keeper,
-                                .to_keeper = ends[1],
+                                .to_keeper = to_keeper,
                                 .most_unheld = most_unheld};
     take_over_signals(processes);
     return processes;
@@ -139,10 +124,7 @@ static int spawn(rs_processes *processes, const rs_rank_command *command, const 
     int rank = processes->started;
     bool reads = rank == processes->reader;
     g_autofree char *channel = rs_channel_setting(rank, command->channels, output[0], errors[0]);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add(builder, channel);
-    for (char *const *variable = command->variables; *variable; variable++) g_strv_builder_add(builder, *variable);
-    g_auto(GStrv) variables = g_strv_builder_end(builder);
+    g_auto(GStrv) variables = rs_join_words((char *[]){channel, NULL}, command->variables);
 
     rs_spawning spawning = spawning_for(processes, command);
     spawning.own_variables = variables;
@@ -193,20 +175,9 @@ static void close_output(const rs_process *process) {
         if (process->output[stream] >= 0) close(process->output[stream]);
 }
 
-/* The limit on descriptors is for each process, so one that does nothing else can keep the pipes so far open. */
 static bool leave_pipes_to_holder(rs_processes *processes) {
-    pid_t holder = fork();
-    if (holder == 0) {
-        sigset_t all;
-        sigfillset(&all);
-        prctl(PR_SET_NAME, "rank-pipes");
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) close(stream);
-        close(processes->to_keeper);
-        for (;;) sigsuspend(&all);
-    }
+    pid_t holder = rs_start_holder(processes->keeper, processes->to_keeper);
     if (holder < 0) return false;
-    setpgid(holder, processes->keeper);
     for (; processes->held < processes->started; processes->held++) {
         close_output(&processes->ranks[processes->held]);
         processes->ranks[processes->held].holder = holder;

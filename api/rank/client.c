@@ -9,7 +9,6 @@
 #include "api/rank/strand.h"
 #include "api/rank/system.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -29,9 +28,9 @@ static struct {
     const char *call;
     uint32_t used, answers;
     uint64_t note_bytes; /* sent ahead of the request that is being made */
-    bool direct, mid_request, has_run_alone, stays, has_finalized;
+    bool direct, mid_request, has_run_alone;
     _Atomic bool read_clock;
-    int held_back, alone, queued, libraries;
+    int held_back, alone, queued;
     rs_completion *completions;
     size_t first_completion, completion_count, completion_capacity;
 } client = {.call = ""};
@@ -315,9 +314,8 @@ static void claim_channel(void) {
     pthread_atfork(NULL, NULL, leave_channel_to_parent);
 }
 
-void rs_client_start(rs_api api) {
+void rs_client_connect(rs_api api) {
     if (!client.channel) claim_channel();
-    client.libraries++;
     if (api != RS_API_MPI) rs_client_expect_writes();
     /* The host tries to read the input, to learn whether it may. */
     rs_request request = {.kind = RS_REQUEST_START,
@@ -327,10 +325,9 @@ void rs_client_start(rs_api api) {
                           .counted = rs_clock_has_counted()};
     client.direct = rs_client_ask(&request).direct;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* no sooner, since a warm parent ends once all ranks have been started */
-    if (api == RS_API_CUDA || api == RS_API_NCCL) client.libraries--; /* they have no call to end them */
 }
 
-static void wait_for_the_end(void) {
+void rs_client_disconnect(void) {
     rs_client_ask(&(rs_request){.kind = RS_REQUEST_FINISH,
                                 .counted = rs_clock_has_counted(),
                                 .declares_work = rs_has_declared_work(),
@@ -339,41 +336,12 @@ static void wait_for_the_end(void) {
     client.channel = NULL;
 }
 
-void rs_client_finish(void) {
-    client.has_finalized = true;
-    if (--client.libraries == 0 && !client.stays) wait_for_the_end();
+bool rs_client_is_in_call(void) {
+    return depth > 0;
 }
 
 bool rs_client_is_running(void) {
     return client.channel != NULL;
-}
-
-/* A program that gives up half way is reported at once, since others may be waiting for it. */
-static void finish_at_exit(int status, void *unused) {
-    (void)unused;
-    if (!client.channel || client.libraries > 0 || depth > 0 || (status != 0 && !client.has_finalized)) return;
-    fflush(NULL);
-    rs_client_enter("exit");
-    wait_for_the_end();
-    rs_client_leave(NULL);
-}
-
-void rs_client_stay(void) {
-    if (!client.stays) on_exit(finish_at_exit, NULL);
-    client.stays = true;
-}
-
-uint64_t rs_client_share(uint64_t bytes) {
-    return rs_client_ask(&(rs_request){.kind = RS_REQUEST_SHARE, .bytes = bytes}).offset;
-}
-
-void *rs_client_map(uint64_t offset, uint64_t bytes) {
-    void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, rs_attached()->memory, (off_t)offset);
-    return mapped == MAP_FAILED ? NULL : mapped;
-}
-
-void rs_client_unshare(uint64_t offset, uint64_t bytes) {
-    fallocate(rs_attached()->memory, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)bytes);
 }
 
 void rs_client_abort(int status, const char *reason) {

@@ -74,6 +74,16 @@ void *rs_insist(void *memory) __attribute__((returns_nonnull));
 /** The program's code is in a loop that only a change of memory can end. */
 void rs_client_spin(void);
 
+/* For lifetime.c. */
+
+/** Tell the host that a library has started. The first time, that claims the channel. */
+void rs_client_connect(rs_api api);
+
+/** Wait for the end of the simulation. */
+void rs_client_disconnect(void);
+
+bool rs_client_is_in_call(void);
+
 /* For the clock. */
 
 /** Tell the host the time, unless the channel is not free; that keeps output in its place. */

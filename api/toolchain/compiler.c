@@ -3,6 +3,7 @@
 #include "api/channel/record.h"
 #include "text/input.h"
 #include "text/installed.h"
+#include "text/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +16,6 @@ static gboolean will_link(char *const *arguments) {
     for (char *const *argument = arguments; *argument; argument++)
         if (g_strv_contains(stops, *argument)) return FALSE;
     return !arguments[0] || arguments[1] || strcmp(arguments[0], "-v") != 0;
-}
-
-static void add_all(GStrvBuilder *command, const char *const *words) {
-    for (; *words; words++) g_strv_builder_add(command, *words);
 }
 
 static void add_joined(GStrvBuilder *command, const char *flag, const char *value) {
@@ -44,7 +41,7 @@ static gboolean add_counting(GStrvBuilder *command, char *const *compiler, GErro
 #ifdef __x86_64__
     if (!rs_is_clang(compiler)) g_strv_builder_add(command, "-ffixed-r11");
 #else
-    g_strv_builder_add_many(command, "-ffixed-x14", "-ffixed-x15", "-fno-jump-tables", NULL);
+    RS_ADD_WORDS(command, "-ffixed-x14", "-ffixed-x15", "-fno-jump-tables");
 #endif
     return TRUE;
 }
@@ -89,7 +86,7 @@ static gboolean add_library(const char *name, GStrvBuilder *before, GStrvBuilder
     add_joined(before, "-I", own_headers);
     if (!after) return TRUE;
     add_joined(before, "-L", libraries);
-    add_all(after, (const char *const[]){"-Xlinker", "-rpath", "-Xlinker", libraries, NULL});
+    RS_ADD_WORDS(after, "-Xlinker", "-rpath", "-Xlinker", libraries);
     if (!is_mpi) g_strv_builder_add(after, "-Wl,--push-state,--as-needed");
     add_joined(after, "-l", link_name);
     if (!is_mpi) g_strv_builder_add(after, "-Wl,--pop-state");
@@ -103,7 +100,7 @@ GStrv rs_compiler_command(rs_compilation how, char *const *arguments, GError **e
 
     g_autoptr(GStrvBuilder) command = g_strv_builder_new(),
                             linking = will_link(arguments) ? g_strv_builder_new() : NULL;
-    add_all(command, (const char *const *)how.compiler);
+    rs_add_words(command, how.compiler);
     if (linking && how.language->is_fortran) g_strv_builder_add(linking, "-lranksimfort");
     if ((how.with & RS_WITH_SHMEM && !add_library("shmem", command, linking, error)) ||
         (how.with & RS_WITH_CUDA && !add_library("cuda", command, linking, error)) ||
@@ -116,10 +113,9 @@ GStrv rs_compiler_command(rs_compilation how, char *const *arguments, GError **e
 #endif
     /* Objects from CUDA source are C++, whichever compiler links them. */
     if (linking && how.with & RS_WITH_CUDA && any_matches(arguments, "\\.(o|a|cu)$"))
-        add_all(linking, (const char *const[]){"-Wl,--push-state,--as-needed", "-l:libstdc++.so.6", "-lm",
-                                               "-Wl,--pop-state", NULL});
-    add_all(command, (const char *const *)arguments);
+        RS_ADD_WORDS(linking, "-Wl,--push-state,--as-needed", "-l:libstdc++.so.6", "-lm", "-Wl,--pop-state");
+    rs_add_words(command, arguments);
     g_auto(GStrv) last_words = linking ? g_strv_builder_end(linking) : NULL;
-    if (last_words) add_all(command, (const char *const *)last_words);
+    if (last_words) rs_add_words(command, last_words);
     return g_strv_builder_end(command);
 }

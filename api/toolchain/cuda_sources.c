@@ -80,7 +80,7 @@ gboolean rs_has_cuda_sources(char *const *arguments) {
 
 static void add_words(GStrvBuilder *command, const char *words) {
     g_auto(GStrv) list = g_strsplit(words, " ", -1);
-    for (char **word = list; *word; word++) g_strv_builder_add(command, *word);
+    rs_add_words(command, list);
 }
 
 /* Kernels are always optimised, as nvcc's are, and stay scalar, so that their instructions count as a GPU's would. */
@@ -111,9 +111,9 @@ static void add_dependency_names(const build *self, const char *source, GStrvBui
     g_autofree char *name = g_path_get_basename(source), *usual = with_extension(name, ".o");
     const char *object = self->output ? self->output : usual;
     g_autofree char *list = with_extension(object, ".d");
-    if (!has_role(self, DEPENDENCY_FLAG, "-MF")) g_strv_builder_add_many(command, "-MF", list, NULL);
+    if (!has_role(self, DEPENDENCY_FLAG, "-MF")) RS_ADD_WORDS(command, "-MF", list);
     if (!has_role(self, DEPENDENCY_FLAG, "-MT") && !has_role(self, DEPENDENCY_FLAG, "-MQ"))
-        g_strv_builder_add_many(command, "-MQ", object, NULL);
+        RS_ADD_WORDS(command, "-MQ", object);
 }
 
 /* To @p output, or with NULL as the user has asked. */
@@ -128,7 +128,7 @@ static int preprocess(const build *self, const char *source, const char *output,
               "-D__CUDACC__ -D__NVCC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=6 -D__CUDACC_VER_BUILD__=0 "
               "-include cuda_runtime.h -x c++");
     g_strv_builder_add(command, source);
-    if (output) g_strv_builder_add_many(command, "-E", "-o", output, NULL);
+    if (output) RS_ADD_WORDS(command, "-E", "-o", output);
     if (output && has_role(self, DEPENDENCY_FLAG, "")) add_dependency_names(self, source, command);
     return run(command, error);
 }
@@ -158,8 +158,8 @@ static int translate(build *self, const char *source, GStrvBuilder *command, GEr
 /* There is no device code to link, but a makefile will want the file. */
 static int write_empty_object(const build *self, GError **error) {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, self->words[0], "-c", "-x", "c", "/dev/null", "-o",
-                            self->output ? self->output : "a_dlink.o", NULL);
+    RS_ADD_WORDS(command, self->words[0], "-c", "-x", "c", "/dev/null", "-o",
+                 self->output ? self->output : "a_dlink.o");
     return run(command, error);
 }
 
@@ -177,7 +177,7 @@ int rs_compile_cuda(char *const *command, int compiler_words, gboolean is_clang,
             status = self.only_preprocesses ? preprocess(&self, command[i], NULL, error)
                                             : translate(&self, command[i], final, error);
         else if (found == C_SOURCE)
-            g_strv_builder_add_many(final, "-x", "c", command[i], "-x", "none", NULL);
+            RS_ADD_WORDS(final, "-x", "c", command[i], "-x", "none");
         else if (found != OURS && (found != DEPENDENCY_FLAG || !has_cuda))
             g_strv_builder_add(final, command[i]);
     }

@@ -3,6 +3,7 @@
 #include "api/toolchain/compiler.h"
 #include "text/input.h"
 #include "text/whole_file.h"
+#include "text/words.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -12,14 +13,10 @@
 
 /* @return what the compiler printed. */
 static char *run(char *const *compiler, const char *const *arguments, const char *folder, GError **error) {
-    g_autoptr(GPtrArray) command = g_ptr_array_new();
-    for (char *const *word = compiler; *word; word++) g_ptr_array_add(command, *word);
-    while (*arguments) g_ptr_array_add(command, (char *)*arguments++);
-    g_ptr_array_add(command, NULL);
+    g_auto(GStrv) command = rs_join_words(compiler, (char *const *)arguments);
     g_autofree char *output = NULL, *errors = NULL;
     int status = 0;
-    if (!g_spawn_sync(folder, (char **)command->pdata, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &errors, &status,
-                      NULL))
+    if (!g_spawn_sync(folder, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &errors, &status, NULL))
         return rs_refuse_null(error, "cannot run the compiler %s; install it, or name another in RANKSIM_FC",
                               compiler[0]);
     if (status != 0)

@@ -12,14 +12,11 @@ typedef struct exporter {
     rs_route route;
 } exporter;
 
-static unsigned no_flows(void *self G_GNUC_UNUSED, uint32_t link G_GNUC_UNUSED) {
-    return 0;
-}
-
 static const rs_route *route_between(exporter *self, int from, int to) {
     const rs_network *network = &self->platform->network;
     rs_route_reset(&self->route);
-    rs_network_route(network, &(rs_trip){from * network->rails, to * network->rails, 0, no_flows, NULL}, &self->route);
+    rs_network_route(network, &(rs_trip){from * network->rails, to * network->rails, 0, rs_no_flows, NULL},
+                     &self->route);
     return &self->route;
 }
 

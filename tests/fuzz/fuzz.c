@@ -9,6 +9,7 @@
 #include "platforms/platform.h"
 #include "scenario/lab/lab.h"
 #include "text/hosts.h"
+#include "text/words.h"
 #include "traces/formats/formats.h"
 #include "traces/formats/recording.h"
 #include "validation/readers/readers.h"
@@ -86,7 +87,7 @@ static void fuzz_options(const char *text, GError **error G_GNUC_UNUSED) {
         if (*lines[i] && !g_regex_match_simple("^--(help|json|report|timeline|plain|engine)", word, G_REGEX_RAW, 0))
             g_strv_builder_add(builder, word);
     }
-    g_strv_builder_add_many(builder, "bcast", "--nodes=2", "--ranks-per-node=2", NULL);
+    RS_ADD_WORDS(builder, "bcast", "--nodes=2", "--ranks-per-node=2");
     g_auto(GStrv) argv = g_strv_builder_end(builder);
     rs_command_predict(argv, &refusal);
 }
