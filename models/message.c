@@ -73,7 +73,8 @@ rs_time rs_notice_time(rs_machine *machine, rs_ends ends) {
         ->latency;
 }
 
-rs_time rs_fetching_time(rs_machine *machine, rs_ends ends) {
+/* From when the receiver of a rendezvous is ready until the data sets off. */
+static rs_time fetching_time(rs_machine *machine, rs_ends ends) {
     return rs_notice_time(machine, ends) +
            machine->costs[ends.api].rendezvous_overhead[rs_is_between_nodes(machine, ends)];
 }
@@ -81,6 +82,6 @@ rs_time rs_fetching_time(rs_machine *machine, rs_ends ends) {
 void rs_message_fetch(rs_message *message, const rs_path *posted) {
     rs_path_join(&message->path, posted);
     rs_path_reach(&message->path, RS_CAUSE_LATENCY, rs_engine_now(message->machine->engine));
-    rs_path_spend(&message->path, RS_CAUSE_LATENCY, rs_fetching_time(message->machine, message->ends));
+    rs_path_spend(&message->path, RS_CAUSE_LATENCY, fetching_time(message->machine, message->ends));
     rs_message_send(message);
 }

@@ -26,8 +26,5 @@ void rs_message_count(rs_machine *machine);
 /** How long a short notice takes between @p ends. */
 rs_time rs_notice_time(rs_machine *machine, rs_ends ends);
 
-/** From when the receiver of a rendezvous is ready until the data sets off. */
-rs_time rs_fetching_time(rs_machine *machine, rs_ends ends);
-
 /** The receiver, ready as of @p posted, asks for a message whose announcement arrives at the end of its path. */
 void rs_message_fetch(rs_message *message, const rs_path *posted);

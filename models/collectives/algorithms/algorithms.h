@@ -46,8 +46,7 @@ void rs_plan_exchange(rs_plan *plan, rs_team team);
 void rs_plan_halving(rs_plan *plan, rs_team team);
 void rs_plan_doubling(rs_plan *plan, rs_team team);
 
-/* These work for any team. A reduce-scatter leaves each position with its own part, which an allgather spreads. */
-void rs_plan_ring_reduce_scatter(rs_plan *plan, rs_team team);
+/* These work for any team. An allgather spreads each position's own part. */
 void rs_plan_ring_allgather(rs_plan *plan, rs_team team);
 void rs_plan_bruck_allgather(rs_plan *plan, rs_team team);
 void rs_plan_doubling_allreduce(rs_plan *plan, rs_team team);

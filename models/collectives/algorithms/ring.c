@@ -15,7 +15,7 @@ static void pass_on(const rs_phase *phase, int index, rs_round *round) {
 
 static const rs_pattern ring = {rounds, pass_on, 1};
 
-void rs_plan_ring_reduce_scatter(rs_plan *plan, rs_team team) {
+static void plan_reduce_scatter(rs_plan *plan, rs_team team) {
     rs_plan_add(plan, &ring, team, RS_COMBINE);
 }
 
@@ -41,7 +41,7 @@ static void make_plan(rs_plan *plan) {
     rs_collective_kind kind = plan->call->kind;
     plan->scratch = 2 * plan->scratch / (uint64_t)plan->call->size;
     if (kind == RS_SENDRECV) rs_plan_shift(plan);
-    if (kind == RS_REDUCE_SCATTER || kind == RS_ALLREDUCE) rs_plan_ring_reduce_scatter(plan, rs_plan_team(plan));
+    if (kind == RS_REDUCE_SCATTER || kind == RS_ALLREDUCE) plan_reduce_scatter(plan, rs_plan_team(plan));
     if (kind == RS_ALLGATHER || kind == RS_ALLREDUCE) rs_plan_ring_allgather(plan, rs_plan_team(plan));
 }
 
