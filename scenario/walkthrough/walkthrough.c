@@ -81,7 +81,7 @@ static gboolean add_algorithm(const rs_walk_request *request, rs_call call, cons
     bool on_gpus = request->library->on_gpus;
     g_autoptr(rs_document) document =
         rs_document_load(on_gpus ? RS_DEFAULT_GPU_PLATFORM : RS_DEFAULT_PLATFORM, NULL, error);
-    int gpus = rs_document_int(document, "node.gpu.count"), hosts[RS_MOST_WALKED_RANKS] = {0};
+    int gpus = rs_document_int(document, "node.gpu.count");
     rs_placement_wish wish = {.ranks = call.size, .ranks_per_node = MIN(request->ranks_per_node, call.size)};
     if (on_gpus && wish.ranks_per_node > gpus)
         return rs_refuse(error, "--ranks-per-node is %d, but a node has %d GPUs", wish.ranks_per_node, gpus);
@@ -98,14 +98,11 @@ static gboolean add_algorithm(const rs_walk_request *request, rs_call call, cons
     if (lacking)
         return rs_refuse(error, "--algorithm %s: it needs %s; change -np or --ranks-per-node", algorithm->name,
                          lacking);
-    for (int rank = 0; rank < call.size; rank++) hosts[rank] = placement->places[rank].node;
-    rs_layout *layout = rs_layout_new(hosts, call.size);
     g_autofree rs_board *board = g_new0(rs_board, 1);
     board->call = call;
-    board->call.layout = layout;
+    board->call.layout = rs_layout_of(machine, world);
     describe(json, request->library, algorithm, call.kind);
     walk(board, machine, &member, algorithm, json);
-    rs_layout_free(layout);
     return TRUE;
 }
 
