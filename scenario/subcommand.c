@@ -51,17 +51,26 @@ static bool start(const rs_subcommand *subcommand, child *self) {
     return self->pid > 0;
 }
 
-/* @return the sum over the session's processes; without @p measures, it kills them. */
-static uint64_t visit_session(pid_t session, bool measures) {
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    uint64_t kilobytes = 0;
+/* @return 0 after the last. @p processes lists /proc, and may be NULL. */
+static pid_t next_in_session(GDir *processes, pid_t session) {
     for (const char *name; processes && (name = g_dir_read_name(processes));) {
         pid_t pid = (pid_t)g_ascii_strtoll(name, NULL, 10);
+        if (pid > 0 && getsid(pid) == session) return pid;
+    }
+    return 0;
+}
+
+static void kill_session(pid_t session) {
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (pid_t pid; (pid = next_in_session(processes, session));) kill(pid, SIGKILL);
+}
+
+static uint64_t resident_bytes(pid_t session) {
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    uint64_t kilobytes = 0;
+    for (pid_t pid; (pid = next_in_session(processes, session));) {
         g_autofree char *status = NULL;
-        if (pid <= 0 || getsid(pid) != session) continue;
-        if (!measures) kill(pid, SIGKILL);
-        if (!measures || !g_file_get_contents(rs_label_printf("/proc/%d/status", pid).text, &status, NULL, NULL))
-            continue;
+        if (!g_file_get_contents(rs_label_printf("/proc/%d/status", pid).text, &status, NULL, NULL)) continue;
         for (const char *const *key = (const char *const[]){"RssAnon:", "RssShmem:", NULL}; *key; key++)
             if (strstr(status, *key)) kilobytes += g_ascii_strtoull(strstr(status, *key) + strlen(*key), NULL, 10);
     }
@@ -93,7 +102,7 @@ static char *watch(const rs_subcommand *subcommand, child *self) {
         if (now < next) continue;
         if (subcommand->most_seconds > 0 && (double)(now - start) > subcommand->most_seconds * G_USEC_PER_SEC)
             return g_strdup_printf("stopped at the limit of %g s of real time", subcommand->most_seconds);
-        if (subcommand->most_bytes > 0 && visit_session(self->pid, true) > subcommand->most_bytes)
+        if (subcommand->most_bytes > 0 && resident_bytes(self->pid) > subcommand->most_bytes)
             return g_strdup_printf("stopped at the limit of %s of memory", rs_format_size(subcommand->most_bytes).text);
         /* Looking at a thousand processes must not take the core from them. */
         next = now + MAX(WATCH_MILLISECONDS * G_TIME_SPAN_MILLISECOND, 10 * (g_get_monotonic_time() - now));
@@ -126,7 +135,7 @@ rs_subcommand_outcome rs_run_subcommand(const rs_subcommand *subcommand) {
     if (start(subcommand, &self)) {
         int status = 0;
         outcome.failure = watch(subcommand, &self);
-        if (outcome.failure) visit_session(self.pid, false);
+        if (outcome.failure) kill_session(self.pid);
         waitpid(self.pid, &status, 0);
         outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     } else {
