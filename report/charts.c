@@ -16,16 +16,11 @@ typedef struct table {
     GPtrArray *axes; /* the keys whose values differ */
 } table;
 
-/* A size may be raw, so as to keep all its digits. */
-static double number_of(const cJSON *value) {
-    return cJSON_IsRaw(value) ? g_ascii_strtod(value->valuestring, NULL) : value->valuedouble;
-}
-
 char *rs_axis_label(const cJSON *row, const char *key) {
     const cJSON *value = rs_json_member(row, key);
     if (cJSON_IsString(value)) return g_strdup(value->valuestring);
-    if (strcmp(key, "bytes") == 0) return g_strdup(rs_format_size((uint64_t)number_of(value)).text);
-    return g_strdup_printf("%.0f %.*s", number_of(value), (int)strlen(key) - (number_of(value) == 1), key);
+    if (strcmp(key, "bytes") == 0) return g_strdup(rs_format_size((uint64_t)rs_number_of(value)).text);
+    return g_strdup_printf("%.0f %.*s", rs_number_of(value), (int)strlen(key) - (rs_number_of(value) == 1), key);
 }
 
 bool rs_axis_varies(const cJSON *rows, const char *key) {
@@ -78,7 +73,7 @@ static void add_chart(const table *self, const char *x_key, rs_chart chart, cJSO
         g_autofree char *label = rs_axis_label(row, x_key), *line = line_name(self, row, x_key);
         int place = rs_number_name(places, numbers, label);
         rs_chart_point point = {rs_number_name(names, lines, line),
-                                chart.x_scale == RS_PLACES ? place : number_of(rs_json_member(row, x_key)),
+                                chart.x_scale == RS_PLACES ? place : rs_number_of(rs_json_member(row, x_key)),
                                 y->valuedouble, is_time ? rs_json_number(row, "worst_us") : 0, places->pdata[place]};
         has_whiskers |= point.top > point.y;
         g_array_append_val(points, point);

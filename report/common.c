@@ -9,6 +9,10 @@ void rs_append_plainly(GString *text, const char *name) {
     for (; *name; name++) g_string_append_c(text, g_ascii_iscntrl(*name) ? ' ' : *name);
 }
 
+double rs_number_of(const cJSON *value) {
+    return cJSON_IsRaw(value) ? g_ascii_strtod(value->valuestring, NULL) : value->valuedouble;
+}
+
 void rs_add_known_error(cJSON *object, const rs_known_error *known) {
     if (known->points == 0) {
         cJSON_AddNullToObject(object, "known_error");

@@ -13,6 +13,9 @@ GString *rs_begin_line(GString *text, rs_style style, const char *heading);
 /** A name from a trace or a program, without anything that a terminal would obey. */
 void rs_append_plainly(GString *text, const char *name);
 
+/** Also of a raw value, as a size may be so as to keep all its digits. */
+double rs_number_of(const cJSON *value);
+
 /* diagnosis.c */
 void rs_append_diagnosis(GString *text, rs_style style, const rs_diagnosis *diagnosis, const rs_conditions *conditions);
 void rs_add_diagnosis(cJSON *object, const rs_diagnosis *diagnosis);

@@ -25,8 +25,7 @@ static double place_on(const axis *self, double logarithm) {
 }
 
 static double size_of(const cJSON *point) {
-    const cJSON *bytes = rs_json_member(point, "bytes");
-    return log2(fmax(cJSON_IsRaw(bytes) ? g_ascii_strtod(bytes->valuestring, NULL) : bytes->valuedouble, 1));
+    return log2(fmax(rs_number_of(rs_json_member(point, "bytes")), 1));
 }
 
 static double time_of(const cJSON *point, const char *key) {

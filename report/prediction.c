@@ -11,10 +11,13 @@ static double bus_bandwidth(rs_collective_kind kind, const rs_prediction *row) {
     return algorithm_bandwidth(row) * (kind == RS_ALLREDUCE ? 2 * others : rs_collective_has_blocks(kind) ? others : 1);
 }
 
+static const char *buffers_name(const rs_predictions *all) {
+    return all->device_buffers ? "device" : "host";
+}
+
 static void append_heading(GString *text, const rs_predictions *all) {
     g_string_append_printf(text, "%s on %s with %s, %s buffers\n", rs_collective_names[all->kind],
-                           all->conditions.platform, all->conditions.library_title,
-                           all->device_buffers ? "device" : "host");
+                           all->conditions.platform, all->conditions.library_title, buffers_name(all));
     if (all->kind != RS_BARRIER) g_string_append_printf(text, "size is %s\n", all->size_means);
     if (all->group_stride)
         g_string_append_printf(text, "all groups run at once, with a stride of %d; bandwidths are for one group\n",
@@ -28,7 +31,7 @@ static void append_known_error(GString *text, const rs_predictions *all) {
     const rs_known_error *known = &all->known_error;
     if (known->points == 0) {
         g_string_append_printf(text, "\nerror unknown: the platform was not fitted to %s with %s buffers\n",
-                               all->conditions.library_title, all->device_buffers ? "device" : "host");
+                               all->conditions.library_title, buffers_name(all));
         return;
     }
     g_string_append_printf(text,
@@ -67,7 +70,7 @@ char *rs_predictions_text(const rs_predictions *predictions) {
 cJSON *rs_predictions_json(const rs_predictions *predictions) {
     cJSON *json = rs_conditions_json(&predictions->conditions);
     cJSON_AddStringToObject(json, "collective", rs_collective_names[predictions->kind]);
-    cJSON_AddStringToObject(json, "buffers", predictions->device_buffers ? "device" : "host");
+    cJSON_AddStringToObject(json, "buffers", buffers_name(predictions));
     cJSON_AddStringToObject(json, "size_means", predictions->size_means);
     rs_add_known_error(json, &predictions->known_error);
     cJSON_AddNumberToObject(json, "explained_row",

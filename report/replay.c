@@ -36,7 +36,7 @@ static void append_remarks(GString *text, const rs_replay_result *result) {
         for (guint i = 0; i < result->remarks->len; i++) {
             const rs_remark *remark = &g_array_index(result->remarks, rs_remark, i);
             if (remark->kind != kind) continue;
-            g_string_append_printf(text, "\n%-13s", remark_names[kind]);
+            rs_begin_line(text, RS_IN_COLUMNS, remark_names[kind]);
             if (kind != RS_NOTED) g_string_append_printf(text, "%" G_GUINT64_FORMAT " x ", remark->count);
             g_string_append(text, remark->what);
         }
