@@ -2,8 +2,6 @@
 #include "platforms/embedded.h"
 #include "report/common.h"
 
-#include <string.h>
-
 extern const rs_embedded_file rs_page_shell[], rs_page_styles[], rs_page_scripts[];
 
 static GString *join(const rs_embedded_file *files) {

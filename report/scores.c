@@ -1,5 +1,5 @@
 /* Scores and calibrations as text. */
-#include "report/common.h"
+#include "report/report.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* What `ranksim explain` prints. */
-#include "report/common.h"
+#include "report/report.h"
 #include "report/table.h"
 
 static const char *cell_text(const cJSON *cell) {

@@ -8,8 +8,6 @@
 #include "text/progress.h"
 #include "traces/capture.h"
 
-#include <time.h>
-
 const char *const rs_compute_names[] = {
     [RS_COMPUTE_NONE] = "none", [RS_COMPUTE_COUNTED] = "counted", [RS_COMPUTE_MEASURED] = "measured", NULL};
 

@@ -4,8 +4,6 @@
 #include "text/input.h"
 #include "traces/player.h"
 
-#include <string.h>
-
 static bool says_where(rs_placement_wish wish) {
     return wish.nodes || wish.ranks_per_node || wish.hosts || wish.map_by;
 }

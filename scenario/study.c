@@ -4,8 +4,6 @@
 #include "scenario/verdict.h"
 #include "text/progress.h"
 
-#include <string.h>
-
 enum { MOST_LISTED = 12 };
 
 static void show_progress(void *self G_GNUC_UNUSED, rs_time now) {

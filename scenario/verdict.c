@@ -1,7 +1,5 @@
 #include "scenario/verdict.h"
 
-#include <string.h>
-
 typedef struct evidence {
     const rs_machine *machine;
     const rs_profile *profile;

@@ -5,7 +5,6 @@
 #include "text/units.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { FORMAT = 1, USUAL_SECONDS = 60, MOST_POINTS = 1000 };
 

@@ -1,8 +1,6 @@
 /* Plays a board's moves, and counts what they cost. */
 #include "scenario/walkthrough/board.h"
 
-#include <string.h>
-
 /* Schedules number an all-to-all's blocks by how far they go. An exscan keeps its result apart from what it passes
  * on. */
 static void lay_out(rs_board *board) {
