@@ -1,3 +1,4 @@
+/* A platform's nodes and network, as text and as JSON. */
 #include "report/common.h"
 
 static rs_label link_rate(const rs_node *node, int link) {

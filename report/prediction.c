@@ -1,3 +1,4 @@
+/* Predictions as a table, and as JSON. */
 #include "report/common.h"
 
 /* In GB/s, as nccl-tests defines it: the whole buffer over the time. */

@@ -1,3 +1,4 @@
+/* The summary of a replay, as text and as JSON. */
 #include "report/common.h"
 
 static const char *const remark_names[] = {[RS_SKIPPED] = "skipped", [RS_GUESSED] = "guessed", [RS_NOTED] = "note"};

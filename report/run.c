@@ -1,3 +1,4 @@
+/* The summary of a live run, as text and as JSON. */
 #include "report/common.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* The changes to a platform that --what-if tries, as values for --set. */
 #include "scenario/what_if.h"
 
 #include <string.h>

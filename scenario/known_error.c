@@ -1,3 +1,4 @@
+/* What a platform's measurements say of a result's error, and where the question goes beyond them. */
 #include "scenario/setup.h"
 #include "text/input.h"
 

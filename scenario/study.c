@@ -47,15 +47,15 @@ static int by_falling_time(const void *first, const void *second) {
 
 /* Those that read alike become one. */
 static void rank_costs(GArray *sums, int ranks, GArray *ranking) {
-    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < sums->len; i++) {
         rs_cost *sum = &g_array_index(sums, rs_cost, i);
         g_autofree char *place = g_steal_pointer(&sum->place), *key = g_strjoin("\n", sum->name, place, NULL);
-        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(places, key));
+        guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
         if (number == 0) {
             number =
                 g_array_append_vals(ranking, &(rs_cost){g_utf8_make_valid(sum->name, -1), g_strdup(place), 0}, 1)->len;
-            g_hash_table_insert(places, g_steal_pointer(&key), GUINT_TO_POINTER(number));
+            g_hash_table_insert(numbers, g_steal_pointer(&key), GUINT_TO_POINTER(number));
         }
         g_array_index(ranking, rs_cost, number - 1).time += sum->time / ranks;
     }

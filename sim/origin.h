@@ -8,7 +8,7 @@ typedef enum rs_api {
     RS_API_CUDA,
     RS_API_NCCL,
     RS_API_NVSHMEM,
-    RS_API_NVSHMEM_IBGDA, /* whatever transport the platform gives NVSHMEM */
+    RS_API_NVSHMEM_IBGDA, /* the program asks for IBGDA, in place of the platform's transport */
     RS_APIS
 } rs_api;
 

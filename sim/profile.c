@@ -27,14 +27,14 @@ static void account(rs_profile *self, const rs_op *op, rs_time ready) {
     state->has_idled = false;
 }
 
-static void charge(GArray *costs, GHashTable *places, const char *name, rs_time time) {
+static void charge(GArray *costs, GHashTable *numbers, const char *name, rs_time time) {
     if (time == 0) return;
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
-    if (place == 0) {
-        place = g_array_append_vals(costs, &(rs_cost){.name = (char *)name}, 1)->len;
-        g_hash_table_insert(places, (char *)name, GUINT_TO_POINTER(place));
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
+    if (number == 0) {
+        number = g_array_append_vals(costs, &(rs_cost){.name = (char *)name}, 1)->len;
+        g_hash_table_insert(numbers, (char *)name, GUINT_TO_POINTER(number));
     }
-    g_array_index(costs, rs_cost, place - 1).time += (double)time;
+    g_array_index(costs, rs_cost, number - 1).time += (double)time;
 }
 
 static bool is_work(const rs_op *op) {
@@ -57,7 +57,7 @@ static void on_started(void *data, rs_op *op) {
     } else if (op->lane->index == 0 && op->path.end > op->start) {
         account(self, op, op->start);
     }
-    if (op->background) charge(self->calls, self->call_places, op->label, op->path.end - op->start);
+    if (op->background) charge(self->calls, self->call_numbers, op->label, op->path.end - op->start);
     count_message(self, op);
 }
 
@@ -86,7 +86,7 @@ static void on_finished(void *data, rs_op *op) {
     else
         account(self, op, ready);
     state->computing -= is_work(op);
-    if (!op->background) charge(self->calls, self->call_places, op->label, op->path.end - op->start);
+    if (!op->background) charge(self->calls, self->call_numbers, op->label, op->path.end - op->start);
 }
 
 static void on_crossed(void *data, const rs_lane *lane, const char *name, bool enters) {
@@ -106,7 +106,8 @@ static void on_crossed(void *data, const rs_lane *lane, const char *name, bool e
     }
     /* A region that is inside itself counts once. */
     if (depth == 1)
-        charge(self->regions, self->region_places, name, lane->path.end - g_array_index(open, open_region, last).start);
+        charge(self->regions, self->region_numbers, name,
+               lane->path.end - g_array_index(open, open_region, last).start);
     if (depth > 0) g_array_remove_index(open, (guint)last);
 }
 
@@ -120,8 +121,8 @@ rs_profile *rs_profile_new(int ranks) {
                          .ranks = g_new0(rs_rank_profile, ranks),
                          .calls = g_array_new(FALSE, FALSE, sizeof(rs_cost)),
                          .regions = g_array_new(FALSE, FALSE, sizeof(rs_cost)),
-                         .call_places = g_hash_table_new(NULL, NULL),
-                         .region_places = g_hash_table_new(NULL, NULL),
+                         .call_numbers = g_hash_table_new(NULL, NULL),
+                         .region_numbers = g_hash_table_new(NULL, NULL),
                          .open_regions = g_hash_table_new_full(NULL, NULL, NULL, free_array)};
     return self;
 }
@@ -137,8 +138,8 @@ void rs_profile_close(rs_profile *profile, rs_time end) {
 void rs_profile_free(rs_profile *profile) {
     g_array_unref(profile->calls);
     g_array_unref(profile->regions);
-    g_hash_table_unref(profile->call_places);
-    g_hash_table_unref(profile->region_places);
+    g_hash_table_unref(profile->call_numbers);
+    g_hash_table_unref(profile->region_numbers);
     g_hash_table_unref(profile->open_regions);
     g_free(profile->ranks);
     g_free(profile);

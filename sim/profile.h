@@ -32,7 +32,7 @@ typedef struct rs_profile {
     void (*stretch_ended)(void *listener, rs_stretch stretch);
     void *listener;
 
-    GHashTable *call_places, *region_places, *open_regions;
+    GHashTable *call_numbers, *region_numbers, *open_regions;
 } rs_profile;
 
 /** Labels are told apart by their addresses, and must outlive the profile. */
