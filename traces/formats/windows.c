@@ -1,4 +1,5 @@
 /* The one-sided part of calls.h. It makes the steps that a live run would. */
+#include "traces/compare.h"
 #include "traces/formats/calls.h"
 
 /* A window's context is used for nothing else. */
@@ -106,16 +107,14 @@ GArray *rs_locks_new(void) {
     return g_array_new(FALSE, FALSE, sizeof(lock_request));
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int compare_locks(const rs_trace_step *a, const rs_trace_step *b) {
-    return a->context != b->context ? COMPARE(a->context, b->context) : COMPARE(a->peer, b->peer);
+    return a->context != b->context ? RS_COMPARE(a->context, b->context) : RS_COMPARE(a->peer, b->peer);
 }
 
 static int compare_requests(const void *first, const void *second) {
     const lock_request *a = first, *b = second;
     int order = compare_locks(&a->hole->step, &b->hole->step);
-    return order ? order : COMPARE(a->granted, b->granted);
+    return order ? order : RS_COMPARE(a->granted, b->granted);
 }
 
 void rs_locks_settle(GArray *locks) {

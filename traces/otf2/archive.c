@@ -1,6 +1,7 @@
 #include "traces/otf2/archive.h"
 
 #include "text/input.h"
+#include "traces/compare.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -161,8 +162,7 @@ static gboolean read_definitions(rs_otf2_archive *self, GError **error) {
 }
 
 static int compare_locations(const void *first, const void *second) {
-    uint64_t a = ((const rs_otf2_location *)first)->id, b = ((const rs_otf2_location *)second)->id;
-    return (a > b) - (a < b);
+    return RS_COMPARE(((const rs_otf2_location *)first)->id, ((const rs_otf2_location *)second)->id);
 }
 
 static gboolean find_ranks(rs_otf2_archive *self, GError **error) {

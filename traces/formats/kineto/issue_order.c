@@ -1,25 +1,24 @@
 /* A profile's events come in no order, and what belongs together is linked only by numbers and by times. */
+#include "traces/compare.h"
 #include "traces/formats/kineto/profile.h"
 
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_correlation(const void *first, const void *second) {
-    return COMPARE(((const rs_profiled *)first)->correlation, ((const rs_profiled *)second)->correlation);
+    return RS_COMPARE(((const rs_profiled *)first)->correlation, ((const rs_profiled *)second)->correlation);
 }
 
 static int by_begin(const void *first, const void *second) {
-    return COMPARE(((const rs_profiled *)first)->begin, ((const rs_profiled *)second)->begin);
+    return RS_COMPARE(((const rs_profiled *)first)->begin, ((const rs_profiled *)second)->begin);
 }
 
 /* At one instant, inner annotations end first and begin last. */
 static int by_issue(const void *first, const void *second) {
     const rs_profiled *a = first, *b = second;
-    if (a->issued != b->issued) return COMPARE(a->issued, b->issued);
-    if (a->kind == b->kind && a->kind == RS_ANNOTATION) return COMPARE(b->end, a->end);
-    if (a->kind == b->kind && a->kind == RS_ANNOTATION_END) return COMPARE(b->begin, a->begin);
-    return COMPARE(a->begin, b->begin);
+    if (a->issued != b->issued) return RS_COMPARE(a->issued, b->issued);
+    if (a->kind == b->kind && a->kind == RS_ANNOTATION) return RS_COMPARE(b->end, a->end);
+    if (a->kind == b->kind && a->kind == RS_ANNOTATION_END) return RS_COMPARE(b->begin, a->begin);
+    return RS_COMPARE(a->begin, b->begin);
 }
 
 static int merit(const rs_exchange *exchange) {

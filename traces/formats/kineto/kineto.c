@@ -1,5 +1,6 @@
 /* PyTorch's profiler: which file is which rank, and how their clocks line up. */
 #include "text/input.h"
+#include "traces/compare.h"
 #include "traces/formats/kineto/profile.h"
 
 #include <string.h>
@@ -42,8 +43,7 @@ static const rs_profiled *next_world_collective(const rs_kineto *profile, int ra
 }
 
 static int compare_times(const void *first, const void *second) {
-    rs_time a = *(const rs_time *)first, b = *(const rs_time *)second;
-    return (a > b) - (a < b);
+    return RS_COMPARE(*(const rs_time *)first, *(const rs_time *)second);
 }
 
 /* From the times of @p profile to those of @p first. Collectives end together, which shows if two clocks disagree. */
