@@ -73,6 +73,24 @@ void rs_catalogue_name_group(rs_catalogue *catalogue, int group, const char *nam
     g_hash_table_insert(catalogue->group_numbers, g_strdup(name), GINT_TO_POINTER(group + 1));
 }
 
+int rs_catalogue_named_group(rs_catalogue *catalogue, const char *name, const int *ranks, int size) {
+    int number = rs_catalogue_find_group(catalogue, name);
+    if (number >= 0) return number;
+    number = rs_catalogue_add_group(catalogue, ranks, size);
+    rs_catalogue_name_group(catalogue, number, name);
+    return number;
+}
+
+int rs_catalogue_strided_group(rs_catalogue *catalogue, const char *name, int rank, int stride, int size) {
+    int first = rank - rank / stride % size * stride;
+    g_autofree char *key = g_strdup_printf("%d %s", first, name);
+    int number = rs_catalogue_find_group(catalogue, key);
+    if (number >= 0) return number;
+    number = rs_catalogue_named_group(catalogue, key, NULL, size);
+    for (int i = 0; i < size; i++) rs_catalogue_group(catalogue, number)->ranks[i] = first + i * stride;
+    return number;
+}
+
 int rs_catalogue_member(rs_catalogue *catalogue, int group, int rank) {
     enum { FEW = 16 };
     const rs_group *found = rs_catalogue_group(catalogue, group);

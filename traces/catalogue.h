@@ -51,6 +51,13 @@ int rs_catalogue_add_group(rs_catalogue *catalogue, const int *ranks, int size);
 int rs_catalogue_find_group(const rs_catalogue *catalogue, const char *name);
 void rs_catalogue_name_group(rs_catalogue *catalogue, int group, const char *name);
 
+/** The group that has @p name, which is added as by rs_catalogue_add_group() if there is none. */
+int rs_catalogue_named_group(rs_catalogue *catalogue, const char *name, const int *ranks, int size);
+
+/** Where all ranks are divided into groups of @p size that are @p stride apart, the group of @p rank, which is added if
+ *  it is new. @p name is that of the division. */
+int rs_catalogue_strided_group(rs_catalogue *catalogue, const char *name, int rank, int stride, int size);
+
 static inline rs_group *rs_catalogue_group(const rs_catalogue *catalogue, int64_t number) {
     return catalogue->groups->pdata[number];
 }

@@ -213,11 +213,8 @@ static void settle_collectives(rs_catalogue *catalogue, const rs_graph *graph, G
         if (step->kind != RS_STEP_COLLECTIVE) continue;
         const char *name = catalogue->labels->pdata[step->group];
         const GArray *ranks = g_hash_table_lookup(members, GSIZE_TO_POINTER(step->group));
-        if ((step->group = rs_catalogue_find_group(catalogue, name)) < 0) {
-            step->group = rs_catalogue_add_group(catalogue, ranks ? (const int *)ranks->data : NULL,
-                                                 ranks ? (int)ranks->len : catalogue->ranks);
-            rs_catalogue_name_group(catalogue, (int)step->group, name);
-        }
+        step->group = rs_catalogue_named_group(catalogue, name, ranks ? (const int *)ranks->data : NULL,
+                                               ranks ? (int)ranks->len : catalogue->ranks);
         int size = rs_catalogue_group(catalogue, step->group)->size;
         if (step->collective == RS_ALLTOALL) step->block_sizes = RS_GUESSED_BLOCKS;
         if (step->collective == RS_ALLTOALL || step->collective == RS_REDUCE_SCATTER || step->collective == RS_SCATTER)

@@ -27,12 +27,5 @@ int rs_mirror_group(rs_catalogue *catalogue, rs_mirror mirror, const char *name,
                   stride * (int)members->len == mirror.recorded_ranks ? stride : stride * size);
         return -1;
     }
-    int first = rank - rank / stride % size * stride;
-    g_autofree char *key = g_strdup_printf("%d %s", first, name);
-    int number = rs_catalogue_find_group(catalogue, key);
-    if (number >= 0) return number;
-    number = rs_catalogue_add_group(catalogue, NULL, size);
-    for (int i = 0; i < size; i++) rs_catalogue_group(catalogue, number)->ranks[i] = first + i * stride;
-    rs_catalogue_name_group(catalogue, number, key);
-    return number;
+    return rs_catalogue_strided_group(catalogue, name, rank, stride, size);
 }

@@ -95,10 +95,7 @@ static gboolean refuse_word(const char *step_name, const char *word, rs_step_kin
 
 static gboolean check_membership(rs_catalogue *catalogue, int rank, rs_written_step *written, GError **error) {
     rs_trace_step *step = &written->step;
-    if (step->group < 0 && (step->group = rs_catalogue_find_group(catalogue, "")) < 0) {
-        step->group = rs_catalogue_add_group(catalogue, NULL, catalogue->ranks);
-        rs_catalogue_name_group(catalogue, (int)step->group, "");
-    }
+    if (step->group < 0) step->group = rs_catalogue_named_group(catalogue, "", NULL, catalogue->ranks);
     const rs_group *group = rs_catalogue_group(catalogue, step->group);
     if (step->member < 0) step->member = rs_catalogue_member(catalogue, (int)step->group, rank);
     if (step->member < 0 || step->member >= group->size || group->ranks[step->member] != rank)

@@ -2,8 +2,6 @@
  * whose stages alternate one forward and one backward pass once it is full (Narayanan et al., SC 2021). */
 #include "traces/formats/training.h"
 
-#include "text/units.h"
-
 enum { NONE = -1, FORWARD_TAG = 0, BACKWARD_TAG = 1 };
 
 typedef struct worker {
@@ -21,15 +19,8 @@ static int label(const worker *self, const char *text) {
 }
 
 static int find_group(const rs_lane_writer *lane, const char *name, int64_t stride, int64_t size) {
-    rs_catalogue *catalogue = lane->writer->catalogue;
-    int first = (int)(lane->rank - lane->rank / stride % size * stride);
-    rs_label key = rs_label_printf("%s %d", name, first);
-    int number = size == 1 ? NONE : rs_catalogue_find_group(catalogue, key.text);
-    if (number >= 0 || size == 1) return number;
-    number = rs_catalogue_add_group(catalogue, NULL, (int)size);
-    for (int i = 0; i < size; i++) rs_catalogue_group(catalogue, number)->ranks[i] = first + i * (int)stride;
-    rs_catalogue_name_group(catalogue, number, key.text);
-    return number;
+    if (size == 1) return NONE;
+    return rs_catalogue_strided_group(lane->writer->catalogue, name, lane->rank, (int)stride, (int)size);
 }
 
 static void write_collective(rs_lane_writer *lane, int group, rs_collective_kind kind, int64_t whole_bytes,

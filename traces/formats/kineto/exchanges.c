@@ -173,10 +173,8 @@ static int find_group(const rs_casting *casting, const rs_exchange *exchange, GE
     rs_append_list(key, (const int *)members->data, members->len);
     if (casting->mirror)
         number = rs_mirror_group(catalogue, *casting->mirror, name, members, casting->rank, error);
-    else if ((number = rs_catalogue_find_group(catalogue, key->str)) < 0)
-        rs_catalogue_name_group(
-            catalogue, number = rs_catalogue_add_group(catalogue, (const int *)members->data, (int)members->len),
-            key->str);
+    else
+        number = rs_catalogue_named_group(catalogue, key->str, (const int *)members->data, (int)members->len);
     if (number >= 0) rs_catalogue_name_group(catalogue, number, own_key);
     return number;
 }
