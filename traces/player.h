@@ -27,8 +27,9 @@ void rs_player_free(rs_player *player);
 
 rs_front_end rs_player_front_end(rs_player *player);
 
-/** After a run that succeeded, fail it if something was left unmatched. Then fill in @p tally, and with a selection,
- * put that of the lane that spent longest in it in @p path. @return false if no lane came to the selection. */
+/** After a run that succeeded, fail it if something was left unmatched. Then fill in @p tally and the @p recorded time.
+ *  With a selection, @p path becomes that of the lane that spent longest in it.
+ *  @return false if no lane came to the selection. */
 bool rs_player_conclude(rs_player *player, rs_tally *tally, rs_path *path, rs_time *recorded);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_player, rs_player_free)

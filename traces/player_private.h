@@ -29,7 +29,7 @@ struct rs_player {
     rs_time (*busy_until)[RS_MOST_UNITS];
     GHashTable *meetings;
     rs_tally tally;
-    char *unreceived; /* the message about the first that was */
+    char *unreceived; /* describes the first operation that was left unmatched; or NULL */
 };
 
 static inline rs_played_lane *rs_played(const rs_player *player, const rs_lane *lane) {

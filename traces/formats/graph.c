@@ -2,8 +2,6 @@
  * on a lane that is sure to be free by the time the step is ready: one whose last step is among its ancestors. */
 #include "traces/formats/graph.h"
 
-#include <string.h>
-
 enum { NONE = -1, ANCESTORS_SEARCHED = 128 };
 
 typedef struct edge {

@@ -2,7 +2,6 @@
  * those that SimGrid 3.32 to 4.1 read and write. */
 #include "text/input.h"
 #include "text/source.h"
-#include "text/units.h"
 #include "text/words.h"
 #include "traces/formats/calls.h"
 #include "traces/formats/formats.h"

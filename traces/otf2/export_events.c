@@ -2,8 +2,6 @@
 #include "text/words.h"
 #include "traces/otf2/export.h"
 
-#include <string.h>
-
 /* The last record of an operation. */
 typedef struct ending {
     rs_op_kind kind;

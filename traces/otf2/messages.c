@@ -26,7 +26,7 @@ static bool describe(const rs_otf2_rank *self, uint32_t peer, OTF2_CommRef comm,
     step->bytes = (int64_t)MIN(bytes, RS_LARGEST_TRANSFER);
     if (!rs_otf2_address(self, comm, peer, step)) return false;
     if (step->kind != RS_STEP_SEND) return true;
-    const char *call = self->catalogue->labels->pdata[self->calls.like.label];
+    const char *call = rs_otf2_current_call(self);
     step->synchronous = strcasestr(call, "ssend") != NULL;
     if (self->surplus && rs_otf2_take_surplus(self->surplus, self->rank, step)) step->context = GUESSED_CONTEXT;
     return true;
@@ -38,7 +38,7 @@ static OTF2_CallbackCode on_send(RS_OTF2_EVENT, uint32_t peer, OTF2_CommRef comm
     rs_trace_step step = {.kind = RS_STEP_SEND};
     if (is_nobody(peer)) return OTF2_CALLBACK_SUCCESS;
     if (!describe(self, peer, comm, tag, bytes, &step)) return OTF2_CALLBACK_INTERRUPT;
-    const char *call = self->catalogue->labels->pdata[self->calls.like.label];
+    const char *call = rs_otf2_current_call(self);
     bool is_buffered = strcasestr(call, "bsend");
     step.background = is_buffered || strcasestr(call, "sendrecv") || self->archive->threads[self->rank]->len > 1;
     uint64_t ordinal = rs_call_step(&self->calls, step);
@@ -103,7 +103,7 @@ static OTF2_CallbackCode on_irecv(RS_OTF2_EVENT, uint32_t peer, OTF2_CommRef com
 static OTF2_CallbackCode on_sent(RS_OTF2_EVENT, uint64_t request) {
     rs_otf2_rank *self = data;
     rs_otf2_record(self, location, tick);
-    const char *call = self->catalogue->labels->pdata[self->calls.like.label];
+    const char *call = rs_otf2_current_call(self);
     if (!rs_request_step(&self->calls, request))
         rs_request_end(&self->calls, request, !strcasestr(call, "Request_free"));
     return OTF2_CALLBACK_SUCCESS;

@@ -27,12 +27,18 @@ typedef struct rs_otf2_rank {
     GError **error;
 } rs_otf2_rank;
 
+/** From the start of the recorded run. */
 rs_time rs_otf2_time(const rs_otf2_rank *self, OTF2_TimeStamp tick);
 
 /** Count a record, which belongs to the call that its thread is in. */
 rs_otf2_thread *rs_otf2_record(rs_otf2_rank *self, OTF2_LocationRef location, OTF2_TimeStamp tick);
 
-/** Stop the reading. */
+/** The name of the call that the last record belongs to; "" if it is in none. */
+static inline const char *rs_otf2_current_call(const rs_otf2_rank *self) {
+    return self->catalogue->labels->pdata[self->calls.like.label];
+}
+
+/** Stop the reading, because a record names a @p what of that @p number and there is none. */
 OTF2_CallbackCode rs_otf2_refuse(const rs_otf2_rank *self, const char *what, uint64_t number);
 
 /** Put the rank and the context into @p step. @return false after rs_otf2_refuse(). */
@@ -47,8 +53,8 @@ void rs_otf2_want_windows(OTF2_GlobalEvtReaderCallbacks *callbacks);
 
 /* survey.c */
 
-/** @return how many more messages are sent than received with each envelope; NULL if requests do have ends, or with an
- * error. */
+/** @return how many more messages are sent than received with each envelope.
+ *  NULL if requests do have ends, or with an error. */
 GHashTable *rs_otf2_survey(rs_otf2_archive *archive, GError **error);
 
 /** Whether no record says who received this message of @p sender. It is then counted as received. */

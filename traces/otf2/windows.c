@@ -60,7 +60,7 @@ static OTF2_CallbackCode on_epoch(RS_OTF2_EVENT, RS_UNUSED(OTF2_RmaSyncLevel), O
                                   OTF2_GroupRef group) {
     rs_otf2_rank *self = data;
     rs_otf2_record(self, location, tick);
-    const char *name = self->catalogue->labels->pdata[self->calls.like.label];
+    const char *name = rs_otf2_current_call(self);
     const GArray *ranks = rs_otf2_group(self->archive, group);
     if (!ranks) return rs_otf2_refuse(self, "group", group);
     rs_epoch_call call = strcasestr(name, "post")       ? RS_WIN_POST

@@ -8,8 +8,32 @@
 
 rs_real_mpi rs_real;
 
-static const rs_real_mpi mpich = {false, 4, 20, 2, 0x44000000, 0x04000000, (rs_word)-1, 1, -2, -1, 234, 1024, 2, 1};
-static const rs_real_mpi openmpi = {true, 8, 24, 0, 0, 0, 1, 0, -1, -2, 1, 1, 1, 2};
+static const rs_real_mpi mpich = {.is_openmpi = false,
+                                  .handle_bytes = 4,
+                                  .status_bytes = 20,
+                                  .status_source = 2,
+                                  .world = 0x44000000,
+                                  .null_comm = 0x04000000,
+                                  .in_place = (rs_word)-1,
+                                  .ignored_status = 1,
+                                  .any_source = -2,
+                                  .exclusive_lock = 234,
+                                  .no_check = 1024,
+                                  .cartesian = 2,
+                                  .graph = 1};
+
+/* Its communicators are objects, which find_library() looks up. */
+static const rs_real_mpi openmpi = {.is_openmpi = true,
+                                    .handle_bytes = 8,
+                                    .status_bytes = 24,
+                                    .status_source = 0,
+                                    .in_place = 1,
+                                    .ignored_status = 0,
+                                    .any_source = -1,
+                                    .exclusive_lock = 1,
+                                    .no_check = 1,
+                                    .cartesian = 1,
+                                    .graph = 2};
 
 static void *library;
 

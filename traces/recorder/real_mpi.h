@@ -18,7 +18,7 @@ typedef struct rs_real_mpi {
     size_t handle_bytes, status_bytes;
     int status_source; /* in ints; the tag is next */
     rs_word world, null_comm, in_place, ignored_status;
-    int any_source, no_peer, exclusive_lock, no_check, cartesian, graph;
+    int any_source, exclusive_lock, no_check, cartesian, graph;
 } rs_real_mpi;
 
 extern rs_real_mpi rs_real;

@@ -7,9 +7,8 @@ rs_timeline *rs_timeline_open(const char *path, int ranks, const int *nodes, GEr
 #ifdef RS_HAVE_OTF2
     return rs_otf2_timeline(path, ranks, nodes, error);
 #else
-    rs_refuse(error, "%s: ranksim was built without OTF2; build with libopen-trace-format2-dev, or name a .json file",
-              path);
-    return NULL;
+    return rs_refuse_null(
+        error, "%s: ranksim was built without OTF2; build with libopen-trace-format2-dev, or name a .json file", path);
 #endif
 }
 
