@@ -16,13 +16,6 @@ static void add_finding(findings *self, char *setting, const char *source) {
     g_ptr_array_add(self->sources, g_strdup(source));
 }
 
-static rs_document *load_with(const char *base, const GPtrArray *settings, GError **error) {
-    g_autoptr(GPtrArray) ended = g_ptr_array_new();
-    g_ptr_array_extend(ended, (GPtrArray *)settings, NULL, NULL);
-    g_ptr_array_add(ended, NULL);
-    return rs_document_load(base, (const char *const *)ended->pdata, error);
-}
-
 /* New kernel times join those of other kernels that the platform has. */
 static cJSON *with_other_kernels(const cJSON *measured, const rs_document *before) {
     cJSON *all = cJSON_Duplicate(measured, TRUE);
@@ -42,13 +35,13 @@ static gboolean take_values(const rs_calibration *self, const rs_series *series,
     const cJSON *values = rs_json_member(series->json, key);
     g_autofree char *source = g_strconcat("measured: ", series->id, NULL);
     for (const cJSON *value = cJSON_IsObject(values) ? values->child : NULL; value; value = value->next) {
-        g_autoptr(rs_document) before = load_with(self->base, found->settings, error);
+        g_autoptr(rs_document) before = rs_load_with_settings(self->base, found->settings, error);
         if (!before) return FALSE;
         g_autoptr(cJSON) whole = strcmp(value->string, "cuda.kernels") == 0 ? with_other_kernels(value, before)
                                                                             : cJSON_Duplicate(value, TRUE);
         g_autofree char *printed = rs_json_print_line(whole);
         add_finding(found, g_strconcat(value->string, "=", g_strchomp(printed), NULL), source);
-        g_autoptr(rs_document) after = load_with(self->base, found->settings, error);
+        g_autoptr(rs_document) after = rs_load_with_settings(self->base, found->settings, error);
         g_prefix_error(error, "%s: %s: ", series->id, key);
         if (!after) return FALSE;
     }
@@ -121,7 +114,7 @@ static cJSON *begin_file(const char *base, const rs_document *before) {
 
 static cJSON *write_file(const rs_calibration *self, const findings *found, const cJSON *scores, cJSON *changes) {
     g_autoptr(rs_document) before = rs_document_load(self->base, NULL, NULL),
-                           after = load_with(self->base, found->settings, NULL);
+                           after = rs_load_with_settings(self->base, found->settings, NULL);
     cJSON *file = begin_file(self->base, before), *sources = cJSON_DetachItemFromObjectCaseSensitive(file, "sources");
     if (!sources) sources = cJSON_CreateObject();
     rs_label fitted =

@@ -39,6 +39,13 @@ bool rs_settings_have(const GPtrArray *settings, const char *path) {
     return false;
 }
 
+rs_document *rs_load_with_settings(const char *base, const GPtrArray *settings, GError **error) {
+    g_autoptr(GPtrArray) ended = g_ptr_array_new();
+    g_ptr_array_extend(ended, (GPtrArray *)settings, NULL, NULL);
+    g_ptr_array_add(ended, NULL);
+    return rs_document_load(base, (const char *const *)ended->pdata, error);
+}
+
 static GPtrArray *settings_for(const search *self, const double *costs, int digits, bool with_held) {
     GPtrArray *settings = g_ptr_array_new_with_free_func(g_free);
     for (guint i = 0; with_held && i < self->fit->held->len; i++)
@@ -217,11 +224,8 @@ static void choose_parameters(search *self) {
 }
 
 gboolean rs_fit_costs(rs_fit *fit, GError **error) {
-    g_autoptr(GPtrArray) held = g_ptr_array_copy((GPtrArray *)fit->held, (GCopyFunc)(void (*)(void))g_strdup, NULL),
-                         parameters = g_ptr_array_new();
-    g_ptr_array_set_free_func(held, g_free);
-    g_ptr_array_add(held, NULL);
-    g_autoptr(rs_document) document = rs_document_load(fit->base, (const char *const *)held->pdata, error);
+    g_autoptr(GPtrArray) parameters = g_ptr_array_new();
+    g_autoptr(rs_document) document = rs_load_with_settings(fit->base, fit->held, error);
     g_autoptr(rs_platform) platform = document ? rs_platform_new(document, 0, error) : NULL;
     if (!platform) return FALSE;
     g_autoptr(GArray) sample = g_array_new(FALSE, FALSE, sizeof(rs_trial));

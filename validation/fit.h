@@ -26,4 +26,7 @@ gboolean rs_fit_eager_limits(const rs_fit *fit, GPtrArray *settings, GError **er
 /** Whether one of the "PATH=VALUE" @p settings is for @p path. */
 bool rs_settings_have(const GPtrArray *settings, const char *path);
 
+/** rs_document_load(), for @p settings that do not end with NULL. */
+rs_document *rs_load_with_settings(const char *base, const GPtrArray *settings, GError **error);
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(rs_fit, rs_fit_clear)

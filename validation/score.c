@@ -1,6 +1,7 @@
 #include "validation/score.h"
 
 #include "text/input.h"
+#include "validation/quantile.h"
 
 /* Six digits are more than any measurement has, and keep the last bits of a logarithm out of the files. */
 static void add_figure(cJSON *object, const char *key, double value) {

@@ -6,8 +6,7 @@
 enum { FORMAT = 1, MOST_POINTS = 10000 };
 
 const char *rs_series_text(const rs_series *series, const char *key) {
-    const char *text = cJSON_GetStringValue(rs_json_member(series->json, key));
-    return text ? text : "";
+    return rs_json_text(series->json, key);
 }
 
 static bool is_within(const cJSON *value, double least, double most) {

@@ -1,7 +1,10 @@
 #include "validation/surrogate.h"
 
 #include "text/input.h"
-#include "validation/trial.h"
+#include "validation/quantile.h"
+
+#include <math.h>
+#include <string.h>
 
 #ifdef RS_HAVE_CMINPACK
 #include <cminpack.h>

@@ -103,15 +103,3 @@ gboolean rs_trials_run(GArray *trials, GError **error) {
     }
     return TRUE;
 }
-
-static int compare_doubles(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-double rs_quantile(GArray *values, double rank) {
-    if (values->len == 0) return 0;
-    g_array_sort(values, compare_doubles);
-    double position = rank * (values->len - 1), below = g_array_index(values, double, (guint)floor(position));
-    return below + (position - floor(position)) * (g_array_index(values, double, (guint)ceil(position)) - below);
-}

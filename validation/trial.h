@@ -27,6 +27,3 @@ gboolean rs_trials_run(GArray *trials, GError **error);
 static inline double rs_trial_measured(const rs_trial *trial, guint index) {
     return g_array_index(trial->series->times_us, double, trial->first + index * trial->stride);
 }
-
-/** The value below which the share @p rank of @p values lie. It sorts them. */
-double rs_quantile(GArray *values, double rank);

@@ -1,7 +1,8 @@
 /* nvbandwidth and p2pBandwidthLatencyTest, which print a matrix of copies between all the GPUs for one size. */
+#include "validation/quantile.h"
 #include "validation/readers/log.h"
-#include "validation/trial.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct matrix {

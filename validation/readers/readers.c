@@ -79,13 +79,12 @@ static cJSON *read_log(const char *path, const char *text, rs_run_shape shape, G
     }
     if (found->child) return g_steal_pointer(&found);
     if (notes->len > notes_before)
-        rs_refuse(error, "%s; it has nothing else to use", (char *)notes->pdata[notes->len - 1]);
-    else
-        rs_refuse(error,
-                  "%s: has no table of results that ranksim knows; it reads series files and the output of nccl-tests, "
-                  "OSU, IMB, NVSHMEM's perftest, nvbandwidth, p2pBandwidthLatencyTest and ib_write_bw",
-                  path);
-    return NULL;
+        return rs_refuse_null(error, "%s; it has nothing else to use", (char *)notes->pdata[notes->len - 1]);
+    return rs_refuse_null(
+        error,
+        "%s: has no table of results that ranksim knows; it reads series files and the output of nccl-tests, "
+        "OSU, IMB, NVSHMEM's perftest, nvbandwidth, p2pBandwidthLatencyTest and ib_write_bw",
+        path);
 }
 
 static gboolean read_file(rs_measurements *self, const char *path, rs_run_shape shape, GError **error) {
