@@ -34,6 +34,9 @@ static gboolean complete_shape(cJSON *series, rs_run_shape given, const char *pa
     bool pair = rs_find_word(test, rs_drill_names) >= 0;
     int ranks = pair ? 2 : count_at(series, "ranks"), nodes = ranks && !pair ? MIN(given.nodes, ranks) : given.nodes;
     if (count_at(series, "nodes")) return TRUE;
+    if (ranks < 0)
+        return rs_refuse(error, "%s: says that its %s had %d ranks; correct that, or save the output again", path, test,
+                         ranks);
     if (!nodes && given.ranks_per_node && ranks) nodes = rs_divide_up(ranks, given.ranks_per_node);
     if (!nodes)
         return rs_refuse(
