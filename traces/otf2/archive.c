@@ -180,6 +180,10 @@ static gboolean find_ranks(rs_otf2_archive *self, GError **error) {
         if (!first)
             return rs_refuse(error, "%s: rank %d is missing from the definitions; record it again", self->name,
                              self->ranks);
+        if (g_hash_table_contains(process_ranks, KEY(first->process)))
+            return rs_refuse(
+                error, "%s: rank %d shares process %u with an earlier rank; record it with a process for each rank",
+                self->name, self->ranks, first->process);
         void *node = g_hash_table_lookup(self->processes, KEY(first->process));
         self->nodes[self->ranks] = g_hash_table_lookup(self->strings, g_hash_table_lookup(self->tree_nodes, node));
         self->threads[self->ranks] = g_array_new(FALSE, FALSE, sizeof *first);
