@@ -79,7 +79,7 @@ static gboolean describe_communication(rank_file *self, const RsChakra__Node *no
         const RsChakra__Attribute *group = find_attribute(node, "pg_name");
         int64_t type = number_of(node, "comm_type", 0);
         if (type < 0 || type >= (int64_t)G_N_ELEMENTS(collectives))
-            return rs_refuse(error, "comm_type is %d, but must be from 0 to 9", (int)type);
+            return rs_refuse(error, "comm_type is %" G_GINT64_FORMAT ", but must be from 0 to 9", type);
         step->kind = RS_STEP_COLLECTIVE;
         step->collective = collectives[type];
         step->group = rs_catalogue_label(self->job->catalogue, group && group->as_text ? group->as_text : "");
@@ -94,8 +94,9 @@ static gboolean describe_communication(rank_file *self, const RsChakra__Node *no
     if (step->peer < 0)
         return rs_refuse(error, "the node has no %s, so its peer is not known; convert the trace again", key);
     return step->peer < self->job->file_count || self->job->file_count == 1 ||
-           rs_refuse(error, "%s is %d, but the file of that rank is missing; put it beside the others", key,
-                     (int)step->peer);
+           rs_refuse(error,
+                     "%s is %" G_GINT64_FORMAT ", but the file of that rank is missing; put it beside the others", key,
+                     step->peer);
 }
 
 static gboolean add_node(rank_file *self, const RsChakra__Node *node, GError **error) {

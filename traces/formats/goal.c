@@ -80,7 +80,8 @@ static gboolean read_operation(reader *self, const char *label, char **words, GE
         step.duration *= RS_NANOSECOND;
         step.unit = 1;
     } else {
-        if (g_ascii_tolower(words[1][strlen(words[1]) - 1]) == 'b') words[1][strlen(words[1]) - 1] = '\0';
+        size_t length = strlen(words[1]);
+        if (length > 0 && g_ascii_tolower(words[1][length - 1]) == 'b') words[1][length - 1] = '\0';
         if (!rs_parse_count(words[1], 0, RS_LARGEST_TRANSFER, &step.bytes, error)) return FALSE;
         step.peer = G_MININT;
     }

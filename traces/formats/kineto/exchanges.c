@@ -63,7 +63,8 @@ static GArray *read_splits(const char *list, int64_t input_bytes) {
     g_autoptr(cJSON) sizes = list ? cJSON_Parse(list) : NULL;
     double sum = 0;
     for (const cJSON *size = sizes ? sizes->child : NULL; size; size = size->next) sum += fmax(size->valuedouble, 0);
-    if (!sizes || !cJSON_IsArray(sizes) || !(sum > 0 && isfinite(sum)) || input_bytes < 0) return NULL;
+    if (!sizes || !cJSON_IsArray(sizes) || !(sum > 0 && isfinite(sum * (double)input_bytes)) || input_bytes < 0)
+        return NULL;
     GArray *splits = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (const cJSON *size = sizes->child; size; size = size->next)
         g_array_append_vals(splits,
