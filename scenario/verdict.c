@@ -127,6 +127,7 @@ static rs_bottleneck judge_fabric(const evidence *self, const char *name) {
     double busiest = self->census->kinds[RS_LINK_FABRIC].busiest.time;
     if (platform->network.background_share > 0 && busiest < (double)self->diagnosis->path.spent[self->cause] / 2)
         return say(self, "background", NULL, "other jobs' traffic slows some of the routes");
+    if (!name) return say(self, "bandwidth", NULL, "each message is held to the rate of a link that is not shared");
     if (oversubscription > 1)
         return say(self, "oversubscription", name,
                    "the tree is oversubscribed %g:1, and its uplinks are full, first %s", oversubscription, name);

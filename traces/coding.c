@@ -113,7 +113,7 @@ static const uint8_t *take_offsets(const uint8_t *from, const uint8_t *end, int 
     uint64_t *sums = (uint64_t *)g_array_set_size(*offsets, (guint)blocks + 1)->data;
     for (int i = 0; i < blocks; i++) {
         uint64_t bytes = from < end ? take_number(&from) : UINT64_MAX;
-        if (bytes > RS_LARGEST_TRANSFER) return NULL;
+        if (bytes > RS_LARGEST_TRANSFER || sums[i] + bytes > INT64_MAX) return NULL;
         sums[i + 1] = sums[i] + bytes;
     }
     return from;

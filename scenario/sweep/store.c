@@ -67,9 +67,10 @@ static char *path_of(const rs_store *store, char *const *command) {
     for (char *const *word = command; *word; word++) {
         gboolean may_be_trace = word > command && strcmp(command[0], "replay") == 0 &&
                                 (word[-1][0] != '-' || strchr(word[-1], '=') || g_file_test(*word, G_FILE_TEST_IS_DIR));
-        if (!g_hash_table_contains(store->digests, *word))
-            g_hash_table_insert(store->digests, g_strdup(*word), digest_of(*word, may_be_trace));
-        add_text(sum, g_hash_table_lookup(store->digests, *word));
+        g_autofree char *key = g_strconcat(may_be_trace ? "trace " : "word ", *word, NULL);
+        if (!g_hash_table_contains(store->digests, key))
+            g_hash_table_insert(store->digests, g_strdup(key), digest_of(*word, may_be_trace));
+        add_text(sum, g_hash_table_lookup(store->digests, key));
     }
     return g_strdup_printf("%s/%.*s.json", store->folder, NAME_LENGTH, g_checksum_get_string(sum));
 }

@@ -50,12 +50,16 @@ def test_the_architecture_pages_extensions_are_one_file_and_one_line_each(tmp_pa
     lists = ["models/collectives/algorithms/algorithms.c", "platforms/network.c", "traces/formats/formats.c"]
     sources = [*(tmp_path / example[1] for example in examples), *(SOURCE / path for path in lists)]
     flags = execute("pkg-config", "--cflags", "glib-2.0", "libcjson").stdout.split()
-    execute("cc", "-c", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-I.", f"-I{SOURCE}", *flags, *sources, cwd=tmp_path)
+    execute(
+        "cc", "-c", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE", "-I.", f"-I{SOURCE}", *flags, *sources, cwd=tmp_path
+    )
     linker, *words = shlex.split(link.read_text())
     extended = words[words.index("-o") + 1] = tmp_path / "extended"
     execute(linker, *tmp_path.glob("*.o"), *words, "-O0", cwd=BUILD)
 
     (tmp_path / "sizes").write_text("allreduces\n8\n1e6\n")
     assert "octree" in execute(extended, "predict", "reduce", "--size", 8, "--algorithm", "octree").stdout
-    replay = execute(extended, "replay", "-np", 8, "-ppn", 1, "--set", "network.topology=hub", tmp_path / "sizes").stdout
+    replay = execute(
+        extended, "replay", "-np", 8, "-ppn", 1, "--set", "network.topology=hub", tmp_path / "sizes"
+    ).stdout
     assert "8 ranks, 2 collectives" in replay and "busiest      hub" in replay

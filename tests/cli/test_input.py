@@ -97,6 +97,7 @@ PAST_THE_LIMITS = [
     ("run -f input true", "n[0-99999][0-99999]", "2097152 hosts"),
     ("run -f input true", "n" + "[1]" * 10**6, "over 8 ranges"),
     ("replay input", "ranksim-trace 1\nranks 4194305\n", "to 4194304"),
+    ("replay input", "ranksim-trace 1\nranks 1000\nrank 0-999 lane 1000000\n", "over 16777216 lanes"),
     ("replay input", "num_ranks 2000000000\n", "to 4194304"),
     ("sweep predict barrier --nodes 1:2097152 -ppn 1:64 --seeds 10000", "", "the limit is 1000000"),
 ]

@@ -6,7 +6,7 @@ source /checkout/tests/release/common.sh
 dpkg --add-architecture arm64
 apt-get update -qq
 install_packages gcc libc6-dev make cmake pkgconf{,:arm64} {libglib2.0,libcjson}-dev{,:arm64} libcmocka-dev:arm64 \
-    g++-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user-static
+    g++-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++6:arm64 qemu-user-static
 cd /checkout
 cmake -S . -B /native && cmake --build /native --parallel "$(nproc)" --target ranksim >/dev/null
 PKG_CONFIG=aarch64-linux-gnu-pkg-config cmake -S . -B /arm -DRANKSIM_WERROR=ON -DCMAKE_SYSTEM_NAME=Linux \
@@ -43,9 +43,10 @@ live() {
     /arm/bin/ranksim run $2 --wrap all=qemu-aarch64-static /program "${@:3}" 2>&1
 }
 for source in tests/mpi/*.c tests/shmem/*.c; do live "$source" '-np 3 --compute counted' | grep -x ok; done
-for source in tests/cuda/*.cu; do live "$source" '-np 2 --compute counted' | grep -x ok; done
+export NVSHMEM_SYMMETRIC_SIZE=256M # qemu cannot map as much as a GPU has
+for source in tests/cuda/*.cu; do live "$source" '-np 1 --compute counted' | grep -x ok; done
 live examples/pi.c '-np 4 --compute counted' | tee /first
 live examples/pi.c '-np 4 --compute counted' | cmp - /first
 grep 'ranks  *compute [1-9]' /first
-live tests/programs/shmem_modes.c '-np 2 --nodes 2 --timeout 60' spin
+live tests/programs/shmem_modes.c '-np 2 --nodes 2 --timeout 60 --platform examples/simple.json' spin | grep '^502\.0'
 live validation/bench/kernels.c '-np 1 --quiet'

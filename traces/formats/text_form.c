@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+enum { MOST_LANES_IN_ALL = 1 << 24 };
+
 typedef struct named_step {
     bool is_mark;
     uint64_t number;
@@ -27,6 +29,7 @@ typedef struct reader {
     GHashTable *lanes;
     GArray *ranks; /* whose lane is being described */
     int index;
+    int64_t lane_count; /* of all ranks */
     GArray *offsets;
 } reader;
 
@@ -129,6 +132,13 @@ static gboolean begin_lane(reader *self, char **words, GError **error) {
     if (!rs_parse_list(words[1], self->job->catalogue->ranks, g_array_set_size(self->ranks, 0), error) ||
         (count == 4 && !rs_parse_int(words[3], 0, RS_MOST_LANES - 1, &self->index, error)))
         return FALSE;
+    for (guint i = 0; i < self->ranks->len; i++) {
+        const GArray *lanes = self->job->catalogue->rank_details[g_array_index(self->ranks, int, i)].lanes;
+        self->lane_count += MAX(self->index + 1 - (int64_t)lanes->len, 0);
+    }
+    if (self->lane_count > MOST_LANES_IN_ALL)
+        return rs_refuse(error, "that makes over %d lanes, which is the limit; number each rank's from 0",
+                         MOST_LANES_IN_ALL);
     for (guint i = 0; i < self->ranks->len; i++) {
         rs_writer_lane(self->job->writer, g_array_index(self->ranks, int, i), self->index);
         names_of(self, g_array_index(self->ranks, int, i), 0, true);
