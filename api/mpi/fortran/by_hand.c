@@ -50,26 +50,18 @@ RS_FORTRAN(void, buffer_detach, void *unused, int *size, int *error) {
     *error = MPI_Buffer_detach(&unused, size);
 }
 
-RS_FORTRAN(void, waitsome, const int *count, MPI_Request *requests, int *outcount, int *indices, void *statuses,
-           int *error) {
-    *outcount = 0;
-    *error = MPI_Waitsome(*count, requests, outcount, indices, rs_c_status(statuses));
-    rs_indices_out(indices, *outcount);
-}
+/* A call that fails early leaves the count as it was, so it starts at 0. */
+#define COMPLETE_SOME(name, call)                                                                                      \
+    RS_FORTRAN(void, name, const int *count, MPI_Request *requests, int *outcount, int *indices, void *statuses,       \
+               int *error) {                                                                                           \
+        *outcount = 0;                                                                                                 \
+        *error = call(*count, requests, outcount, indices, rs_c_status(statuses));                                     \
+        rs_indices_out(indices, *outcount);                                                                            \
+    }
 
-RS_FORTRAN(void, testsome, const int *count, MPI_Request *requests, int *outcount, int *indices, void *statuses,
-           int *error) {
-    *outcount = 0;
-    *error = MPI_Testsome(*count, requests, outcount, indices, rs_c_status(statuses));
-    rs_indices_out(indices, *outcount);
-}
-
-RS_FORTRAN(void, request_get_status_some, const int *count, MPI_Request *requests, int *outcount, int *indices,
-           void *statuses, int *error) {
-    *outcount = 0;
-    *error = MPI_Request_get_status_some(*count, requests, outcount, indices, rs_c_status(statuses));
-    rs_indices_out(indices, *outcount);
-}
+COMPLETE_SOME(waitsome, MPI_Waitsome)
+COMPLETE_SOME(testsome, MPI_Testsome)
+COMPLETE_SOME(request_get_status_some, MPI_Request_get_status_some)
 
 RS_FORTRAN(void, grequest_start, MPI_Grequest_query_function *query, MPI_Grequest_free_function *discard,
            MPI_Grequest_cancel_function *cancel, MPI_Aint *extra_state, MPI_Request *request, int *error) {

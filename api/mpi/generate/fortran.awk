@@ -18,8 +18,9 @@ BEGIN {
     split("weights weights_out", list, " ");                         for (i in list) converter[list[i]] = "rs_c_weights"
 }
 
+# Every macro that defines a call of calls.txt must be named here, and used at the start of a line.
 FILENAME ~ /\.c$/ {
-    if (/^(RS_FORTRAN|ATTRIBUTES)\(/)
+    if (/^(RS_FORTRAN|ATTRIBUTES|COMPLETE_SOME)\(/)
         for (i = split($0, list, /[(,] *|\)/); i > 1; i--) by_hand[list[i]] = 1
     next
 }
