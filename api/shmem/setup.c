@@ -1,8 +1,10 @@
 /* Starting and ending, and how OpenSHMEM runs the calls that it shares with NVSHMEM. */
 #include "api/shmem/library.h"
 
+#include <ctype.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Only what is used of it takes real memory. */
 static const uint64_t usual_heap = UINT64_C(4) << 30;
@@ -25,6 +27,21 @@ static int find_globals(struct dl_phdr_info *module, size_t size __attribute__((
     return 1;
 }
 
+/* The size that the variable @p name gives, with an optional K, M, G or T; or @p usual. */
+static uint64_t size_from_environment(const char *name, uint64_t usual) {
+    static const char units[] = "KMGT";
+    const char *text = getenv(name);
+    if (!text || !*text) return usual;
+    char *end = NULL;
+    double size = strtod(text, &end);
+    end += strspn(end, " ");
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) size *= (double)(UINT64_C(1024) << 10 * (unit - units));
+    if (end == text || !(size >= 1 && size < 1e14) || (*end && !unit && toupper((unsigned char)*end) != 'B'))
+        rs_client_fail("%s is \"%s\", but must be a size such as 512M or 2G", name, text);
+    return (uint64_t)size;
+}
+
 static void finalize_at_exit(void) {
     rs_shmem_finalize("exit");
 }
@@ -40,8 +57,8 @@ int rs_shmem_init(const char *call, int thread_level) {
                           .key = rs_group_key_derived((rs_group_key){RS_API_SHMEM, 0}, jobs++),
                           .me = record->rank,
                           .size = record->ranks,
-                          .heap.bytes = rs_size_from_environment(
-                              "SHMEM_SYMMETRIC_SIZE", rs_size_from_environment("SMA_SYMMETRIC_SIZE", usual_heap)),
+                          .heap.bytes = size_from_environment("SHMEM_SYMMETRIC_SIZE",
+                                                              size_from_environment("SMA_SYMMETRIC_SIZE", usual_heap)),
                           .call_cost = record->call_cost};
     dl_iterate_phdr(find_globals, &rs_the_job.globals);
     rs_job_start(RS_HOST_MEMORY);

@@ -1,9 +1,7 @@
 #include "api/symmetric/job.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 /* Offsets in the heap are as aligned as their addresses, up to this. */
@@ -82,20 +80,6 @@ void rs_job_enter(const char *call) {
     rs_client_enter(call);
     if (!job->running)
         rs_client_fail("called %s %s_%s", job->size ? "after" : "before", job->prefix, job->size ? "finalize" : "init");
-}
-
-uint64_t rs_size_from_environment(const char *name, uint64_t usual) {
-    static const char units[] = "KMGT";
-    const char *text = getenv(name);
-    if (!text || !*text) return usual;
-    char *end = NULL;
-    double size = strtod(text, &end);
-    end += strspn(end, " ");
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    if (unit) size *= (double)(UINT64_C(1024) << 10 * (unit - units));
-    if (end == text || !(size >= 1 && size < 1e14) || (*end && !unit && toupper((unsigned char)*end) != 'B'))
-        rs_client_fail("%s is \"%s\", but must be a size such as 512M or 2G", name, text);
-    return (uint64_t)size;
 }
 
 static bool holds(rs_span span, const void *address, uint64_t bytes) {

@@ -57,8 +57,6 @@ void rs_job_end_at_exit(void (*finalize)(void));
 _Noreturn void rs_job_exit(const char *call, int status);
 /** rs_client_enter(), and a check that the job is running. */
 void rs_job_enter(const char *call);
-/** The size that the variable @p name gives, with an optional K, M, G or T; or @p usual. */
-uint64_t rs_size_from_environment(const char *name, uint64_t usual);
 
 bool rs_is_symmetric(const void *address, uint64_t bytes);
 void rs_check_symmetric(const char *name, const void *address, uint64_t bytes);
