@@ -143,19 +143,22 @@ cudaError_t cudaDeviceGetPCIBusId(char *id, int length, int device) {
     return cudaSuccess;
 }
 
+static cudaError_t check_limit(enum cudaLimit limit) {
+    if ((unsigned)limit < LIMITS) return cudaSuccess;
+    return rs_cuda_refuse(cudaErrorInvalidValue, "ranksim does not know the limit %d", (int)limit);
+}
+
 /* Stacks, printf and malloc are the process's own here, so the limits are only remembered. */
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     RS_CUDA_CALL();
-    if ((unsigned)limit >= LIMITS)
-        return rs_cuda_refuse(cudaErrorInvalidValue, "ranksim does not know the limit %d", (int)limit);
+    if (check_limit(limit)) return cudaErrorInvalidValue;
     limits[limit] = value;
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
     RS_CUDA_CALL();
-    if ((unsigned)limit >= LIMITS)
-        return rs_cuda_refuse(cudaErrorInvalidValue, "ranksim does not know the limit %d", (int)limit);
+    if (check_limit(limit)) return cudaErrorInvalidValue;
     *value = limits[limit];
     return cudaSuccess;
 }

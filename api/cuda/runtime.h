@@ -90,7 +90,6 @@ void rs_stream_wait_for(rs_stream *stream, rs_mark mark);
 /** After all that is on the stream now, and all that this must wait for. */
 rs_mark rs_stream_end(rs_stream *stream);
 
-bool rs_mark_is_reached(rs_mark mark);
 void rs_mark_await(rs_mark mark);
 /** cudaSuccess, or after a moment cudaErrorNotReady. */
 cudaError_t rs_mark_query(rs_mark mark);

@@ -106,7 +106,7 @@ int rs_stream_device(const rs_stream *stream) {
     return stream->device;
 }
 
-bool rs_mark_is_reached(rs_mark mark) {
+static bool is_reached(rs_mark mark) {
     return !mark.stream || mark.stream->finished >= mark.tasks;
 }
 
@@ -126,7 +126,7 @@ static rs_moment moment_of(rs_mark mark) {
 }
 
 void rs_mark_await(rs_mark mark) {
-    while (!rs_mark_is_reached(mark)) {
+    while (!is_reached(mark)) {
         ask_to_be_told(mark);
         rs_strand_watch((rs_watch_request){.reason = RS_FOR_STREAM});
     }
@@ -134,11 +134,11 @@ void rs_mark_await(rs_mark mark) {
 }
 
 cudaError_t rs_mark_query(rs_mark mark) {
-    if (!rs_mark_is_reached(mark)) {
+    if (!is_reached(mark)) {
         ask_to_be_told(mark);
         rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .message.patient = true});
     }
-    if (!rs_mark_is_reached(mark)) return cudaErrorNotReady;
+    if (!is_reached(mark)) return cudaErrorNotReady;
     rs_note_wait(moment_of(mark));
     return cudaSuccess;
 }
@@ -173,7 +173,7 @@ static void await_mark(void *mark) {
 
 void rs_stream_wait_for(rs_stream *stream, rs_mark mark) {
     if (mark.stream == stream) return;
-    if (rs_mark_is_reached(mark))
+    if (is_reached(mark))
         rs_moments_add(&stream->follows, moment_of(mark));
     else
         append(stream, await_mark, &mark, sizeof mark);
