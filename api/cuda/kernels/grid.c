@@ -3,8 +3,6 @@
 
 #include "api/rank/notes.h"
 
-#include <stdlib.h>
-
 enum {
     SAMPLES = 3, /* the first block, the middle one and the last */
     BLOCKS_BETWEEN_DRAINS = 256,

@@ -2,7 +2,6 @@
 #include "api/cuda/kernels/grid.h"
 #include "api/rank/clock.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 void ranksim_cuda_step(void) {

@@ -1,8 +1,6 @@
 /* Cartesian topologies, in which the last dimension varies fastest. */
 #include "api/mpi/library.h"
 
-#include <string.h>
-
 static int stride_of(const rs_topology *grid, int dimension) {
     int stride = 1;
     for (int d = dimension + 1; d < grid->dimensions; d++) stride *= grid->sizes[d];

@@ -3,7 +3,6 @@
 #include "api/mpi/library.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 #define PRIMITIVE(name, T, element, family, external_size)                                                             \
     { MPI_##name, "MPI_" #name, sizeof(T), _Alignof(T), external_size, RS_##element, RS_##family }
