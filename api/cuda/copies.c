@@ -11,7 +11,7 @@ enum { LONGEST_BUFFERED = 64 << 10 };
 typedef struct side {
     char *start;
     size_t pitch;
-    bool is_symbol; /* or else the copy's kind says that it is in device memory */
+    bool is_symbol; /* the call names it as a device's variable, even if none is known there */
     rs_memory memory;
     bool is_pageable, is_variable;
 } side;

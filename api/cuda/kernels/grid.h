@@ -87,8 +87,8 @@ typedef struct rs_grid {
 /** Whose thread is running; NULL outside kernels. */
 extern rs_grid *rs_the_grid;
 
-/** If not NULL, this is called before the kernel's next request, and when a block ends. It is for work that a library
- *  has put off. */
+/** If not NULL, this is called before the kernel's next request, and when a block can go no further. It is for work
+ *  that a library has put off. */
 extern void (*rs_put_off)(void);
 /** If not NULL, this is called at the end of each kernel, which lasts until it returns. */
 extern void (*rs_at_end_of_kernel)(void);

@@ -13,7 +13,7 @@ typedef struct rs_blocks {
     rs_buffer *uneven; /* or NULL */
 } rs_blocks;
 
-/* The arguments of a v or w form. Without displacements, the blocks follow each other. */
+/* The arguments of a v or w form. */
 typedef struct rs_block_list {
     const void *address;
     rs_numbers counts, displacements;
@@ -26,6 +26,7 @@ rs_blocks rs_equal_blocks(rs_buffer first, int count);
 /** The same buffer, @p count times. */
 rs_blocks rs_repeated_block(rs_buffer only, int count);
 rs_blocks rs_uneven_blocks(const char *name, rs_block_list list, int count);
+/** Blocks that have no displacements, and follow each other. */
 rs_blocks rs_consecutive_blocks(const char *name, const void *address, rs_numbers counts, rs_datatype *type, int count);
 
 rs_buffer rs_block(const rs_blocks *blocks, int index);

@@ -64,7 +64,7 @@ void rs_request_run(rs_mpi_request *request);
 
 /** Park until @p needed of the requests have no steps pending. NULL entries count as that. */
 void rs_requests_wait(rs_mpi_request *const *awaited, int count, int needed);
-/** Wait for all sends, even those that the program has let go of; or just for the buffered ones. */
+/** Wait for the sends that the program has no handle for; or just for the buffered ones among them. */
 void rs_wait_for_sends(bool only_buffered);
 
 /** The program has seen the end of @p request: fill in @p status. @return the error that the call has failed with. */

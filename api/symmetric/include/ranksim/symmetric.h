@@ -233,7 +233,7 @@ RANKSIM_CORE int ranksim_collective(ranksim_site at, int kind, int team, void *d
     RANKSIM_WAIT_FOR_SET(F, size_t, return, name##test_any, T, type, RANKSIM_TEST | RANKSIM_ANY, (), NULL) \
     RANKSIM_WAIT_FOR_SET(F, size_t, return, name##test_some, T, type, RANKSIM_TEST | RANKSIM_SOME, (size_t *indices,), indices)
 
-/* Collectives. A library says what its teams are, and RANKSIM_TEAM_NUMBER() of one. */
+/* Collectives. Team is the library's type for a team's handle. */
 
 #define RANKSIM_ON_TEAM(F, name, Team, T, type, kind, parameters, detail) \
     F(int, name, (Team team, T *dest, const T *source, size_t nelems RANKSIM_LIST parameters), \
