@@ -1,5 +1,4 @@
-/* `ranksim run --calibrate`: a rehearsal finds what the program uses, and that is then timed on the attached hardware.
- */
+/* `ranksim run --calibrate`: a rehearsal finds what the program uses, which is then timed on the attached hardware. */
 #pragma once
 
 #include "cli/shared_options.h"

@@ -1,5 +1,4 @@
-/* Heat spreads round a ring that is cut among the ranks. An ordinary MPI program; its argument is the number of steps.
- */
+/* Heat spreads round a ring that is cut among the ranks. A plain MPI program; its argument is the number of steps. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -124,8 +124,7 @@ static gboolean load_setting(rs_document *document, const char *setting, GError 
     return check_layer(self, error);
 }
 
-/* Objects merge key by key; anything else is replaced. A changed value no longer has the source that the old one had.
- */
+/* Objects merge key by key; anything else is replaced. A changed value loses the source that the old one had. */
 static void merge(cJSON *into, const cJSON *from, const char *path, cJSON *sources) {
     for (const cJSON *item = from->child; item; item = item->next) {
         g_autofree char *item_path = g_strconcat(path, *path ? "." : "", item->string, NULL);

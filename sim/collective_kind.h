@@ -22,6 +22,10 @@ typedef enum rs_collective_kind {
 /** As the command line spells them, ending with NULL. */
 extern const char *const rs_collective_names[RS_COLLECTIVE_KINDS + 1];
 
+static inline bool rs_collective_has_root(rs_collective_kind kind) {
+    return kind == RS_BCAST || kind == RS_SCATTER || kind == RS_GATHER || kind == RS_REDUCE;
+}
+
 /** Whether the data is a block for each member, rather than one vector. */
 static inline bool rs_collective_has_blocks(rs_collective_kind kind) {
     return kind == RS_SCATTER || kind == RS_GATHER || kind == RS_ALLGATHER || kind == RS_ALLTOALL ||

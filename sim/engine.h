@@ -88,8 +88,7 @@ rs_lane *rs_engine_add_lane(rs_engine *engine, int rank);
 
 rs_lane *rs_engine_first_lane(const rs_engine *engine, int rank);
 
-/* These only tell the subscribers. The lane has been working from the end of its path until @p clock, if that is later.
- */
+/* These only tell the subscribers. The lane has worked from the end of its path until @p clock, if that is later. */
 
 /** What the lane does next could not have come before @p moment. */
 void rs_lane_note_wait(const rs_lane *lane, rs_time clock, rs_moment moment, const char *label);

@@ -1,5 +1,4 @@
-/* Finds the files that belong to this copy of ranksim, relative to the program, so that an installation can be moved.
- */
+/* Finds the files of this copy of ranksim, relative to the program, so that an installation can be moved. */
 #pragma once
 
 #include <glib.h>

@@ -62,6 +62,7 @@ int rs_catalogue_add_group(rs_catalogue *catalogue, const int *ranks, int size) 
     rs_group *group = rs_group_new(size);
     for (int member = 0; member < size; member++) group->ranks[member] = ranks ? ranks[member] : member;
     g_ptr_array_add(catalogue->groups, group);
+    catalogue->members += size;
     return (int)catalogue->groups->len - 1;
 }
 

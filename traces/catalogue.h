@@ -30,6 +30,7 @@ typedef struct rs_catalogue {
     GArray *rank_nodes, *rank_gpus; /* of int */
 
     int ranks, uses;
+    int64_t members; /* of all the groups */
     rs_traced_rank *rank_details;
     GPtrArray *labels, *groups;
     GArray *remarks; /* of rs_remark */

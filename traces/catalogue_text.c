@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MOST_MEMBERS = 1 << 27 }; /* a short line can name millions */
+
 typedef enum value_type { TEXT, COUNT, DURATION, FLAG, LIST } value_type;
 
 typedef struct property {
@@ -142,6 +144,9 @@ static gboolean read_group(rs_catalogue *self, char **words, GError **error) {
     if (rs_catalogue_find_group(self, words[1]) >= 0)
         return rs_refuse(error, "there is a group \"%s\" already; choose another name", words[1]);
     if (!rs_parse_list(words[2], self->ranks, ranks, error)) return FALSE;
+    if (self->members + ranks->len > MOST_MEMBERS)
+        return rs_refuse(error, "that makes over %d members in all groups, which is the limit; use a group again",
+                         MOST_MEMBERS);
     int number = rs_catalogue_add_group(self, (const int *)ranks->data, (int)ranks->len);
     rs_group *group = rs_catalogue_group(self, number);
     rs_catalogue_name_group(self, number, words[1]);

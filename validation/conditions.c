@@ -1,5 +1,4 @@
-/* What a series' "settings" say of its run. They are words for people, in which we look for those that we can follow.
- */
+/* What a series' "settings" say of its run. They are words for people, where we look for those that we can follow. */
 #include "validation/series.h"
 
 #include <stdlib.h>

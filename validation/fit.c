@@ -115,8 +115,7 @@ static double objective(const search *self, const double *costs) {
     return rs_surrogate_objective(&self->model, self->simulated, costs);
 }
 
-/* Solve for the free unknowns. @p costs and the simulated times move only if the objective falls by the share @p gain.
- */
+/* Solve the free unknowns. @p costs and the simulated times move only if the objective falls by the share @p gain. */
 static gboolean move(search *self, double *costs, const rs_parameter *only, double gain, GError **error) {
     int count = self->model.count, points = self->model.points;
     g_autofree double *goal = g_memdup2(costs, (size_t)(count + 1) * sizeof *goal), *tried = g_new(double, count + 1);

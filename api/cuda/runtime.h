@@ -77,8 +77,7 @@ typedef struct rs_mark {
     uint64_t tasks;
 } rs_mark;
 
-/** NULL, with the last error set, for a handle that is not valid. The special handles stand for streams of @p device.
- */
+/** NULL, with the last error set, for an invalid handle. The special handles stand for streams of @p device. */
 rs_stream *rs_stream_on(cudaStream_t handle, int device);
 int rs_stream_device(const rs_stream *stream);
 

@@ -69,8 +69,7 @@ static gboolean translate_launch(const rs_tokens *tokens, rs_token *opening, GEr
     return TRUE;
 }
 
-/* @p star is that of a cast to void *. What is cast is a kernel if it has the name of one, or is about to be launched.
- */
+/* @p star is that of a cast to void *. What is cast is a kernel if it is named as one, or is about to be launched. */
 static void introduce_kernel(rs_token *star, GHashTable *kernels) {
     rs_token *first = star + 2, *before = star - 1;
     while (rs_token_is(first, "( &")) first++;

@@ -2,6 +2,5 @@
 
 #include <mpi.h>
 
-/* Yours, in allreduce.c: replace `data` by its sum over all ranks, whose number is a power of two. `spare` is as long.
- */
+/* Yours, in allreduce.c: replace `data` by its sum over all ranks, whose count is a power of 2. `spare` is as long. */
 void allreduce(double *data, double *spare, int count, int rank, int size);

@@ -30,8 +30,7 @@ extern const char *const rs_protocol_names[RS_PROTOCOLS + 1];
 /** How NCCL would cut @p bytes, the whole buffer, into channels and slices. */
 rs_pipeline rs_pipeline_shape(rs_channels *channels, rs_protocol chosen, double bytes);
 
-/* tuner.c: NCCL's own estimate in microseconds, which serves only to rank its choices; INFINITY for one that it lacks.
- */
+/* tuner.c: NCCL's own estimate in microseconds, used only to rank its choices; INFINITY for one that it lacks. */
 double rs_nccl_estimate(rs_channels *ring, const rs_algorithm *algorithm, rs_protocol protocol, double bytes);
 
 /* choice.c */

@@ -157,7 +157,7 @@ static void add_data(cJSON *rows, const rs_call *call, rs_cell (*cell)(const rs_
 
 static gboolean check_root(const rs_walk_request *request, GError **error) {
     rs_collective_kind kind = request->kind;
-    if (request->root > 0 && kind != RS_BCAST && kind != RS_SCATTER && kind != RS_GATHER && kind != RS_REDUCE)
+    if (request->root > 0 && !rs_collective_has_root(kind))
         return rs_refuse(error, "--root: %s has none; leave it out", rs_collective_names[kind]);
     return request->root < request->ranks ||
            rs_refuse(error, "--root is %d, but the ranks are 0 to %d", request->root, request->ranks - 1);

@@ -112,3 +112,11 @@ def test_a_limit_is_named_within_caps_on_memory_and_time(tmp_path, words, conten
 
     (tmp_path / "input").write_text(content)
     assert limit in ranksim(words, status=2, cwd=tmp_path, preexec_fn=cap).stderr
+
+
+@unsanitized
+def test_groups_cannot_take_all_memory(tmp_path):
+    groups = "".join(f"group g{number} 0-65535\n" for number in range(10**5))
+    (tmp_path / "input").write_text(f"ranksim-trace 1\nranks 65536\n{groups}")
+    result = ranksim("replay input", status=2, cwd=tmp_path, preexec_fn=limited(resource.RLIMIT_AS, 2 << 30))
+    assert "over 134217728 members" in result.stderr

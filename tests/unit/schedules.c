@@ -123,10 +123,9 @@ static void prove_all(int size, uint64_t bytes, bool scattered) {
     rs_layout *layout = rs_layout_new(host_of, size);
     for (const rs_algorithm *const *algorithm = rs_mpi_algorithms; *algorithm; algorithm++) {
         for (rs_collective_kind kind = 0; kind < RS_COLLECTIVE_KINDS; kind++) {
-            bool rooted = kind == RS_BCAST || kind == RS_SCATTER || kind == RS_GATHER || kind == RS_REDUCE;
             rs_call call = {.kind = kind,
                             .size = size,
-                            .root = rooted && scattered ? g_rand_int_range(random, 0, size) : 0,
+                            .root = rs_collective_has_root(kind) && scattered ? g_rand_int_range(random, 0, size) : 0,
                             .bytes = kind == RS_BARRIER ? 0 : bytes,
                             .layout = layout};
             if (rs_algorithm_fits(*algorithm, &call)) prove(*algorithm, call);

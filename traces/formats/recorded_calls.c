@@ -57,8 +57,7 @@ static void write_sendrecv(call self) {
         rs_call_wait(&self.rank->calls, ordinal);
 }
 
-/* Until a receive completes, its `turn`, which is never written, holds its communicator for making sense of the source.
- */
+/* Until a receive completes, its `turn`, which is never written, holds its communicator to make sense of the source. */
 static bool post_receive(call self) {
     rs_trace_step step = message(self, RS_STEP_RECEIVE, self.event->peer, self.event->tag);
     if (step.peer == RS_SPOOLED_NOBODY) return false;

@@ -83,6 +83,8 @@ static bool describe(const rs_otf2_rank *self, record call, rs_trace_step *step)
     uint64_t bytes = block_bytes(self, call, size);
     step->collective = kinds[call.operation];
     step->root = call.root < size ? call.root : 0;
+    if (call.root >= size && rs_collective_has_root(kinds[call.operation]))
+        rs_catalogue_remark(self->catalogue, RS_GUESSED, 1, "the root of a collective whose record names no member");
     step->bytes = (int64_t)MIN(bytes, RS_LARGEST_TRANSFER);
     step->block_sizes = is_uneven ? RS_UNEVEN_BLOCKS : RS_GUESSED_BLOCKS;
     return true;

@@ -70,11 +70,9 @@ static void size_collective(const rs_op *op, ending *record) {
                                               [RS_REDUCE_SCATTER] = {all, all},
                                               [RS_SCAN] = {each * (size - member), each * (member + 1)},
                                               [RS_EXSCAN] = {each * (size - member - 1), each * member}};
-    bool has_root =
-        op->collective_kind == RS_REDUCE || (op->collective_kind >= RS_BCAST && op->collective_kind <= RS_GATHER);
     record->sent = sizes[op->collective_kind][0];
     record->received = sizes[op->collective_kind][1];
-    record->peer = has_root ? (uint32_t)op->root : OTF2_COLLECTIVE_ROOT_NONE;
+    record->peer = rs_collective_has_root(op->collective_kind) ? (uint32_t)op->root : OTF2_COLLECTIVE_ROOT_NONE;
     record->collective = collectives[op->collective_kind][op->uneven];
 }
 

@@ -21,8 +21,7 @@ static __attribute__((tls_model("initial-exec"))) _Thread_local thread own;
 static bool is_recording, has_threads;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-/* By the address within a page, which is the same in every run: polls after which the program has done something else.
- */
+/* By the address within a page, which is the same in every run: polls after which the program did something else. */
 static bool is_working_site[SITES];
 
 static void learn(rs_entry_point *entry, const void *site) {

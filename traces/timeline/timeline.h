@@ -1,5 +1,4 @@
-/* A simulated timeline, written for a viewer as the run goes: as OTF2 if the name ends in .otf2, or else for Perfetto.
- */
+/* A simulated timeline, written for a viewer as the run goes: as OTF2 if the name ends in .otf2, else as Perfetto. */
 #pragma once
 
 #include "sim/engine.h"

@@ -136,8 +136,7 @@ static void release_grid(schedule *self) {
     for (rs_block *block = self->waiting; block; block = block->next) rs_block_release(block);
 }
 
-/* No thread can run. Unless one of them has just got somewhere, which may help another, that takes the outside world.
- */
+/* No thread can run. Unless one of them has got somewhere, which may help another, that takes the outside world. */
 static void wait_and_retry(schedule *self, bool *stirred) {
     rs_meter *meter = &self->grid.meter;
     needs all = gather_needs(self);

@@ -111,8 +111,7 @@ void rs_thread_enqueue(rs_thread_queue *queue, rs_thread *thread);
 
 /* barriers.c */
 void rs_block_release(rs_block *block);
-/** No thread of the block can run: let go those that wait for threads which will never come. @return whether any did.
- */
+/** No thread of the block can run: let go those that wait for others that will never come. @return whether any did. */
 bool rs_block_unstick(const rs_grid *grid, rs_block *block);
 
 /* meter.c */

@@ -92,8 +92,7 @@ static inline bool rs_is_root(const rs_comm *comm, int root) {
     return root == (rs_is_intercomm(comm) ? MPI_ROOT : comm->local->me);
 }
 
-/* create.c: all of the parent must call these. They return NULL on the ranks that are left out, or if the call fails.
- */
+/* create.c: all of the parent must call these. They return NULL on ranks that are left out, or if the call fails. */
 
 int64_t rs_agree(rs_comm *parent);
 rs_comm *rs_comm_among(rs_comm *parent, rs_mpi_group *group);

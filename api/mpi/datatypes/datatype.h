@@ -1,5 +1,4 @@
-/* Datatypes, and the buffers that they describe. A type is a tree: nothing is ever flattened for longer than one walk.
- */
+/* Datatypes, and the buffers that they describe. A type is a tree: nothing is flattened for longer than one walk. */
 #pragma once
 
 #include "api/mpi/core/object.h"

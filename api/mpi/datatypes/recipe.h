@@ -1,5 +1,4 @@
-/* How the program made a datatype: the constructor and its arguments, from which the type is built and can be decoded.
- */
+/* How the program made a datatype: the constructor and its arguments, from which the type is built and decoded. */
 #pragma once
 
 #include "api/mpi/datatypes/datatype.h"

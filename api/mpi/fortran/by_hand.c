@@ -65,8 +65,7 @@ COMPLETE_SOME(request_get_status_some, MPI_Request_get_status_some)
 
 RS_FORTRAN(void, grequest_start, MPI_Grequest_query_function *query, MPI_Grequest_free_function *discard,
            MPI_Grequest_cancel_function *cancel, MPI_Aint *extra_state, MPI_Request *request, int *error) {
-    /* The functions get the state by reference, long after the caller's variable may have gone; so this is never freed.
-     */
+    /* The functions get the state by reference, when the caller's variable may have gone; so this is never freed. */
     MPI_Aint *kept = malloc(sizeof *kept);
     if (kept) *kept = *extra_state;
     *error = kept ? MPI_Grequest_start(query, discard, cancel, kept, request) : MPI_ERR_NO_MEM;

@@ -1,6 +1,5 @@
 /* The Fortran bindings, for mpif.h and the module `mpi`, with the binary interface of MPICH's under gfortran. They are
- * a library of their own, on top of the C calls. Every argument comes by reference, and the lengths of strings follow.
- */
+ * a library of their own, on top of the C calls. Every argument comes by reference, and strings' lengths follow. */
 #pragma once
 
 #include <stddef.h>

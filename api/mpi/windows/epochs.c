@@ -136,8 +136,7 @@ void rs_mpi_win_lock(int lock_type, int rank, int assertions, rs_win *win) {
         take_lock(win, rank, lock_type == MPI_LOCK_SHARED ? RS_LOCK_SHARED : RS_LOCK_EXCLUSIVE);
 }
 
-/* Loads and stores reach the rank's own part, and all of a shared window, without a call; so those locks cannot wait.
- */
+/* Loads and stores reach the rank's own part, and a whole shared window, with no call; so those locks cannot wait. */
 void rs_mpi_win_lock_all(int assertions, rs_win *win) {
     if (!check_assertions(assertions, MPI_MODE_NOCHECK) ||
         !require(!has_access_epoch(win), "an access epoch is open already"))
