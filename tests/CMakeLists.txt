@@ -51,6 +51,7 @@ foreach(script IN LISTS scripts)
   set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT "RANKSIM_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 
-# These start first. Their time goes to compilers, a browser or long simulations, and CI runs them without sanitizers.
-set_tests_properties(unit/schedules unit/shortcuts cli/accuracy cli/binaries cli/calibrate cli/counting cli/docs cli/gpu
-  cli/labs cli/pages cli/predict cli/probes PROPERTIES LABELS slow COST 60)
+# These start first. Their time goes to compilers, a browser or long simulations, so CI does not sanitize them.
+set_tests_properties(unit/schedules unit/shortcuts cli/accuracy cli/binaries cli/calibrate cli/counting cli/docs cli/labs
+  cli/pages cli/probes PROPERTIES LABELS slow COST 60)
+set_tests_properties(cli/gpu cli/mpi cli/run PROPERTIES COST 30)

@@ -4,8 +4,6 @@ add_library(ranksim_cuda SHARED ${sources} ../rank/fiber.c)
 target_include_directories(ranksim_cuda PRIVATE include ../nccl/include ../nvshmem/include ../symmetric/include
   "${PROJECT_BINARY_DIR}/include/ranksim/mpich")
 target_compile_options(ranksim_cuda PRIVATE -fno-semantic-interposition)
-# Kernels' stacks are copied away and back, which AddressSanitizer cannot follow.
-target_compile_options(ranksim_cuda PRIVATE $<$<AND:$<BOOL:${RANKSIM_SANITIZE}>,$<C_COMPILER_ID:GNU>>:--param=asan-stack=0>)
 target_link_libraries(ranksim_cuda PRIVATE rank_reduction ranksim_rank)
 add_dependencies(ranksim_cuda mpi_mpich)
 set_rank_library(ranksim_cuda ranksim-cuda /cuda)

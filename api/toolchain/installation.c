@@ -30,8 +30,9 @@ GStrv rs_environment_for_ranks(GStrv environment, GError **error) {
     environment = add_to_list(environment, "LD_PRELOAD", ":", RS_RANK_LIBRARY);
     /* Under LD_AUDIT, glibc's clean-up for Valgrind frees memory that did not come from malloc(). */
     environment = add_to_list(environment, "VALGRIND_OPTS", " ", "--run-libc-freeres=no");
-    /* AddressSanitizer would otherwise object to not being loaded first. */
-    return add_to_list(environment, "ASAN_OPTIONS", ":", "verify_asan_link_order=0");
+    /* AddressSanitizer would object to not being loaded first, and its looks at the clock would cost simulated time. */
+    return add_to_list(environment, "ASAN_OPTIONS", ":",
+                       "verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1");
 }
 
 GStrv rs_command_from_variable(const char *name, const char *usual, GError **error) {

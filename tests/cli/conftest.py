@@ -18,17 +18,18 @@ SIMPLE_GPU = SOURCE / "examples/simple-gpu.json"
 SAMPLES = SOURCE.parent / "shared/samples"
 
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")
-# A run that fails leaves its operations to the system, and the tests' programs leak as they please.
-os.environ["ASAN_OPTIONS"] = "detect_leaks=0:verify_asan_link_order=0"
+# A run that fails leaves its operations to the system, and the tests' programs leak and crash as they please.
+os.environ["ASAN_OPTIONS"] = "detect_leaks=0:verify_asan_link_order=0:handle_segv=0"
 
 IS_SANITIZED = b"__asan_init" in RANKSIM.read_bytes()
 unsanitized = pytest.mark.skipif(IS_SANITIZED, reason="the sanitizers would be in the way")
+PATIENCE = 900 if IS_SANITIZED else 180  # seconds
 
 
 def execute(*command, status=0, **options):
     options.setdefault("input", "")
     result = subprocess.run(
-        [str(word) for word in command], capture_output=True, text=True, timeout=180, check=False, **options
+        [str(word) for word in command], capture_output=True, text=True, timeout=PATIENCE, check=False, **options
     )
     assert status is None or result.returncode == status, result.stdout + result.stderr
     return result
@@ -77,7 +78,8 @@ def replay_transcripts(markdown, folder):
             )
             pattern = r"(.*\n)*".join(map(re.escape, shown.split("...\n")))
             assert result.returncode == 0 or shown not in ("", "...\n"), f"$ {command}\n{result.stdout}"
-            assert re.fullmatch(pattern, result.stdout), f"$ {command}\n{result.stdout}"
+            printed = re.sub(r".*/libasan\.so.*: warning: .*\n", "", result.stdout)  # from the linker
+            assert re.fullmatch(pattern, printed), f"$ {command}\n{result.stdout}"
 
 
 @pytest.fixture(scope="session")

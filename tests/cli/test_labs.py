@@ -5,9 +5,11 @@ import json
 import shutil
 
 import pytest
-from conftest import SOURCE, needs, ranksim, refusal, replay_transcripts
+from conftest import SOURCE, needs, ranksim, refusal, replay_transcripts, unsanitized
 
 LABS = [folder.name.split("-", 1)[1] for folder in sorted((SOURCE / "labs").iterdir())]
+# Its 1,024 ranks would pass the lab's limit on memory.
+GRADED = [pytest.param(name, marks=[unsanitized] * (name == "overlap")) for name in LABS]
 SOLUTIONS = SOURCE / "tests/labs"
 
 
@@ -15,7 +17,7 @@ def grades(*words, **options):
     return json.loads(ranksim("lab check --json -", *words, status=None, **options).stdout)
 
 
-@pytest.mark.parametrize("name", LABS)
+@pytest.mark.parametrize("name", GRADED)
 def test_the_handout_says_what_is_printed(name, tmp_path):
     ranksim(f"lab {name}", cwd=tmp_path)
     handout = (tmp_path / name / "README.md").read_text()
@@ -23,7 +25,7 @@ def test_the_handout_says_what_is_printed(name, tmp_path):
     replay_transcripts(handout, tmp_path / name)
 
 
-@pytest.mark.parametrize("name", LABS)
+@pytest.mark.parametrize("name", GRADED)
 def test_a_solution_gets_full_marks_within_the_limits(name):
     result = grades(SOLUTIONS / name, "--lab", name, "--time-limit", "60s", "--memory-limit", "2GB")
     assert result["grades"][0]["points"] == result["out_of"] > 0, result

@@ -8,7 +8,18 @@ import re
 import pytest
 from conftest import RANKSIM, SIMPLE, as_json, ranksim, refusal
 
-MPI_COLLECTIVES = "bcast scatter gather allgather alltoall reduce allreduce reduce-scatter scan exscan".split()
+MPI_COLLECTIVES = [
+    "bcast",
+    "scatter",
+    "gather",
+    "allgather",
+    "alltoall",
+    "reduce",
+    "allreduce",
+    "reduce-scatter",
+    "scan",
+    "exscan",
+]
 
 
 def rows(words, *more):

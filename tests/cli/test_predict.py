@@ -3,7 +3,7 @@
 import resource
 
 import pytest
-from conftest import RANKSIM, SIMPLE, as_json, execute, ranksim, refusal
+from conftest import IS_SANITIZED, SIMPLE, as_json, limited, ranksim, refusal
 
 
 def results(words, *more):
@@ -11,12 +11,9 @@ def results(words, *more):
 
 
 def with_memory_limit(limit, words):
-    def restrict():
-        resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
-
-    if "libasan" in execute("readelf", "-d", RANKSIM).stdout:
+    if IS_SANITIZED:
         pytest.skip("AddressSanitizer needs more address space")
-    return ranksim(words, preexec_fn=restrict).stdout
+    return ranksim(words, preexec_fn=limited(resource.RLIMIT_AS, limit)).stdout
 
 
 def test_the_128_node_sweep_fits_in_200_mb():

@@ -134,7 +134,8 @@ def test_run_calibrate_times_what_the_program_uses(build, tmp_path):
 
 
 def test_run_calibrate_says_what_it_could_not_measure(build, tmp_path):
-    result = ranksim("run -np 8 --calibrate", build("examples/nccl_allreduce.cu"), cwd=tmp_path, env={"PATH": ""})
+    bare = {**os.environ, "PATH": ""}
+    result = ranksim("run -np 8 --calibrate", build("examples/nccl_allreduce.cu"), cwd=tmp_path, env=bare)
     assert (
         "skipped GPUs" in result.stderr
         and "not measured, and so as in dgx-h100: MPICH's bcast, NCCL's allreduce" in result.stderr

@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from conftest import RANKSIM, execute, limited, ranksim
+from conftest import RANKSIM, execute, limited, ranksim, unsanitized
 
 
 @pytest.fixture(name="behave")
@@ -21,6 +21,7 @@ def test_a_forked_rank_has_what_a_spawned_one_has(behave):
     assert forked.stderr == spawned.stderr == "0 reads 65\n" + "".join(f"{rank} reads -1\n" for rank in range(1, 12))
 
 
+@unsanitized
 @pytest.mark.skipif(Path("/proc/sys/kernel/randomize_va_space").read_text() == "0\n", reason="addresses tell nothing")
 def test_each_program_has_one_warm_parent_and_ranksim_adopts_its_ranks(behave):
     words = ("run -np 5", behave, "parentage", ":", "-np", 4, behave, "parentage")

@@ -5,7 +5,7 @@ import json
 import os
 
 import pytest
-from conftest import RANKSIM, SIMPLE, execute, needs, ranksim, refusal
+from conftest import RANKSIM, SIMPLE, execute, needs, ranksim, refusal, unsanitized
 
 
 @pytest.fixture(name="timing")
@@ -193,6 +193,7 @@ def test_runaways_are_stopped(timing, options, mode, phrases):
     assert [phrase for phrase in phrases if phrase not in complaint] == []
 
 
+@unsanitized
 @needs("valgrind")
 def test_a_rank_under_valgrind(timing):
     clean = ranksim("run -np 2 --wrap", "all=valgrind -q --error-exitcode=9", timing, "send")
@@ -202,6 +203,16 @@ def test_a_rank_under_valgrind(timing):
     assert "Invalid write of size 1" in faulty.stderr
 
 
+@pytest.mark.parametrize("source", ["examples/heat.c", "examples/nvshmem_ring.cu"])
+def test_a_program_under_address_sanitizer_takes_the_same_time(build, source):
+    plain, checked = (
+        ranksim("run -np 2 --compute none", build(source, (RANKSIM, "cc", "--no-counting", *more)))
+        for more in ([], ["-fsanitize=address"])
+    )
+    assert (checked.stdout, checked.stderr) == (plain.stdout, plain.stderr)
+
+
+@unsanitized
 @needs("gdb")
 def test_a_rank_under_gdb(timing):
     if "exited normally" not in execute("gdb", "-batch", "-ex", "run", "true", status=None).stdout:

@@ -39,8 +39,10 @@ static int register_at(const char *word) {
 
 static rs_registers registers_in(const char *operand) {
     rs_registers found = 0;
-    for (const char *word = operand; *(word += strspn(word, "[{-, ")); word += strcspn(word, "-, "))
-        if (register_at(word) >= 0) found |= UINT64_C(1) << register_at(word);
+    for (const char *word = operand; *(word += strspn(word, "[{-, ")); word += strcspn(word, "-, ")) {
+        int number = register_at(word);
+        if (number >= 0) found |= UINT64_C(1) << number;
+    }
     return found;
 }
 

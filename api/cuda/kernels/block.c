@@ -8,6 +8,10 @@
 /* In a block that is only a sample, a thread that does this much on its own stands for the rest. */
 enum { LONG_THREAD = 20000 };
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): it is there if the program, or ranksim, is sanitized */
+__attribute__((weak, visibility("default"))) void __asan_unpoison_memory_region(const volatile void *start,
+                                                                                size_t bytes);
+
 uint3 threadIdx, blockIdx;
 dim3 blockDim, gridDim;
 rs_grid *rs_the_grid;
@@ -99,8 +103,11 @@ void rs_thread_suspend(rs_thread_queue *queue) {
     rs_fiber_switch(&grid->thread->fiber, &grid->scheduler);
 }
 
-static void save_stack(const rs_grid *grid, rs_thread *thread) {
+/* The stack changes hands, and AddressSanitizer's marks on it would not go along with its contents. */
+static void leave_stack(const rs_grid *grid, rs_thread *thread) {
     size_t bytes = (size_t)(grid->stack - thread->fiber.stack_pointer);
+    if (__asan_unpoison_memory_region) __asan_unpoison_memory_region(thread->fiber.stack_pointer, bytes);
+    if (grid->thread_ended) return;
     if (bytes > thread->saved_capacity)
         thread->saved = rs_insist(realloc(thread->saved, thread->saved_capacity = bytes));
     memcpy(thread->saved, thread->fiber.stack_pointer, bytes);
@@ -121,7 +128,7 @@ static bool take_turn(rs_grid *grid, rs_block *block) {
     }
     grid->thread_ended = false;
     rs_fiber_switch(&grid->scheduler, &fiber);
-    if (!grid->thread_ended) save_stack(grid, grid->thread);
+    leave_stack(grid, grid->thread);
     return true;
 }
 
