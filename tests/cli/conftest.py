@@ -16,6 +16,20 @@ RANKSIM = BUILD / "bin/ranksim"
 SIMPLE = SOURCE / "examples/simple.json"
 SIMPLE_GPU = SOURCE / "examples/simple-gpu.json"
 SAMPLES = SOURCE.parent / "shared/samples"
+COLLECTIVES = [
+    "sendrecv",
+    "barrier",
+    "bcast",
+    "scatter",
+    "gather",
+    "allgather",
+    "alltoall",
+    "reduce",
+    "allreduce",
+    "reduce-scatter",
+    "scan",
+    "exscan",
+]
 
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")
 # A run that fails leaves its operations to the system, and the tests' programs leak and crash as they please.

@@ -4,22 +4,8 @@ import math
 import re
 
 import pytest
-from conftest import SIMPLE, as_json, ranksim, refusal
+from conftest import COLLECTIVES, SIMPLE, as_json, ranksim, refusal
 
-COLLECTIVES = [
-    "sendrecv",
-    "barrier",
-    "bcast",
-    "scatter",
-    "gather",
-    "allgather",
-    "alltoall",
-    "reduce",
-    "allreduce",
-    "reduce-scatter",
-    "scan",
-    "exscan",
-]
 ROOTED = {"bcast", "scatter", "gather", "reduce"}
 
 

@@ -6,20 +6,9 @@ import math
 import re
 
 import pytest
-from conftest import RANKSIM, SIMPLE, as_json, ranksim, refusal
+from conftest import COLLECTIVES, RANKSIM, SIMPLE, as_json, ranksim, refusal
 
-MPI_COLLECTIVES = [
-    "bcast",
-    "scatter",
-    "gather",
-    "allgather",
-    "alltoall",
-    "reduce",
-    "allreduce",
-    "reduce-scatter",
-    "scan",
-    "exscan",
-]
+WITH_DATA = [name for name in COLLECTIVES if name not in ("sendrecv", "barrier")]
 
 
 def rows(words, *more):
@@ -80,9 +69,7 @@ def test_both_sides_of_every_threshold(library):
         return row["algorithm"], row.get("protocol")
 
     crossed = 0
-    for collective in (
-        ["bcast", "allgather", "alltoall", "allreduce"] if library in ("nccl", "nvshmem") else MPI_COLLECTIVES
-    ):
+    for collective in ["bcast", "allgather", "alltoall", "allreduce"] if library in ("nccl", "nvshmem") else WITH_DATA:
         words = f"{collective} --library {library} --platform dgx-a100 --nodes 2 --ranks-per-node 4 --sizes"
         for below, above in itertools.pairwise(rows(words, "1:64MiB")):
             assert above["time_us"] < 20 * below["time_us"]
@@ -107,7 +94,7 @@ def test_sizes_do_not_overflow(words):
     )
 
 
-@pytest.mark.parametrize("collective", ["barrier", *MPI_COLLECTIVES])
+@pytest.mark.parametrize("collective", ["barrier", *WITH_DATA])
 def test_every_algorithm_on_overlapping_groups(tmp_path, collective):
     """astra-sim 339. tests/unit/schedules.c and nccl.c take every algorithm through 1 to 33 and 127 to 129 ranks."""
     groups = {"upper": range(4, 8), "odd": range(1, 6), "all": range(8)}
