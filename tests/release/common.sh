@@ -9,7 +9,7 @@ install_packages() {
 }
 
 add_user() {
-    useradd --create-home student
+    useradd --create-home --shell /bin/bash student
     chown -R student /ranksim.git
 }
 
