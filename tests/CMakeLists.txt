@@ -27,6 +27,9 @@ add_library(test_programs OBJECT ${programs})
 target_include_directories(test_programs PRIVATE "${PROJECT_BINARY_DIR}/include/ranksim/mpich"
   "${PROJECT_BINARY_DIR}/include/ranksim/shmem")
 add_dependencies(test_programs mpi_mpich)
+if(CMAKE_CXX_COMPILER_LOADED)
+  target_sources(test_programs PRIVATE programs/awkward.cpp)
+endif()
 
 # Each lab is built with its starting point, and with its solution.
 file(GLOB labs CONFIGURE_DEPENDS ../labs/*/main.c)

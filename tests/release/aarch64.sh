@@ -49,4 +49,12 @@ live examples/pi.c '-np 4 --compute counted' | tee /first
 live examples/pi.c '-np 4 --compute counted' | cmp - /first
 grep 'ranks  *compute [1-9]' /first
 live tests/programs/shmem_modes.c '-np 2 --nodes 2 --timeout 60 --platform examples/simple.json' spin | grep '^502\.0'
+for flags in -O0 '-O2 -fPIC -mno-outline-atomics -mbranch-protection=standard' '-O3 -flto -march=armv8.2-a+sve'; do
+    for counting in '' --no-counting; do
+        # shellcheck disable=SC2086 # several options
+        /arm/bin/ranksim c++ $flags $counting -o /program tests/programs/awkward.cpp
+        /arm/bin/ranksim run -np 1 --wrap all=qemu-aarch64-static /program | cut -d ' ' -f 1,2 >"/awkward$counting"
+    done
+    cmp /awkward /awkward--no-counting
+done
 live validation/bench/kernels.c '-np 1 --quiet'
