@@ -43,8 +43,8 @@ live() {
     /arm/bin/ranksim run $2 --wrap all=qemu-aarch64-static /program "${@:3}" 2>&1
 }
 for source in tests/mpi/*.c tests/shmem/*.c; do live "$source" '-np 3 --compute counted' | grep -x ok; done
-export NVSHMEM_SYMMETRIC_SIZE=256M # qemu cannot map as much as a GPU has
-for source in tests/cuda/*.cu; do live "$source" '-np 1 --compute counted' | grep -x ok; done
+# qemu cannot map as much as a GPU has.
+for source in tests/cuda/*.cu; do live "$source" '-np 1 --compute counted --set node.gpu.memory=2GiB' | grep -x ok; done
 live examples/pi.c '-np 4 --compute counted' | tee /first
 live examples/pi.c '-np 4 --compute counted' | cmp - /first
 grep 'ranks  *compute [1-9]' /first
