@@ -16,6 +16,10 @@ GArray *rs_hosts_new(void) {
     return hosts;
 }
 
+static gboolean check_count(guint64 hosts, GError **error) {
+    return hosts <= MOST_HOSTS || rs_refuse(error, "there are over %d hosts, which is the limit", MOST_HOSTS);
+}
+
 static gboolean add_expanded(GArray *hosts, const char *name, int slots, GError **error);
 
 /* @p range is "7" or "01-16", and stands between @p before and @p after. Leading zeros are kept. */
@@ -28,7 +32,10 @@ static gboolean add_range(GArray *hosts, const char *before, const char *range, 
         return FALSE;
     for (int number = first; number <= last; number++) {
         g_autofree char *name = g_strdup_printf("%s%0*d%s", before, (int)strlen(ends[0]), number, after);
+        guint64 known = hosts->len;
         if (!add_expanded(hosts, name, slots, error)) return FALSE;
+        /* Each number still to come adds as many again. */
+        if (!check_count(hosts->len + (hosts->len - known) * (guint64)(last - number), error)) return FALSE;
     }
     return TRUE;
 }
@@ -47,7 +54,7 @@ static gboolean add_expanded(GArray *hosts, const char *name, int slots, GError 
     }
     if (!*name || strlen(name) > LONGEST_NAME)
         return rs_refuse(error, "\"%.40s\" is not a host name of 1 to %d bytes", name, LONGEST_NAME);
-    if (hosts->len == MOST_HOSTS) return rs_refuse(error, "there are over %d hosts, which is the limit", MOST_HOSTS);
+    if (!check_count(hosts->len + 1, error)) return FALSE;
     rs_host_entry entry = {g_strdup(name), slots};
     g_array_append_val(hosts, entry);
     return TRUE;
