@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import RANKSIM, SIMPLE_GPU, SOURCE, as_json, execute, ranksim, refusal
+from conftest import IS_SANITIZED, RANKSIM, SIMPLE_GPU, SOURCE, as_json, execute, ranksim, refusal
 
 NVCC = RANKSIM.parents[1] / "lib/ranksim/bin/nvcc"
 REAL_NVCC = shutil.which("nvcc")
@@ -195,12 +195,13 @@ def test_a_binary_from_the_real_nvcc_is_refused(build):
 
 
 @needs_toolkit
+@pytest.mark.skipif(IS_SANITIZED, reason="ranksim takes no part")
 @pytest.mark.parametrize(
     "source", [*(SOURCE / "examples").glob("*.cu"), *(SOURCE / "tests/cuda").glob("*.cu")], ids=lambda path: path.name
 )
 def test_the_real_nvcc_proves_the_program_ordinary(source, tmp_path):
     folders = [*Path("/usr/include").glob("*/mpich"), Path(os.environ.get("NVSHMEM_HOME", "/usr")) / "include"]
-    flags = ["-arch=sm_80", *(f"-I{folder}" for folder in folders)]
+    flags = ["-arch=compute_80", *(f"-I{folder}" for folder in folders)]
     for header in re.findall(r"#include <(mpi.h|nccl.h|nvshmem.h)>", source.read_text()):
         (tmp_path / "probe.cu").write_text(f'#if !__has_include(<{header}>)\n#error "absent"\n#endif\n')
         if execute(REAL_NVCC, *flags, "-E", "probe.cu", cwd=tmp_path, status=None).returncode != 0:
