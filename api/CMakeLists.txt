@@ -35,6 +35,7 @@ set_target_properties(rank_reduction PROPERTIES POSITION_INDEPENDENT_CODE ON C_V
 file(GLOB sources CONFIGURE_DEPENDS rank/*.c)
 add_library(ranksim_rank SHARED ${sources} channel/signal.c)
 target_link_libraries(ranksim_rank PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(ranksim_rank PRIVATE -static-libgcc)
 set_rank_library(ranksim_rank ranksim "")
 target_compile_options(ranksim_rank PRIVATE -fno-semantic-interposition)
 inline_across_files(ranksim_rank)

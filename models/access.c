@@ -40,7 +40,7 @@ static void set_off(rs_machine *machine, rs_op *op, bool returning) {
         rs_path_spend(
             &self->queued.message.path, RS_CAUSE_LATENCY,
             (op->returned_bytes ? costs->get_overhead : costs->put_overhead)[rs_is_between_nodes(machine, there)]);
-    rs_message_send_in_turn(&self->queued);
+    rs_message_send_in_turn(&self->queued, RS_EAGER_TRAFFIC);
 }
 
 void rs_model_access(void *machine, rs_op *access) {

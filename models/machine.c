@@ -37,6 +37,20 @@ rs_pace rs_machine_pace(const rs_machine *machine, int rank) {
                      machine->options.seed << 32 | (uint32_t)rank};
 }
 
+rs_time rs_machine_lookahead(const rs_machine *machine) {
+    const rs_node *node = &machine->platform->node;
+    const rs_costs *costs = &machine->costs[RS_API_MPI];
+    bool shares_nodes = false;
+    for (int index = 0; index < machine->platform->nodes && !shares_nodes; index++) {
+        int ranks = 0;
+        for (int socket = 0; socket < node->count[RS_SOCKET]; socket++)
+            ranks += machine->socket_ranks[index * node->count[RS_SOCKET] + socket];
+        shares_nodes = ranks > 1;
+    }
+    rs_time least = 2 * (node->memory_latency + (shares_nodes ? 0 : node->nic_latency));
+    return node->count[RS_GPU] > 0 ? MIN(least, costs->overhead + 2 * costs->device_overhead) : least;
+}
+
 double rs_machine_bandwidth(const rs_machine *machine, uint32_t link) {
     const rs_platform *platform = machine->platform;
     uint32_t storage = rs_machine_storage_link(machine);

@@ -114,6 +114,9 @@ static inline int rs_machine_gpu(const rs_machine *machine, int rank, rs_memory 
     return memory >= RS_GPU_MEMORY ? (int)(memory - RS_GPU_MEMORY) : machine->places[rank].gpu;
 }
 
+/** The least time from the start of an MPI call until it can bring another rank news. */
+rs_time rs_machine_lookahead(const rs_machine *machine);
+
 rs_pace rs_machine_pace(const rs_machine *machine, int rank);
 
 /** When @p rank's core ends @p work that it begins at @p start. */

@@ -13,6 +13,10 @@ static void flow_done(void *owner, uint32_t limit) {
         rs_machine_blame(machine, &message->path, RS_NO_LINK, RS_CAUSE_LINK + RS_LINK_MESSAGES);
     else
         rs_machine_blame(machine, &message->path, limit, RS_CAUSE_LINK + RS_LINK_FABRIC);
+    if (message->moved < message->bytes) {
+        message->before_piece(message);
+        return;
+    }
     rs_path_spend(&message->path, RS_CAUSE_LINK + RS_LINK_PCIE, message->staging);
     rs_path_spend(&message->path, RS_CAUSE_LATENCY, message->latency);
     if (message->left) message->left(message);
@@ -31,11 +35,12 @@ static rs_time staging_time(const rs_machine *machine, const rs_way *way, double
     return total - slowest;
 }
 
-static void depart(void *argument) {
-    rs_message *message = argument;
+void rs_message_move_piece(rs_message *message) {
     rs_machine *machine = message->machine;
     const rs_costs *costs = &machine->costs[message->ends.api];
-    double bytes = (double)MAX(message->bytes, 1); /* even an empty message has a header to move */
+    uint64_t piece = message->before_piece ? MIN(message->bytes - message->moved, costs->send_buffer) : message->bytes;
+    message->moved += piece;
+    double bytes = (double)MAX(piece, 1); /* even an empty message has a header to move */
     uint64_t each = message->accesses > 1 ? message->bytes / message->accesses : message->bytes;
     bool may_need_proxy = costs->proxy_time > 0 && message->accesses > 0;
     const rs_way *way =
@@ -45,6 +50,11 @@ static void depart(void *argument) {
     if (way->between_nodes && may_need_proxy)
         rs_way_add_core(machine, message->ends.from, (double)costs->proxy_time * message->accesses / bytes);
     rs_machine_start_flow(machine, &(rs_flow){way->shares, way->count, bytes, way->cap, flow_done, message});
+}
+
+static void depart(void *argument) {
+    rs_message *message = argument;
+    (message->before_piece ? message->before_piece : rs_message_move_piece)(message);
 }
 
 void rs_message_count(rs_machine *machine) {
@@ -71,17 +81,4 @@ rs_time rs_notice_time(rs_machine *machine, rs_ends ends) {
     if (machine->costs[ends.api].has_credits) return 0;
     return rs_way_recall(machine, (rs_ends){ends.from, ends.to, RS_HOST_MEMORY, RS_HOST_MEMORY, ends.api, 0}, 0)
         ->latency;
-}
-
-/* From when the receiver of a rendezvous is ready until the data sets off. */
-static rs_time fetching_time(rs_machine *machine, rs_ends ends) {
-    return rs_notice_time(machine, ends) +
-           machine->costs[ends.api].rendezvous_overhead[rs_is_between_nodes(machine, ends)];
-}
-
-void rs_message_fetch(rs_message *message, const rs_path *posted) {
-    rs_path_join(&message->path, posted);
-    rs_path_reach(&message->path, RS_CAUSE_LATENCY, rs_engine_now(message->machine->engine));
-    rs_path_spend(&message->path, RS_CAUSE_LATENCY, fetching_time(message->machine, message->ends));
-    rs_message_send(message);
 }

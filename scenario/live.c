@@ -1,7 +1,7 @@
 #include "scenario/live.h"
 
 #include "api/host/host.h"
-#include "models/way.h"
+#include "models/connection.h"
 #include "scenario/replay.h"
 #include "scenario/timeline.h"
 #include "text/input.h"
@@ -71,6 +71,8 @@ static void describe_rank(const void *data, int rank, rs_rank_record *record) {
               sizeof record->node_name);
     record->call_cost = costs->overhead;
     record->eager_limit = MIN(costs->eager_limit[0], costs->eager_limit[1]);
+    record->sure_bytes = costs->send_buffer / 2;
+    record->sure_messages = RS_CREDITS / 2;
     record->work_time = self->work_time;
     record->cores = self->placement->cores_per_rank;
     record->copy_rate = self->placement->platform->node.copy_rate;
@@ -171,7 +173,8 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
         sites,
         describe_rank,
         simulate,
-        &(stage){placement, machine, work_time(launch, placement->platform), describe_gpus(placement->platform)}};
+        &(stage){placement, machine, work_time(launch, placement->platform), describe_gpus(placement->platform)},
+        rs_machine_lookahead(machine)};
     const rs_outcome *outcome = rs_host_run(&program, engine, error);
     rs_progress_clear();
     if (!outcome) return FALSE;

@@ -31,3 +31,8 @@ static inline bool rs_collective_has_blocks(rs_collective_kind kind) {
     return kind == RS_SCATTER || kind == RS_GATHER || kind == RS_ALLGATHER || kind == RS_ALLTOALL ||
            kind == RS_REDUCE_SCATTER;
 }
+
+/** How many blocks a member of a v form lists; see rs_op's offsets. */
+static inline int rs_listed_blocks(rs_collective_kind kind, bool counts_agree, int members) {
+    return kind == RS_ALLTOALL && counts_agree ? 2 * members : members;
+}

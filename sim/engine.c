@@ -10,10 +10,12 @@ rs_engine *rs_engine_new(int ranks) {
     engine->lanes = g_ptr_array_new_full((guint)ranks, g_free);
     engine->ranks = g_new0(rs_rank, ranks);
     engine->rank_count = ranks;
+    engine->due_ranks = g_array_new(FALSE, FALSE, sizeof(int));
     engine->outcome.path = RS_EMPTY_PATH;
     engine->deadline = engine->real_deadline = RS_NEVER;
     for (int rank = 0; rank < ranks; rank++) {
-        engine->ranks[rank].polling_since = RS_NEVER;
+        engine->ranks[rank].poller.since = RS_NEVER;
+        engine->ranks[rank].left_call_at = -1;
         rs_engine_add_lane(engine, rank);
     }
     return engine;
@@ -21,10 +23,14 @@ rs_engine *rs_engine_new(int ranks) {
 
 void rs_engine_free(rs_engine *engine) {
     rs_queue_clear(&engine->queue);
+    rs_queue_clear(&engine->poll_timers);
     rs_pool_clear(&engine->spare_ops);
     rs_pool_clear(&engine->spare_model_data);
-    for (int rank = 0; rank < engine->rank_count; rank++)
-        g_clear_pointer(&engine->ranks[rank].locks, g_hash_table_unref);
+    for (rs_rank *rank = engine->ranks; rank < engine->ranks + engine->rank_count; rank++) {
+        g_clear_pointer(&rank->locks, g_hash_table_unref);
+        g_clear_pointer(&rank->library_work, rs_library_work_free);
+    }
+    g_array_unref(engine->due_ranks);
     g_array_unref(engine->subscribers);
     g_ptr_array_unref(engine->lanes);
     g_free(engine->ranks);
@@ -191,8 +197,10 @@ static void tidy(rs_op *op) {
 void rs_op_finish(rs_op *op) {
     rs_lane *lane = op->lane;
     rs_engine *engine = lane->engine;
+    if (lane->blocked_on == op && rs_call_is_held(op)) return;
     rs_path_reach(&op->path, RS_CAUSE_LATENCY, engine->queue.now);
     op->finished = true;
+    engine->ranks[lane->rank].in_background -= op->background;
     rs_op_id self = rs_op_name(op), last = op->path.last_op;
     if (last.rank != self.rank || last.lane != self.lane || last.serial != self.serial) op->predecessor = last;
     op->path.last_op = self;
@@ -206,13 +214,10 @@ void rs_op_finish(rs_op *op) {
         rs_poll_interrupt(engine, op->envelope.peer, &op->path);
 
     if (lane->blocked_on == op) {
+        rs_call_returns(op);
         lane->blocked_on = NULL;
         lane->path = op->path;
-        /* A poller goes straight on, or the other pollers would take its turn in the queue for activity. */
-        if (op->kind == RS_OP_POLL)
-            pull(lane);
-        else
-            rs_engine_schedule(lane, engine->queue.now, pull, lane);
+        rs_engine_schedule(lane, engine->queue.now, pull, lane);
     }
     tidy(op);
 }
@@ -259,7 +264,15 @@ static void start(rs_op *op) {
 /* @return whether the lane is free to go on. */
 static bool start_on_lane(rs_op *op) {
     bool background = op->background;
-    if (!background) op->lane->blocked_on = op;
+    rs_lane *lane = op->lane;
+    rs_rank *rank = &lane->engine->ranks[lane->rank];
+    if (op->kind != RS_OP_COMPUTE && op->kind != RS_OP_POLL) {
+        lane->engine->is_eventful = true;
+        if (lane->index == 0) rank->poller.call = NULL;
+    }
+    rank->in_background += background;
+    if (!background) lane->blocked_on = op;
+    if (!background && rank->library_work) rs_call_may_begin(lane);
     start(op);
     return background;
 }
@@ -277,6 +290,7 @@ static void pull(void *argument) {
         rs_op *op = engine->front_end.next(engine->front_end.self, lane);
         if (!op) {
             lane->done = true;
+            rs_call_may_begin(lane);
             rs_path_join(&engine->outcome.path, &lane->path);
             return;
         }
@@ -290,7 +304,7 @@ static void pull(void *argument) {
     }
 }
 
-static void run_instant(rs_engine *engine) {
+static void run_events(rs_engine *engine) {
     enum { AHEAD = 6, LINES = 5 };
     for (;;) {
         const rs_events *round = rs_queue_next_round(&engine->queue);
@@ -298,16 +312,26 @@ static void run_instant(rs_engine *engine) {
         for (size_t i = 0; i < round->count && !rs_engine_failed(engine); i++) {
             if (i + AHEAD < round->count) rs_prefetch(round->items[i + AHEAD].argument, LINES);
             engine->left_in_round = round->count - i - 1;
+            engine->is_eventful |= round->items[i].run != pull && round->items[i].run != end_compute;
             round->items[i].run(round->items[i].argument);
         }
+    }
+}
+
+static void run_instant(rs_engine *engine) {
+    engine->polls_ended_below = 0;
+    for (bool goes_on = true; goes_on && !rs_engine_failed(engine);) {
+        run_events(engine);
+        if (rs_end_polls(engine)) continue;
+        goes_on = rs_run_deferred_work(engine);
+        engine->is_eventful |= goes_on;
     }
 }
 
 static void conclude(rs_engine *engine) {
     for (guint i = 0; i < engine->lanes->len && !rs_engine_failed(engine); i++)
         if (!((const rs_lane *)engine->lanes->pdata[i])->done) rs_fail_with_deadlock(engine);
-    for (int rank = 0; rank < engine->rank_count; rank++)
-        engine->outcome.unreceived_messages += rs_match_drop_unreceived(&engine->ranks[rank]);
+    engine->outcome.unreceived_messages = rs_match_drop_unreceived(engine);
 }
 
 static void check_deadlines(rs_engine *engine, rs_time next, uint64_t instants) {
@@ -326,12 +350,15 @@ const rs_outcome *rs_engine_run(rs_engine *engine, rs_front_end front_end, rs_mo
     engine->front_end = front_end;
     engine->model = model;
     for (uint64_t instants = 1; !rs_engine_failed(engine); instants++) {
-        rs_time transfer_ends = model.next_finish(model.self);
-        rs_time now = MIN(transfer_ends, rs_queue_earliest(&engine->queue));
+        engine->transfer_ends = model.next_finish(model.self);
+        rs_time now = MIN(engine->transfer_ends, rs_queue_earliest(&engine->queue));
+        now = MIN(now, rs_queue_earliest(&engine->poll_timers));
         if (now == RS_NEVER) break;
         check_deadlines(engine, now, instants);
         rs_queue_advance(&engine->queue, now);
-        if (now == transfer_ends) model.advance(model.self);
+        rs_queue_advance(&engine->poll_timers, now);
+        engine->is_eventful = now == engine->transfer_ends;
+        if (engine->is_eventful) model.advance(model.self);
         run_instant(engine);
     }
     conclude(engine);

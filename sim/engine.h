@@ -17,6 +17,7 @@ struct rs_lane {
     rs_path path;      /* its end is the lane's clock */
     rs_op *blocked_on; /* NULL while the lane is free */
     bool done;         /* unless it is woken */
+    int backlogs;      /* kept by the model: the peers to which it has used over half its room for eager messages */
 };
 
 typedef struct rs_front_end {
@@ -29,7 +30,8 @@ typedef struct rs_front_end {
     char *(*locate)(void *self, const rs_op *op);
     /** For messages: what a watch with no reason is for; or NULL, if that is the operation put in @p awaited. */
     char *(*describe_watch)(void *self, const rs_op *watch, const rs_op **awaited);
-    /** How long open-ended compute goes on. It stays open unless this closes it. May be NULL if there is none. */
+    /** Until when open-ended compute or polling goes on. It stays open unless this closes it. May be NULL if there is
+     * none. */
     rs_time (*prolong)(void *self, rs_op *op);
 } rs_front_end;
 
@@ -97,9 +99,6 @@ void rs_lane_cross_region(const rs_lane *lane, const char *region, bool enters);
 
 /** A lane that has ended goes on at this instant, because of whatever has the path @p cause. */
 void rs_lane_wake(rs_lane *lane, const rs_path *cause);
-
-/** Something has happened that @p rank could be polling for. */
-void rs_poll_interrupt(rs_engine *engine, int rank, const rs_path *news);
 
 void rs_engine_subscribe(rs_engine *engine, rs_subscriber subscriber);
 

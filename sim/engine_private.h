@@ -1,22 +1,35 @@
 /* The engine's state, shared by the files of this folder only. */
 #pragma once
 
-#include "sim/engine.h"
+#include "sim/match_queue.h"
+#include "sim/polling.h"
 #include "sim/pool.h"
 
-typedef struct rs_op_list {
-    rs_op *first, *last;
-} rs_op_list;
+/* A rank's polling. */
+typedef struct rs_poller {
+    const char *call; /* of its last poll; NULL if it has started an operation since */
+    rs_op *asleep;    /* a steady loop, which has no timer */
+    bool is_roused;
+    uint32_t news_count;
+    int steady_polls; /* in a row */
+
+    /* Of the polls that back off. */
+    GSList *sleepers;
+    rs_time last_end;
+    rs_time since; /* RS_NEVER unless the rank has done nothing but poll in vain since then */
+} rs_poller;
 
 typedef struct rs_rank {
     int lanes;
-    rs_op_list posted;     /* receives and probes that wait for a message */
-    rs_op_list unexpected; /* sends that arrived before their receive */
-    rs_op_list departed;   /* this rank's sends whose envelopes are on their way */
-    rs_time last_poll_end;
-    GSList *polls;         /* those that are sleeping */
-    GHashTable *locks;     /* on its memory, by context; NULL until there is one */
-    rs_time polling_since; /* RS_NEVER unless the rank has done nothing but poll in vain since then */
+    int in_background;         /* operations that have not finished */
+    rs_match_queue posted;     /* receives and probes that wait for a message */
+    rs_match_queue unexpected; /* sends that arrived before their receive */
+    rs_match_queue departed;   /* this rank's sends whose envelopes are on their way */
+    rs_time latest_arrival;    /* of any of those */
+    GHashTable *locks;         /* on its memory, by context; NULL until there is one */
+    rs_poller poller;
+    rs_time left_call_at; /* -1 until it has */
+    struct rs_library_work *library_work;
 } rs_rank;
 
 struct rs_engine {
@@ -29,8 +42,19 @@ struct rs_engine {
     GPtrArray *lanes;
     rs_rank *ranks;
     int rank_count;
-    size_t poll_timers;  /* events that only end a poll */
-    uint64_t idle_polls; /* in a row, with nothing else going on anywhere */
+    rs_match_queue cancelled_sends; /* kept to the end, since their bytes may still be on their way */
+    GArray *due_ranks;              /* those that may have deferred work to do at the end of this instant */
+    rs_time transfer_ends;          /* the model's next, as of the last instant */
+    bool is_eventful;               /* this instant has had more than compute and polls, so that may be out of date */
+
+    rs_queue poll_timers; /* kept apart, so that the next event of any other kind is known */
+    size_t timers_left_in_round;
+    int polls_ended_below; /* the ranks below this one have had their turn to end a poll at this instant */
+    size_t timed_polls;    /* under way, that neither back off nor are asleep */
+    uint64_t steady_polls; /* so far */
+    uint64_t idle_polls;   /* that backed off, in a row, with nothing else going on anywhere */
+    rs_time last_news_at;
+
     rs_time deadline;
     gint64 real_deadline;
     rs_outcome outcome;
@@ -46,10 +70,23 @@ struct rs_engine {
 void rs_match_send(rs_op *send);
 void rs_match_receive(rs_op *receive_or_probe);
 /** Drop the messages that nobody received, and count them. */
-uint64_t rs_match_drop_unreceived(rs_rank *rank);
+uint64_t rs_match_drop_unreceived(rs_engine *engine);
 
 /* polling.c */
 void rs_poll_start(rs_op *poll);
+void rs_poll_end_now(rs_op *poll);
+/** End the polls that are due at this instant. @return whether there were any. */
+bool rs_end_polls(rs_engine *engine);
+
+/* in_call.c */
+/** @p lane has just blocked, or ended. */
+void rs_call_may_begin(const rs_lane *lane);
+/** Whether @p op, which its lane is blocked on, has to end later. It is then ended for the caller. */
+bool rs_call_is_held(rs_op *op);
+void rs_call_returns(const rs_op *op);
+/** At the end of an instant. @return false if no rank had any. */
+bool rs_run_deferred_work(rs_engine *engine);
+void rs_library_work_free(struct rs_library_work *work);
 
 /* group.c */
 /** Enter @p member in its collective. @return false, having failed the run, if its call contradicts the others'. */

@@ -59,17 +59,20 @@ static rs_collective *open_collective(const rs_op *first, uint64_t number) {
                                   .kind = first->collective_kind,
                                   .root = first->root,
                                   .uneven = first->uneven,
+                                  .counts_agree = first->counts_agree,
                                   .bytes = first->bytes,
                                   .first_rank = first->lane->rank,
                                   .label = g_intern_string(first->label)};
     first->group->holds++;
+    first->group->unfinished++;
     g_hash_table_insert(first->group->open, &collective->number, collective);
     return collective;
 }
 
 /* @return how the member's call differs from the first one, or NULL. */
 static char *find_contradiction(const rs_collective *collective, const rs_op *member) {
-    if (member->collective_kind != collective->kind || member->uneven != collective->uneven)
+    if (member->collective_kind != collective->kind || member->uneven != collective->uneven ||
+        member->counts_agree != collective->counts_agree)
         return g_strdup_printf("rank %d called %s at this point", collective->first_rank, collective->label);
     if (member->root != collective->root)
         return g_strdup_printf("the root is %d here, but %d on rank %d", member->root, collective->root,
@@ -105,6 +108,7 @@ bool rs_collective_join(rs_op *member) {
 void rs_collective_leave(rs_op *member) {
     rs_collective *collective = member->collective;
     if (++collective->finished < collective->group->size) return;
+    collective->group->unfinished--;
     detach(collective->model);
     detach(collective->front_end);
     rs_group_release(collective->group);

@@ -18,6 +18,7 @@ struct rs_group {
     int number_in_trace; /* from 1, once a capture has seen it */
 
     int holds;
+    int unfinished;   /* collectives that some member has entered, and not all have left */
     uint64_t *calls;  /* how many collectives each member has entered */
     GHashTable *open; /* by their number: those that not every member has entered */
 };
@@ -27,7 +28,7 @@ struct rs_collective {
     uint64_t number;
     rs_collective_kind kind;
     int root;
-    bool uneven;
+    bool uneven, counts_agree;
     uint64_t bytes;
     int first_rank; /* the first to call; the values above are its own */
     const char *label;

@@ -26,7 +26,7 @@ typedef enum rs_op_kind {
     RS_OP_KERNEL, /* work on a GPU; its label is the kernel's name */
     RS_OP_MEET,   /* a watch that ends when all who are expected have come */
     RS_OP_WAIT,   /* for other operations, on any lane */
-    RS_OP_POLL,   /* one look at whether anything has happened */
+    RS_OP_POLL,   /* a look at whether anything has happened, or a loop of them; see polling.h */
     RS_OP_WATCH,  /* waits for something that the front end sees to, with rs_op_wake() */
 } rs_op_kind;
 
@@ -47,8 +47,9 @@ typedef struct rs_envelope {
 typedef struct rs_op {
     /* The front end's part. */
     rs_op_kind kind;
-    bool background;   /* the lane goes on as soon as the operation has started */
-    const char *label; /* the call, for messages; it must outlive the operation */
+    bool background;    /* the lane goes on as soon as the operation has started */
+    bool waits_for_gpu; /* so the lane is blocked outside the communication library */
+    const char *label;  /* the call, for messages; it must outlive the operation */
     void *front_end_data;
     rs_api api;
     rs_memory memory;
@@ -56,10 +57,13 @@ typedef struct rs_op {
     union {
         struct { /* compute and poll */
             rs_time duration;
-            bool is_idle;        /* it only stands for time that passed */
-            bool is_open_ended;  /* compute that lasts at least its duration; the front end is then asked again */
-            bool watching_clock; /* the polling loop also reads the time, so it may end unprompted */
-            bool patient;        /* it is sure to be told when the wait is over, so it may sleep long */
+            bool is_idle;       /* it only stands for time that passed inside some call */
+            bool is_polling;    /* compute with polls all through it */
+            bool is_open_ended; /* it lasts at least its duration; the front end is then asked again */
+            bool is_loop;       /* of polls */
+            bool is_steady;     /* the poll is part of a loop that goes on unchanged until there is news */
+            bool backs_off;     /* the poll stands for a wait on memory, so it may sleep until there is news */
+            rs_time loop_work;  /* how much of a loop of polls was the program's own work */
         };
         rs_kernel_work work;
         struct {                    /* watch and meet */
@@ -87,9 +91,12 @@ typedef struct rs_op {
             rs_group *group;
             int member, root;
             rs_collective_kind collective_kind;
-            bool uneven;               /* blocks differ in size, as in MPI's v forms */
-            bool size_is_guessed;      /* and gives way to that of the first member */
-            const uint64_t *offsets;   /* where each block begins, and the last ends; NULL if all have op->bytes */
+            bool uneven;          /* blocks differ in size, as in MPI's v forms */
+            bool size_is_guessed; /* and gives way to that of the first member */
+            bool counts_agree;    /* in a v form: each member has the sizes of what it receives, as MPI's have */
+            /* Where each block begins, and the last ends; NULL if all have op->bytes. In an all-to-all whose counts
+             * agree, the blocks that the member receives follow those that it sends. */
+            const uint64_t *offsets;
             rs_collective *collective; /* set by the engine */
         };
         struct { /* wait */
@@ -105,9 +112,11 @@ typedef struct rs_op {
     rs_op_id predecessor; /* the operation that this one last waited for */
     rs_path path;         /* up to the start; once finished, up to the end */
     bool finished;
+    bool was_held; /* its end was put off by work that the library did inside the call */
     int holds;
     rs_time envelope_arrival;
-    struct rs_op *next; /* in a matching queue */
+    struct rs_op *previous, *next; /* in a match queue */
+    uint64_t queue_position;
     GSList *waiters;
     void *model_data;
 } rs_op;
@@ -116,7 +125,7 @@ typedef struct rs_op {
  *  it. */
 rs_op *rs_op_new(rs_lane *lane, rs_op_kind kind, const char *label);
 
-enum { RS_MOST_MODEL_DATA = 320 };
+enum { RS_MOST_MODEL_DATA = 384 };
 
 /** Give @p op its model_data, which is freed along with it. */
 void *rs_op_add_model_data(rs_op *op, size_t bytes);

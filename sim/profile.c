@@ -76,8 +76,21 @@ static rs_time ready_time(const rs_op *op) {
     }
 }
 
+/* The work of a loop of polls is spread all through it, but is counted as one stretch at its start. */
+static void account_loop_work(rs_profile *self, const rs_op *loop) {
+    static const char label[] = "compute";
+    int rank = loop->lane->rank;
+    if (self->ranks[rank].computing == 0) {
+        spend(self, rank, self->ranks[rank].has_idled ? RS_WAITING : RS_TRANSFERRING, loop->start, loop->label);
+        spend(self, rank, RS_COMPUTING, loop->start + loop->loop_work, label);
+    }
+    charge(self->calls, self->call_numbers, label, loop->loop_work);
+    charge(self->calls, self->call_numbers, loop->label, -loop->loop_work);
+}
+
 static void on_finished(void *data, rs_op *op) {
     rs_profile *self = data;
+    if (op->kind == RS_OP_POLL && op->loop_work > 0) account_loop_work(self, op);
     rs_rank_profile *state = &self->ranks[op->lane->rank];
     rs_time ready = is_work(op) ? 0 : ready_time(op);
     /* What a mere wait was for shows only when that ends. */

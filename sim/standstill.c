@@ -91,11 +91,10 @@ static void append_needs(GString *text, rs_op *const *ops, guint count) {
 }
 
 /* A poll does not say what it is for, but the rank's open receives probably do. */
-static void append_poll(GString *text, const rs_op *poll) {
+static void append_poll(GString *text, const rs_lane *lane, const char *call) {
     g_autoptr(GPtrArray) posted = g_ptr_array_new();
-    for (rs_op *op = poll->lane->engine->ranks[poll->lane->rank].posted.first; op; op = op->next)
-        g_ptr_array_add(posted, op);
-    g_string_append_printf(text, " keeps polling in %s%s", poll->label, posted->len ? " for " : "");
+    for (rs_op *op = lane->engine->ranks[lane->rank].posted.first; op; op = op->next) g_ptr_array_add(posted, op);
+    g_string_append_printf(text, " keeps polling in %s%s", call, posted->len ? " for " : "");
     append_needs(text, (rs_op *const *)posted->pdata, posted->len);
 }
 
@@ -103,8 +102,9 @@ static void append_lane(GString *text, const rs_lane *lane) {
     const rs_op *op = lane->blocked_on;
     g_string_append_printf(text, "rank %d", lane->rank);
     if (lane->index > 0) g_string_append_printf(text, " (stream %d)", lane->index);
-    if (op->kind == RS_OP_POLL) {
-        append_poll(text, op);
+    const rs_poller *poller = &lane->engine->ranks[lane->rank].poller;
+    if (op->kind == RS_OP_POLL || (lane->index == 0 && poller->call && poller->steady_polls > 0)) {
+        append_poll(text, lane, lane->index == 0 && poller->call ? poller->call : op->label);
         return;
     }
     if (op->kind == RS_OP_COMPUTE || op->kind == RS_OP_KERNEL) {
@@ -163,8 +163,12 @@ void rs_fail_with_lanes(rs_engine *engine, int status, const char *heading, rs_t
     rs_engine_fail(engine, status, "%s at %.3f us:%s", heading, rs_time_us(when), text->str);
 }
 
+/* How long loops poll before they are known to be steady is chance, so with those the time is that of the last news. */
 void rs_fail_with_deadlock(rs_engine *engine) {
-    rs_fail_with_lanes(engine, RS_EXIT_DEADLOCK, "deadlock", engine->queue.now);
+    rs_time when = engine->queue.now;
+    for (const rs_rank *rank = engine->ranks; rank < engine->ranks + engine->rank_count; rank++)
+        if (rank->poller.asleep || rank->poller.steady_polls > 0) when = engine->last_news_at;
+    rs_fail_with_lanes(engine, RS_EXIT_DEADLOCK, "deadlock", when);
 }
 
 char *rs_describe_leftover(const rs_op *op) {

@@ -8,7 +8,10 @@ typedef struct captured_lane {
     rs_time replayed;  /* where a replay has got to, with the work below */
     rs_time accounted; /* up to when the lane's own time has been looked at */
     rs_time work;      /* that has not been written */
-    GArray *marks;     /* their times */
+    rs_time polling;   /* in vain, since that work; a wait that follows stands for it */
+    bool polls_gpu;
+    rs_time held_until; /* by the library's work inside the last call */
+    GArray *marks;      /* their times */
 } captured_lane;
 
 struct rs_capture {
@@ -38,12 +41,10 @@ static captured_lane *lane_of(rs_capture *self, const rs_lane *lane) {
     return found;
 }
 
-static void add_work(captured_lane *self, rs_time from, rs_time until) {
-    rs_time more = until - rs_time_max(from, self->accounted);
-    if (more <= 0) return;
-    self->work += more;
-    self->replayed += more;
-    self->accounted = until;
+static void write_time(captured_lane *self, rs_trace_step step) {
+    step.at = self->replayed;
+    if (step.duration > 0) rs_write_step(self->out, &step);
+    self->replayed += step.duration;
 }
 
 static void write_work(captured_lane *self) {
@@ -51,10 +52,45 @@ static void write_work(captured_lane *self) {
     self->work = 0;
 }
 
+/* Polls stay in their place among the work, since the library makes progress in them. */
+static void write_polling(captured_lane *self) {
+    if (self->polling == 0) return;
+    write_work(self);
+    write_time(self, (rs_trace_step){RS_STEP_IDLE, .duration = self->polling,
+                                     .api = self->polls_gpu ? RS_API_CUDA : RS_API_MPI});
+    self->polling = 0;
+}
+
+static void add_work(captured_lane *self, rs_time from, rs_time until) {
+    rs_time more = until - rs_time_max(from, self->accounted);
+    if (more <= 0) return;
+    write_polling(self);
+    self->work += more;
+    self->replayed += more;
+    self->accounted = until;
+}
+
 static void catch_up(captured_lane *self, rs_time time) {
+    write_polling(self);
     write_work(self);
     rs_write_time(self->out, RS_STEP_IDLE, self->replayed, time - self->replayed, 0);
     self->accounted = self->replayed = rs_time_max(self->replayed, time);
+}
+
+/* A replay's library lengthens a poll again if it has work to do in it, so only the poll's own time is written. */
+static void add_poll(captured_lane *self, const rs_op *poll) {
+    bool is_held = poll->was_held && !poll->is_loop;
+    if (poll->loop_work > 0 || poll->waits_for_gpu != self->polls_gpu) write_polling(self);
+    if (poll->loop_work > 0) {
+        write_work(self);
+        write_time(self,
+                   (rs_trace_step){RS_STEP_COMPUTE, .duration = poll->loop_work, .is_polling = !poll->waits_for_gpu});
+    }
+    self->polls_gpu = poll->waits_for_gpu;
+    self->polling += is_held ? poll->duration : poll->path.end - poll->start - poll->loop_work;
+    if (!is_held) return;
+    write_polling(self);
+    self->replayed = rs_time_max(self->replayed, poll->path.end);
 }
 
 /* The group is copied, so that the run can free its own. */
@@ -110,6 +146,9 @@ static void settle(rs_capture *self, const rs_op *op) {
 }
 
 static void on_finished(void *data, rs_op *op) {
+    if (op->kind == RS_OP_POLL && op->lane->index == 0) add_poll(lane_of(data, op->lane), op);
+    if ((op->kind == RS_OP_WAIT || op->kind == RS_OP_WATCH) && op->was_held)
+        lane_of(data, op->lane)->held_until = op->path.end;
     if (!rs_op_has_ordinal(op->kind)) return;
     settle(data, op);
     captured_lane *lane = lane_of(data, op->lane);
@@ -127,9 +166,11 @@ static void on_waited(void *data, const rs_lane *waiter, rs_time clock, rs_momen
     }
     if (moment.time > rs_time_max(clock, rs_engine_now(waiter->engine))) return;
     write_work(lane);
+    rs_time polled_until = lane->replayed + lane->polling;
     rs_write_wait(lane->out, moment,
                   &(rs_trace_step){.at = lane->replayed, .label = rs_catalogue_label(self->writer->catalogue, label)});
-    lane->replayed = rs_time_max(lane->replayed, moment.time);
+    if (moment.time > lane->replayed) lane->replayed = rs_time_max(moment.time, lane->held_until);
+    lane->polling = rs_time_max(polled_until - lane->replayed, 0);
 }
 
 static void on_marked(void *data, const rs_lane *marker, rs_time clock) {

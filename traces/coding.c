@@ -151,7 +151,7 @@ const uint8_t *rs_decode_step(rs_coder *coder, const uint8_t *from, const uint8_
     coder->place = step->place;
     if (!is_sane(step, catalogue, rank)) return NULL;
     if (step->kind == RS_STEP_COLLECTIVE && !step->cancelled && step->block_sizes == RS_LISTED_BLOCKS) {
-        from = take_offsets(from, end, rs_catalogue_group(catalogue, step->group)->size, offsets);
+        from = take_offsets(from, end, rs_step_blocks(step, rs_catalogue_group(catalogue, step->group)->size), offsets);
         step->offsets = (const uint64_t *)(*offsets)->data;
     }
     return from && from <= end ? from : NULL;

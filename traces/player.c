@@ -64,7 +64,8 @@ static rs_op *play_operation(const rs_player *self, rs_played_lane *lane, const 
     rs_op *op = rs_op_of(step, lane->lane, label);
     if (op->kind == RS_OP_COLLECTIVE) {
         op->group = find_group(self, step->group);
-        op->offsets = g_memdup2(step->offsets, ((size_t)op->group->size + 1) * sizeof *op->offsets);
+        op->offsets =
+            g_memdup2(step->offsets, ((size_t)rs_step_blocks(step, op->group->size) + 1) * sizeof *op->offsets);
     }
     adapt(self->adaptation, op);
     rs_remember_op(lane, op);
@@ -90,7 +91,12 @@ static rs_op *play_time(rs_player *self, rs_played_lane *lane, const rs_trace_st
         duration = how->work(how->self, rank, start, duration, step->at) - start;
     if (step->unit) self->busy_until[rank][step->unit - 1] = rs_time_add(start, duration);
     if (duration == 0) return NULL;
-    if (start == now) return pass_time(lane->lane, label, duration, step->kind == RS_STEP_IDLE);
+    if (start == now) {
+        rs_op *op = pass_time(lane->lane, label, duration, step->kind == RS_STEP_IDLE);
+        op->is_polling = step->is_polling;
+        op->waits_for_gpu = step->api == RS_API_CUDA;
+        return op;
+    }
     lane->queued_work = duration;
     lane->queued_label = label;
     return pass_time(lane->lane, "queued", start - now, false);

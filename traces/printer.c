@@ -14,7 +14,7 @@ static void append_membership(GString *line, const rs_trace_step *step, rs_catal
         g_string_append_printf(line, " member=%" G_GINT64_FORMAT, step->member);
     if (step->block_sizes != RS_EVEN_BLOCKS && !step->offsets)
         g_string_append_printf(line, " %s", rs_block_size_names[step->block_sizes]);
-    for (int i = 0; step->offsets && i < rs_catalogue_group(catalogue, step->group)->size; i++)
+    for (int i = 0; step->offsets && i < rs_step_blocks(step, rs_catalogue_group(catalogue, step->group)->size); i++)
         g_string_append_printf(line, "%s%" G_GUINT64_FORMAT,
                                i ? "," : " blocks=", step->offsets[i + 1] - step->offsets[i]);
 }

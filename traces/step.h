@@ -56,10 +56,11 @@ typedef struct rs_trace_step {
                 };
                 struct { /* compute and idle */
                     int64_t duration;
-                    int64_t unit; /* of the rank, from 1, that does one thing at a time; or 0 */
+                    int64_t unit;       /* of the rank, from 1, that does one thing at a time; or 0 */
+                    int64_t is_polling; /* the compute has polls all through it */
                 };
                 struct { /* collective */
-                    int64_t group, member, collective, root, block_sizes;
+                    int64_t group, member, collective, root, block_sizes, counts_agree;
                 };
                 struct { /* kernel */
                     double instructions, traffic, share;
@@ -81,6 +82,11 @@ G_STATIC_ASSERT(offsetof(rs_trace_step, memory) == offsetof(rs_trace_step, field
 
 #define RS_FIELD(name) ((int)((offsetof(rs_trace_step, name) - offsetof(rs_trace_step, fields)) / sizeof(int64_t)))
 #define RS_FIELD_BIT(name) (1U << RS_FIELD(name))
+
+/** How many blocks the offsets of a collective @p step list, in a group of @p members. */
+static inline int rs_step_blocks(const rs_trace_step *step, int members) {
+    return rs_listed_blocks((rs_collective_kind)step->collective, step->counts_agree, members);
+}
 
 #define RS_LARGEST_TRANSFER (INT64_C(1) << 50)
 

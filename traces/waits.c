@@ -68,6 +68,7 @@ rs_op *rs_play_wait(const rs_player *player, rs_played_lane *lane, const rs_trac
     if (has_come(other, added.kind, added.number)) return NULL;
     added.watch = rs_op_new(lane->lane, RS_OP_WATCH, label);
     added.watch->watched = other->lane;
+    added.watch->waits_for_gpu = other->lane->index > 0 && added.kind == RS_MARK;
     if (!other->waiters) other->waiters = g_array_new(FALSE, FALSE, sizeof added);
     g_array_insert_val(other->waiters, place_of_waiter(other->waiters, added.kind, added.number), added);
     return added.watch;

@@ -93,7 +93,7 @@ static void note_uses(rs_catalogue *catalogue, const rs_trace_step *step) {
 /* @return where the step begins in the chunk. */
 static size_t append(rs_lane_writer *lane, const rs_trace_step *step, unsigned open) {
     rs_catalogue *catalogue = lane->writer->catalogue;
-    int blocks = step->offsets ? rs_catalogue_group(catalogue, step->group)->size : 0;
+    int blocks = step->offsets ? rs_step_blocks(step, rs_catalogue_group(catalogue, step->group)->size) : 0;
     size_t most = RS_MOST_STEP_BYTES + (size_t)blocks * RS_MOST_NUMBER_BYTES;
     if (lane->used + most > CHUNK_BYTES) flush_chunk(lane);
     if (lane->used + most > lane->capacity) {

@@ -22,11 +22,12 @@
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL = 7,
+    RS_PROTOCOL = 8,
     RS_CHANNEL_STRIDE = 256 << 10,
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
     RS_CALL_NAME_BYTES = 48,
+    RS_MOST_ACCESSES = 256, /* that a rank's core can have under way: the length of UCX's send queue */
     RS_NO_TICKET = -1,
     RS_WILDCARD = -1,
 };
@@ -43,6 +44,7 @@ typedef enum rs_request_kind {
     RS_REQUEST_CANCEL,
     RS_REQUEST_WAIT, /* the payload is tickets */
     RS_REQUEST_POLL,
+    RS_REQUEST_END_OF_LOOP, /* of polls; its clock is the end of the last */
     RS_REQUEST_WATCH,
     RS_REQUEST_WAKE,         /* another of the rank's lanes, or its next new one */
     RS_REQUEST_REST,         /* answered when the lane is woken */
@@ -81,9 +83,25 @@ typedef struct rs_message_request {
     uint64_t context;
     int sender_label; /* what the receiver's completion gives as the source */
     bool synchronous, is_blocking;
-    bool peek, watching_clock, patient; /* of a poll */
-    bool claims;                        /* a probe or poll reserves what it finds */
+    bool peek;   /* a poll looks for this message */
+    bool claims; /* a probe or poll reserves what it finds */
 } rs_message_request;
+
+/* A turn of a steady loop, which the host may skip any number of. */
+typedef struct rs_turn {
+    int polls; /* 0 unless this poll begins one */
+    rs_time time, work;
+} rs_turn;
+
+/* See api/rank/polls.h. */
+typedef struct rs_poll_request {
+    rs_message_request message; /* first, as in the request itself */
+    bool is_for_gpu;            /* it asks about a stream, so no message makes progress */
+    bool backs_off;             /* it stands for a wait on memory */
+    bool is_in_loop, is_steady;
+    rs_time work; /* of the loop, since the host last heard of it */
+    rs_turn turn;
+} rs_poll_request;
 
 typedef struct rs_group_key {
     uint64_t context, number;
@@ -111,7 +129,7 @@ typedef struct rs_access_request {
     uint32_t pieces; /* how many small accesses it stands for, if several */
 } rs_access_request;
 
-typedef enum rs_watch_reason { RS_FOR_STREAM, RS_FOR_WRITE, RS_FOR_OPERATION } rs_watch_reason;
+typedef enum rs_watch_reason { RS_FOR_STREAM, RS_FOR_WRITE, RS_FOR_REQUEST, RS_FOR_OPERATION } rs_watch_reason;
 
 /* Answered when the lane is woken, or for one of these. */
 typedef struct rs_watch_request {
@@ -166,6 +184,7 @@ typedef struct rs_request {
     uint64_t table_bytes, note_bytes;
     union {
         rs_message_request message;
+        rs_poll_request poll;
         rs_collective_request collective;
         rs_access_request access;
         rs_watch_request watch;
@@ -210,10 +229,15 @@ typedef struct rs_answer {
     uint32_t length; /* of the replies in the buffer */
     int lane;        /* that is to go on */
     rs_time clock;
-    bool direct; /* the host can reach the rank's memory */
-    bool found;  /* a probe or poll saw this message */
+    bool direct;       /* the host can reach the rank's memory */
+    bool is_entangled; /* some ranks load and store in the memory of others */
+    bool found;        /* a probe or poll saw this message */
+    bool has_news;     /* for a poll, which ends its loop */
+    bool horizon_is_for_all;
+    bool has_backlog; /* the rank has used over half its room for eager messages to some peer */
     rs_completion message;
     union {
+        rs_time horizon;  /* before which no such poll brings news */
         uint64_t context; /* in which to receive the message that was claimed */
         uint64_t offset;  /* of what was set aside in the shared memory */
         rs_errand errand;

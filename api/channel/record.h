@@ -36,7 +36,9 @@ typedef struct rs_rank_record {
     int application; /* which of the programs on the command line */
     char node_name[128];
     rs_time call_cost, poll_cost, clock_cost;
-    uint64_t eager_limit;   /* a standard send of at most this is over as soon as it has started */
+    uint64_t eager_limit;   /* a standard send of at most this is over as soon as there is room for it */
+    uint64_t sure_bytes;    /* a rank without a backlog has room for this much, */
+    int sure_messages;      /* in so many messages */
     uint64_t largest_moved; /* longer messages of the program's are timed, but their bytes stay where they are */
     bool traced;
     bool spin; /* there are few enough ranks to wait awake for a moment */

@@ -2,6 +2,7 @@
 #include "api/cuda/runtime.h"
 #include "api/rank/clock.h"
 #include "api/rank/notes.h"
+#include "api/rank/polls.h"
 #include "api/rank/site.h"
 
 #include <stdlib.h>
@@ -136,7 +137,7 @@ void rs_mark_await(rs_mark mark) {
 cudaError_t rs_mark_query(rs_mark mark) {
     if (!is_reached(mark)) {
         ask_to_be_told(mark);
-        rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .message.patient = true});
+        rs_client_poll((rs_poll_request){.is_for_gpu = true});
     }
     if (!is_reached(mark)) return cudaErrorNotReady;
     rs_note_wait(moment_of(mark));

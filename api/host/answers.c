@@ -42,16 +42,17 @@ static rs_completion conclude(rs_op *op) {
     return (rs_completion){.hollow = hollow, .bytes = call->request.output.bytes};
 }
 
-static rs_answer report_sighting(rs_host *host, const rs_op *op) {
-    const rs_request *request = &((const rs_guest_call *)op->front_end_data)->request;
-    rs_op *seen = op->kind == RS_OP_PROBE ? op->match : NULL;
-    if (op->kind == RS_OP_POLL && request->kind == RS_REQUEST_POLL && request->message.peek)
-        seen = rs_engine_peek(host->engine, op->lane->rank, rs_envelope_of(request));
-    if (!seen) return (rs_answer){.clock = op->path.end};
-    if (op->kind == RS_OP_POLL) rs_lane_note_wait(op->lane, 0, rs_op_landing(seen, seen->envelope_arrival), op->label);
-    if (request->message.claims) rs_op_claim(seen, op->lane, claimed_contexts | host->claims++);
-    return (rs_answer){
-        .clock = op->path.end, .found = true, .message = describe(seen), .context = seen->envelope.context};
+static rs_answer report_sighting(rs_host *host, const rs_guest_lane *lane, const rs_op *op) {
+    bool is_poll = op->kind == RS_OP_POLL;
+    rs_op *seen = op->kind == RS_OP_PROBE ? op->match : is_poll ? rs_host_peek(lane) : NULL;
+    if (!seen) return (rs_answer){.clock = op->path.end, .has_news = is_poll && rs_host_has_news(lane)};
+    if (is_poll) rs_lane_note_wait(op->lane, 0, rs_op_landing(seen, seen->envelope_arrival), op->label);
+    if (lane->current.request.message.claims) rs_op_claim(seen, op->lane, claimed_contexts | host->claims++);
+    return (rs_answer){.clock = op->path.end,
+                       .found = true,
+                       .has_news = true,
+                       .message = describe(seen),
+                       .context = seen->envelope.context};
 }
 
 static void on_finished(void *self, rs_op *op) {
@@ -65,10 +66,11 @@ static void on_finished(void *self, rs_op *op) {
         completion.ticket = call->ticket;
         rs_guest_operations(call->guest, op->api)->pdata[call->ticket] = NULL;
         rs_guest_reply(call->guest, (rs_span){NULL, sizeof completion}, &completion);
+        call->guest->has_completions = true;
         rs_host_note_completion(call->guest, &op->path);
     }
-    if (!op->background && call->request.parks && !rs_engine_failed(host->engine))
-        rs_guest_resume(call->lane, report_sighting(host, op));
+    if (!op->background && call->lane->awaits_answer && !rs_engine_failed(host->engine))
+        rs_guest_resume(call->lane, report_sighting(host, call->lane, op));
 }
 
 rs_subscriber rs_host_subscriber(rs_host *host) {

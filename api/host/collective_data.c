@@ -1,5 +1,6 @@
 /* Works out a collective's results directly, in rank order, as its members finish. A member cannot finish before those
- * whose data it needs have entered, because every schedule would deliver that data. */
+ * whose data it needs have entered, because every schedule would deliver that data. One whose block is empty may be
+ * absent. */
 #include "api/host/call.h"
 #include "sim/group.h"
 
@@ -10,6 +11,7 @@ typedef struct gathering {
     char *result; /* everyone's inputs joined, or the reduction of the first `folded` */
     uint64_t result_bytes;
     int folded;
+    int first; /* the member that entered first */
     bool hollow;
     rs_guest_call *calls[];
 } gathering;
@@ -19,18 +21,6 @@ static void free_gathering(void *data) {
     for (int member = 0; member < self->size; member++) rs_call_free(self->calls[member]);
     g_free(self->result);
     g_free(self);
-}
-
-void rs_collective_data_enter(rs_op *member) {
-    rs_attachment *attachment = &member->collective->front_end;
-    if (!attachment->data) {
-        gathering *added = g_malloc0(sizeof *added + (size_t)member->group->size * sizeof(rs_guest_call *));
-        added->size = member->group->size;
-        *attachment = (rs_attachment){added, free_gathering};
-    }
-    gathering *self = attachment->data;
-    self->calls[member->member] = member->front_end_data;
-    self->hollow |= self->calls[member->member]->request.hollow;
 }
 
 static bool check_size(const rs_guest_call *call, uint64_t expected, uint64_t actual) {
@@ -53,6 +43,50 @@ static rs_span block_of(const rs_guest_call *owner, const char *data, int block)
     uint64_t each = owner->request.collective.bytes;
     if (!offsets) return (rs_span){(char *)data + each * (uint64_t)block, each};
     return (rs_span){(char *)data + offsets[block], offsets[block + 1] - offsets[block]};
+}
+
+/* Block number @p block by the counts of @p call, which may know only its own. */
+static uint64_t size_of_block(const rs_guest_call *call, int block) {
+    const uint64_t *offsets = call->table;
+    return offsets ? offsets[block + 1] - offsets[block] : call->request.collective.bytes;
+}
+
+static void check_block(const rs_guest_call *call, int block, const rs_guest_call *other, int its_block) {
+    if (other && size_of_block(call, block) != size_of_block(other, its_block))
+        rs_guest_fail(call->guest, RS_EXIT_FAILURE,
+                      "%s: the counts here make a block of %" G_GUINT64_FORMAT
+                      " B, but those of rank %d make it %" G_GUINT64_FORMAT " B; they must agree",
+                      call->request.call, size_of_block(call, block), other->guest->rank,
+                      size_of_block(other, its_block));
+}
+
+/* Nothing is sent for an empty block, so counts that disagree could otherwise look like a deadlock. */
+static void check_counts(const gathering *self, const rs_op *op) {
+    const rs_guest_call *call = op->front_end_data;
+    bool has_root = op->collective_kind == RS_GATHER || op->collective_kind == RS_SCATTER;
+    if (has_root && op->member != op->root) check_block(call, op->member, self->calls[op->root], op->member);
+    for (int other = 0; call->table && other < self->size; other++) {
+        if (op->collective_kind != RS_ALLTOALL) {
+            check_block(call, other, self->calls[has_root ? other : self->first], other);
+            continue;
+        }
+        check_block(call, other, self->calls[other], self->size + op->member);
+        check_block(call, self->size + other, self->calls[other], op->member);
+    }
+}
+
+void rs_collective_data_enter(rs_op *member) {
+    rs_attachment *attachment = &member->collective->front_end;
+    if (!attachment->data) {
+        gathering *added = g_malloc0(sizeof *added + (size_t)member->group->size * sizeof(rs_guest_call *));
+        added->size = member->group->size;
+        added->first = member->member;
+        *attachment = (rs_attachment){added, free_gathering};
+    }
+    gathering *self = attachment->data;
+    self->calls[member->member] = member->front_end_data;
+    self->hollow |= self->calls[member->member]->request.hollow;
+    if (member->counts_agree) check_counts(self, member);
 }
 
 static void consume(rs_guest_call *call) {
@@ -118,6 +152,7 @@ static void join_inputs(gathering *self) {
     GString *joined = g_string_new(NULL);
     for (int member = 0; member < self->size; member++) {
         rs_guest_call *call = self->calls[member];
+        if (!call) continue;
         g_string_append_len(joined, rs_call_input(call), (gssize)call->request.input.bytes);
         consume(call);
     }
@@ -128,6 +163,7 @@ static void join_inputs(gathering *self) {
 static void give_column(gathering *self, int member) {
     g_autoptr(GString) column = g_string_sized_new(self->calls[member]->request.output.bytes);
     for (int source = 0; source < self->size; source++) {
+        if (!self->calls[source]) continue;
         rs_span block = block_of(self->calls[source], rs_call_input(self->calls[source]), member);
         g_string_append_len(column, block.address, (gssize)block.bytes);
     }
@@ -145,12 +181,10 @@ static void give_total(const gathering *self, const rs_guest_call *call) {
     if (request->skipped + bytes <= self->result_bytes) give(call, self->result + request->skipped, bytes);
 }
 
-bool rs_collective_data_leave(rs_op *member) {
+static void give_result(gathering *self, const rs_op *member) {
     const rs_collective *collective = member->collective;
-    gathering *self = collective->front_end.data;
     rs_guest_call *call = member->front_end_data, *root = self->calls[collective->root];
     bool everyone_entered = collective->entered == self->size;
-    if (self->hollow) return false;
     switch (collective->kind) {
     case RS_BCAST:
         if (call != root) give(call, rs_call_input(root), root->request.input.bytes);
@@ -160,7 +194,7 @@ bool rs_collective_data_leave(rs_op *member) {
         break;
     case RS_GATHER:
     case RS_ALLGATHER:
-        if (everyone_entered) join_inputs(self);
+        if (everyone_entered || call->request.output.bytes > 0) join_inputs(self);
         if (call == root || collective->kind == RS_ALLGATHER) give(call, self->result, self->result_bytes);
         break;
     case RS_ALLTOALL: give_column(self, member->member); break;
@@ -175,6 +209,16 @@ bool rs_collective_data_leave(rs_op *member) {
     case RS_EXSCAN: scan_through(self, member->member, collective->kind == RS_SCAN); break;
     default: break;
     }
+}
+
+bool rs_collective_data_leave(rs_op *member) {
+    gathering *self = member->collective->front_end.data;
+    rs_guest_call *call = member->front_end_data;
+    if (self->hollow) return false;
+    /* A member that gets nothing may leave before the others have come, unless it is part of a scan. */
+    bool is_in_scan = member->bytes > 0 && (member->collective_kind == RS_SCAN || member->collective_kind == RS_EXSCAN);
+    if (call->request.output.bytes > 0 || is_in_scan || member->collective->entered == self->size)
+        give_result(self, member);
     if (!call->input_consumed && call->request.input.bytes > 0) rs_call_input(call);
     return true;
 }

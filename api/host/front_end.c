@@ -76,6 +76,7 @@ static rs_op *collective_op(rs_guest_lane *lane) {
     op->root = request->root;
     op->collective_kind = request->kind;
     op->uneven = request->uneven;
+    op->counts_agree = request->uneven && op->api == RS_API_MPI;
     op->offsets = ((rs_guest_call *)op->front_end_data)->table;
     return op;
 }
@@ -100,16 +101,6 @@ static rs_op *wait_op(rs_guest_lane *lane) {
     }
     wait->needed = (guint)MAX(needed, 0);
     return wait;
-}
-
-/* The little work that a loop does between its polls is part of them, so that the engine sees an unbroken run. */
-rs_op *rs_host_poll(rs_guest_lane *lane) {
-    const rs_request *request = &lane->current.request;
-    rs_op *op = rs_host_new_op(lane, RS_OP_POLL);
-    op->duration = lane->guest->record.poll_cost + rs_time_max(request->clock - lane->lane->path.end, 0);
-    op->watching_clock = request->kind == RS_REQUEST_POLL && request->message.watching_clock;
-    op->patient = request->kind == RS_REQUEST_POLL && request->message.patient;
-    return op;
 }
 
 static void cancel(const rs_guest_lane *lane) {
@@ -227,7 +218,12 @@ static void forget(void *self G_GNUC_UNUSED, rs_op *op) {
     if (op->front_end_data && op->kind != RS_OP_COLLECTIVE) rs_call_free(op->front_end_data);
 }
 
+static rs_time prolong(void *self, rs_op *op) {
+    rs_guest_lane *lane = ((rs_host *)self)->guests[op->lane->rank].lanes->pdata[0];
+    return op->kind == RS_OP_POLL ? rs_host_prolong_loop(lane, op) : rs_host_prolong_work(lane, op);
+}
+
 rs_front_end rs_host_front_end(rs_host *host) {
     rs_engine_subscribe(host->engine, rs_host_subscriber(host));
-    return (rs_front_end){host, next_op, .prolong = rs_host_prolong, .forget = forget};
+    return (rs_front_end){host, next_op, .prolong = prolong, .forget = forget};
 }

@@ -11,12 +11,19 @@ const char *rs_host_label(const rs_guest_lane *lane, const char *name);
 
 /** The operation for the lane's current request. */
 rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind);
+
+/* polls.c */
 rs_op *rs_host_poll(rs_guest_lane *lane);
+rs_time rs_host_prolong_loop(rs_guest_lane *lane, rs_op *loop);
+/** The message that the lane's current request finds, if that is a poll; or NULL. */
+rs_op *rs_host_peek(const rs_guest_lane *lane);
+/** Whether the program may go another way after the poll that is ending. */
+bool rs_host_has_news(const rs_guest_lane *lane);
 
 /* overlap.c */
 /** Open-ended compute, if the rank turns out to be at work and not about to call; or else NULL. */
 rs_op *rs_host_open_work(rs_guest_lane *lane);
-rs_time rs_host_prolong(void *self, rs_op *op);
+rs_time rs_host_prolong_work(rs_guest_lane *lane, rs_op *op);
 
 /* answers.c */
 rs_subscriber rs_host_subscriber(rs_host *host);

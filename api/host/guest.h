@@ -52,6 +52,11 @@ typedef struct rs_guest {
     struct rs_landed_write *writes; /* the latest to its memory, if it is traced */
     uint64_t write_count;
 
+    bool has_completions;  /* that the program has not been told of */
+    uint64_t stream_turns; /* how often a stream has run, and so may have changed the program's memory */
+    uint64_t news_when_resumed, news_at_last_turn;
+    rs_time asleep_since; /* in a steady loop of polls; else 0 */
+
     rs_op *open_work; /* whose end is not known yet */
     GList among_working;
     gint64 silent_since; /* real time; 0 until the host has had to wait */
@@ -77,6 +82,9 @@ typedef struct rs_host {
     const rs_guest *absentee; /* ended well without ever starting */
     GQueue working;           /* the guests with open work that have not posted since, from the first to begin */
     gint64 looked_around_at;
+    rs_time lookahead; /* the least that an MPI call takes to reach another rank */
+    rs_time last_news; /* as of the last look for endless polling */
+    gint64 next_look_at_polls, quiet_since;
     gint64 patience_ends; /* once the run has failed: when to stop waiting for the ranks' last words */
 } rs_host;
 
@@ -121,6 +129,10 @@ void rs_guest_write(rs_guest *guest, const char *call, rs_span to, const void *f
 bool rs_guest_is_readable(const rs_guest *guest, rs_span sample, void *to);
 /** Move the bytes of @p count spans of a window, which are joined in @p ours. @return false if some are not there. */
 bool rs_guest_reach_window(rs_guest *guest, const rs_span *spans, size_t count, char *ours, bool writing);
+
+/* polls.c */
+/** It rises whenever something happens that the program could be polling for. */
+uint64_t rs_guest_news_count(const rs_guest *guest);
 
 /* watch.c */
 typedef enum rs_news { RS_POSTED, RS_WORKING, RS_NO_NEWS } rs_news;

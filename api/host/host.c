@@ -110,6 +110,7 @@ static const rs_outcome *serve(const rs_program *program, rs_engine *engine, rs_
                     .groups = rs_host_groups_new(),
                     .meetings = rs_host_meetings_new(),
                     .bounce = g_malloc(RS_BOUNCE_BYTES),
+                    .lookahead = program->lookahead,
                     .needs_counters = program->launch->needs_counters,
                     .findings = program->findings,
                     .sites = program->sites,

@@ -16,6 +16,7 @@ typedef struct rs_program {
     /** Run @p engine with @p front_end on some model. */
     const rs_outcome *(*simulate)(const void *self, rs_engine *engine, rs_front_end front_end);
     const void *self;
+    rs_time lookahead; /* the least that an MPI call takes to bring another rank news */
 } rs_program;
 
 /** Run the program to its end, however that comes; no process is left. @p engine owns the outcome.

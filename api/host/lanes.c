@@ -1,6 +1,7 @@
 /* A guest's lanes take turns in its one process: the host names the lane that is to run when it answers, and that one
  * has the process until it parks. What it posts meanwhile may have to be read before the engine is ready for it. */
 #include "api/host/guest.h"
+#include "sim/polling.h"
 
 static void free_posting(void *posting) {
     g_free(((rs_posting *)posting)->payload);
@@ -66,6 +67,15 @@ void rs_guest_resume(rs_guest_lane *lane, rs_answer answer) {
     lane->awaits_answer = lane->has_news = false;
     guest->running = lane;
     answer.lane = lane->index;
+    answer.has_backlog = lane->lane->backlogs > 0;
+    answer.is_entangled = guest->host->entangled;
+    if (lane->index == 0) {
+        guest->has_completions = false;
+        guest->news_when_resumed = rs_guest_news_count(guest);
+    } else {
+        guest->stream_turns++;
+        rs_poll_rouse(guest->host->engine, guest->rank);
+    }
     rs_guest_answer(guest, answer);
     if (guest->host->entangled)
         rs_guest_halt(guest);

@@ -62,10 +62,9 @@ static void stop_waiting_for(rs_guest *guest) {
     if (g_steal_pointer(&guest->among_working.data)) g_queue_unlink(&guest->host->working, &guest->among_working);
 }
 
-rs_time rs_host_prolong(void *self, rs_op *op) {
-    rs_host *host = self;
-    rs_guest *guest = &host->guests[op->lane->rank];
-    rs_guest_lane *lane = guest->lanes->pdata[0];
+rs_time rs_host_prolong_work(rs_guest_lane *lane, rs_op *op) {
+    rs_guest *guest = lane->guest;
+    rs_host *host = guest->host;
     rs_time until = still_working_at(lane);
     if (until > 0) return until;
     if (!rs_engine_failed(host->engine) && rs_guest_fetch(lane)) {

@@ -1,9 +1,11 @@
 /* Lanes that sleep until something happens: another lane wakes them, a write lands, or an operation finishes. */
 #include "api/host/front_end.h"
+#include "sim/polling.h"
 
 static const char *const reasons[] = {
     [RS_FOR_STREAM] = "work on a GPU stream",
     [RS_FOR_WRITE] = "a write to its memory",
+    [RS_FOR_REQUEST] = "any of its requests",
     [RS_FOR_OPERATION] = "an operation of one of its threads",
 };
 
@@ -16,11 +18,12 @@ static void rouse(rs_guest_lane *lane, const rs_path *cause) {
 rs_op *rs_host_watch(rs_guest_lane *lane) {
     const rs_watch_request *request = &lane->current.request.watch;
     /* What the lane saw may be out of date already. */
-    if (lane->has_news) return NULL;
+    if (lane->has_news || (request->reason == RS_FOR_REQUEST && lane->guest->has_completions)) return NULL;
     /* A store through a mapping tells nobody, so there is nothing for it but to look. */
     if (lane->guest->host->entangled && request->memory.bytes > 0) return rs_host_poll(lane);
     rs_op *op = lane->watch = rs_host_new_op(lane, RS_OP_WATCH);
     op->reason = reasons[MIN(request->reason, RS_FOR_OPERATION)];
+    op->waits_for_gpu = request->reason == RS_FOR_STREAM;
     return op;
 }
 
@@ -63,6 +66,8 @@ void rs_host_note_write(const rs_guest *guest, const rs_span *spans, size_t coun
 }
 
 void rs_host_note_completion(const rs_guest *guest, const rs_path *cause) {
+    rs_guest_lane *program = guest->lanes->pdata[0];
+    if (program->watch && program->current.request.watch.operations) rouse(program, cause);
     for (guint i = 1; i < guest->lanes->len; i++) {
         rs_guest_lane *lane = guest->lanes->pdata[i];
         if (!lane->resting && (!lane->watch || lane->current.request.watch.operations)) rouse(lane, cause);
@@ -76,5 +81,6 @@ void rs_host_entangle(const rs_guest_lane *lane) {
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
         if (guest->state == RS_GUEST_STARTED) rs_guest_halt(guest);
         rs_host_note_write(guest, &(rs_span){NULL, UINT64_MAX}, 1, &lane->lane->path);
+        rs_poll_interrupt(host->engine, guest->rank, &lane->lane->path);
     }
 }

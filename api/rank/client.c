@@ -4,6 +4,7 @@
 #include "api/rank/clock.h"
 #include "api/rank/notes.h"
 #include "api/rank/pending.h"
+#include "api/rank/polls.h"
 #include "api/rank/site.h"
 #include "api/rank/spin.h"
 #include "api/rank/strand.h"
@@ -28,8 +29,9 @@ static struct {
     const char *call;
     uint32_t used, answers;
     uint64_t note_bytes; /* sent ahead of the request that is being made */
-    bool direct, mid_request, has_run_alone;
-    _Atomic bool read_clock;
+    bool direct, mid_request, has_run_alone, is_entangled;
+    uint64_t room_in_bytes; /* that eager messages are sure to find */
+    int room_in_messages;
     int held_back, alone, queued;
     rs_completion *completions;
     size_t first_completion, completion_count, completion_capacity;
@@ -47,10 +49,6 @@ const rs_rank_record *rs_client_record(void) {
 
 rs_work_gauge *rs_client_gauge(void) {
     return client.channel ? &client.channel->gauge : NULL;
-}
-
-void rs_client_note_clock_read(void) {
-    atomic_store_explicit(&client.read_clock, true, memory_order_relaxed);
 }
 
 const char *rs_client_call(void) {
@@ -156,9 +154,15 @@ static uint32_t room(void) {
     return RS_BUFFER_BYTES - sizeof(rs_request) - client.used;
 }
 
+void rs_client_tell(const rs_request *request) {
+    if (room() < sizeof *request) flush();
+    append(request);
+}
+
 /* The host must have seen all output before it sees the next request, or lines could appear out of order. */
 static void begin_request(void) {
     if (client.mid_request) return;
+    rs_end_poll_loop();
     client.mid_request = true;
     rs_note_arrival(RS_AT_REQUEST);
     if (rs_has_written()) flush();
@@ -208,10 +212,9 @@ static void post(rs_request *request) {
     request->exposed = client.held_back > 0;
     request->site = rs_call_site();
     strncpy(request->call, client.call, sizeof request->call - 1);
-    if (request->kind == RS_REQUEST_POLL) request->message.watching_clock = client.read_clock;
     append(request);
     client.mid_request = false;
-    if (request->kind != RS_REQUEST_TICK) atomic_store_explicit(&client.read_clock, false, memory_order_relaxed);
+    if (request->kind != RS_REQUEST_ERRAND_DONE) rs_polls_note_request(request->kind);
 }
 
 static rs_answer await_answer(void) {
@@ -234,9 +237,22 @@ rs_answer rs_client_ask(rs_request *request) {
     client.queued = 0;
     rs_answer answer = rs_strand_hand_over(await_answer());
     client.call = call;
+    client.is_entangled = answer.is_entangled;
     rs_clock_reach(answer.clock);
     rs_note_return(RS_AT_REQUEST);
+    /* Which polls the host answers depends on real time. */
+    if (request->kind != RS_REQUEST_POLL && answer.lane == 0) {
+        client.room_in_bytes = rs_client_record()->sure_bytes;
+        client.room_in_messages = answer.has_backlog ? 0 : rs_client_record()->sure_messages;
+    }
     return answer;
+}
+
+bool rs_client_reserve_room(uint64_t bytes) {
+    bool fits = client.room_in_messages > 0 && bytes <= client.room_in_bytes;
+    client.room_in_messages = fits ? client.room_in_messages - 1 : 0;
+    client.room_in_bytes -= fits ? bytes : 0;
+    return fits;
 }
 
 static void post_and_go_on(rs_request *request, rs_time cost) {
@@ -266,6 +282,10 @@ void rs_client_hold_back(int change, bool alone) {
     if (alone) client.alone += change;
     client.has_run_alone |= alone;
     if (change > 0) rs_catch_spins();
+}
+
+bool rs_client_shares_memory(void) {
+    return client.alone > 0 || client.is_entangled;
 }
 
 void rs_client_take_turn(void) {

@@ -40,6 +40,9 @@ void rs_client_queue(rs_request *request, rs_time cost);
 /** Make a request and park until it is answered. */
 rs_answer rs_client_ask(rs_request *request);
 
+/** Count a send of @p bytes that may be eager. @return whether it is sure to find room, and so to end at once. */
+bool rs_client_reserve_room(uint64_t bytes);
+
 /** How often the rank has parked. While that stays the same, nothing else has touched its memory. */
 uint32_t rs_client_parkings(void);
 
@@ -84,12 +87,18 @@ void rs_client_disconnect(void);
 
 bool rs_client_is_in_call(void);
 
+/* For polls.c. */
+
+/** Append @p request as it is, ahead of any output that is waiting. */
+void rs_client_tell(const rs_request *request);
+
+/** Whether other ranks can store in this one's memory without a call. */
+bool rs_client_shares_memory(void);
+
 /* For the clock. */
 
 /** Tell the host the time, unless the channel is not free; that keeps output in its place. */
 void rs_client_tick(bool park);
-/** The next poll is part of a loop that may end because of the time. */
-void rs_client_note_clock_read(void);
 /** NULL until the channel has been claimed. */
 rs_work_gauge *rs_client_gauge(void);
 

@@ -1,6 +1,7 @@
 #include "api/rank/clock.h"
 
 #include "api/rank/client.h"
+#include "api/rank/steady_loop.h"
 #include "api/rank/system.h"
 #include "api/rank/work.h"
 
@@ -123,7 +124,7 @@ rs_time rs_clock_read(void) {
     rs_time end = rs_time_add(rs_pace_finish(&record->pace, start, work), cost);
     if (!keeper) return thread.seen = end;
     rs_clock_reach(end);
-    rs_client_note_clock_read();
+    rs_note_outside_world();
     tell_host(record, work);
     return end;
 }

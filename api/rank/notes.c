@@ -2,6 +2,7 @@
 
 #include "api/rank/client.h"
 #include "api/rank/clock.h"
+#include "api/rank/polls.h"
 #include "api/rank/strand.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ rs_moment rs_next_operation(void) {
 }
 
 static void add(rs_note note) {
+    rs_end_poll_loop();
     if (!rs_is_traced()) return;
     if (note_count == note_capacity) {
         note_capacity = 2 * note_capacity + 16;
@@ -35,6 +37,7 @@ void rs_note_wait(rs_moment moment) {
 }
 
 void rs_note_reading(rs_span memory) {
+    if (rs_is_in_poll_loop()) return; /* a write would have ended it */
     add((rs_note){.kind = RS_NOTE_READING, .memory = memory.bytes ? memory : (rs_span){NULL, UINT64_MAX}});
 }
 

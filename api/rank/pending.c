@@ -35,19 +35,6 @@ static void upload(rs_request *request, const void *table, bool must_copy) {
     if (table) rs_client_upload(table, request->table_bytes);
 }
 
-void rs_pending_start(rs_pending *set, rs_request *request, const void *table, bool must_copy, rs_time cost) {
-    const rs_strand_threads *threads = rs_strand_current()->threads;
-    if (threads) threads->catch_up(threads->self);
-    int number = request->ticket = take_ticket();
-    tickets[number] = (ticket){set, set->started++, set->newest, 0, rs_next_operation()};
-    *(set->newest ? &tickets[set->newest - 1].newer : &set->oldest) = number + 1;
-    set->newest = number + 1;
-    set->api = request->api;
-    request->background = true;
-    upload(request, table, must_copy);
-    rs_client_queue(request, cost);
-}
-
 void rs_pending_complete(const rs_completion *completion) {
     ticket *ended = &tickets[completion->ticket];
     rs_pending *set = ended->set;
@@ -72,6 +59,27 @@ static void wait_for_tickets(const rs_pending *set, uint64_t count) {
     }
     rs_client_upload(awaited, (size_t)(needed % TICKETS_AT_ONCE) * sizeof *awaited);
     rs_client_ask(&(rs_request){.kind = RS_REQUEST_WAIT, .api = set->api, .needed = needed});
+}
+
+/* An access has a place in the NIC's send queue until it is complete. */
+static void wait_for_send_queue(rs_pending *set) {
+    if (set->started < RS_MOST_ACCESSES || rs_pending_has_passed(set, set->started - RS_MOST_ACCESSES + 1)) return;
+    wait_for_tickets(set, set->started - RS_MOST_ACCESSES / 2);
+    rs_note_waits(&set->ended);
+}
+
+void rs_pending_start(rs_pending *set, rs_request *request, const void *table, bool must_copy, rs_time cost) {
+    const rs_strand_threads *threads = rs_strand_current()->threads;
+    if (threads) threads->catch_up(threads->self);
+    if (request->kind == RS_REQUEST_ACCESS && rs_strand_current()->lane == 0) wait_for_send_queue(set);
+    int number = request->ticket = take_ticket();
+    tickets[number] = (ticket){set, set->started++, set->newest, 0, rs_next_operation()};
+    *(set->newest ? &tickets[set->newest - 1].newer : &set->oldest) = number + 1;
+    set->newest = number + 1;
+    set->api = request->api;
+    request->background = true;
+    upload(request, table, must_copy);
+    rs_client_queue(request, cost);
 }
 
 /* Another strand may have posted some that the host has not come to yet, so one wait need not be enough. */

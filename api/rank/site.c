@@ -45,13 +45,16 @@ static const object *find_object(uintptr_t address) {
     return found ? &objects[object_count - 1] : NULL;
 }
 
+bool rs_is_our_code(uintptr_t address) {
+    const object *found = find_object(address);
+    return found && found->is_ours;
+}
+
 uint32_t rs_call_site(void) {
     if (rs_strand_current()->lane > 0) return rs_strand_current()->site;
     const frame *at = __builtin_frame_address(0);
-    for (int depth = 0; depth < MOST_FRAMES && at->outer; depth++, at = at->outer) {
-        const object *caller = find_object(at->return_address);
-        if (!caller || !caller->is_ours) break;
-    }
+    for (int depth = 0; depth < MOST_FRAMES && at->outer; depth++, at = at->outer)
+        if (!rs_is_our_code(at->return_address)) break;
     const object *caller = find_object(at->return_address);
     return caller && caller->is_program ? (uint32_t)(at->return_address - caller->base) : 0;
 }

@@ -1,6 +1,7 @@
 /* Where in the program a call was made. The libraries keep frame pointers for this. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(default)
@@ -10,3 +11,6 @@
 uint32_t rs_call_site(void);
 
 #pragma GCC visibility pop
+
+/** Whether @p address is in one of ranksim's libraries. */
+bool rs_is_our_code(uintptr_t address);

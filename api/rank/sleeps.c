@@ -3,6 +3,7 @@
 
 #include "api/rank/client.h"
 #include "api/rank/clock.h"
+#include "api/rank/steady_loop.h"
 #include "api/rank/system.h"
 
 #include <errno.h>
@@ -55,6 +56,7 @@ RS_STAND_IN int select(int count, fd_set *readable, fd_set *writable, fd_set *fa
         *timeout = (struct timeval){0};
         return 0;
     }
+    rs_note_outside_world();
     int ready = RS_REAL(select)(count, readable, writable, failed, timeout);
     if (ready == 0 && count > 0 && nanoseconds > 0) rs_clock_sleep(nanoseconds);
     return ready;
@@ -63,6 +65,7 @@ RS_STAND_IN int select(int count, fd_set *readable, fd_set *writable, fd_set *fa
 RS_STAND_IN int poll(struct pollfd *descriptors, nfds_t count, int milliseconds) {
     int64_t nanoseconds = milliseconds * INT64_C(1000000);
     if (count == 0 && nanoseconds > 0 && rs_clock_sleep(nanoseconds)) return 0;
+    rs_note_outside_world();
     int ready = RS_REAL(poll)(descriptors, count, milliseconds);
     if (ready == 0 && count > 0 && nanoseconds > 0) rs_clock_sleep(nanoseconds);
     return ready;

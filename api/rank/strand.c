@@ -2,6 +2,7 @@
 
 #include "api/rank/client.h"
 #include "api/rank/clock.h"
+#include "api/rank/polls.h"
 
 #include <stdlib.h>
 
@@ -70,5 +71,5 @@ void rs_await_change(rs_span memory) {
     else if (memory.bytes > 0)
         rs_strand_watch((rs_watch_request){.reason = RS_FOR_WRITE, .memory = memory});
     else
-        rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL});
+        rs_client_poll((rs_poll_request){.backs_off = true});
 }

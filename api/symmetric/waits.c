@@ -1,5 +1,6 @@
 /* Waiting for, and testing, the PE's own symmetric memory. */
 #include "api/rank/notes.h"
+#include "api/rank/polls.h"
 #include "api/rank/strand.h"
 #include "api/symmetric/job.h"
 
@@ -62,7 +63,10 @@ static void run_wait(void *arguments) {
         rs_client_fail("cmp is %d, but must be one of the library's CMP_EQ, NE, GT, GE, LT and LE", self->comparison);
     bool is_met = look(self), only_tests = self->flags & RANKSIM_TEST;
     for (bool is_first = true; !is_met && (is_first || !only_tests); is_first = false) {
-        rs_await_change(only_tests ? (rs_span){0} : watched);
+        if (only_tests && rs_strand_current()->lane == 0)
+            rs_client_poll((rs_poll_request){0});
+        else
+            rs_await_change(only_tests ? (rs_span){0} : watched);
         is_met = look(self);
     }
     if ((is_met || self->fetches) && watched.bytes > 0) rs_note_reading(watched);

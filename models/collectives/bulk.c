@@ -7,7 +7,7 @@
  * until the average member has gone through its rounds. */
 #include "models/collectives/carrier.h"
 #include "models/collectives/chores.h"
-#include "models/message.h"
+#include "models/rendezvous.h"
 #include "sim/group.h"
 
 /* In rounds, the flow is kept for more members, and for nodes with so many of them that their rounds overlap. */
@@ -174,7 +174,9 @@ rs_carrier *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algori
     bool in_rounds = machine->options.rough && (algorithm == &rs_pairwise || algorithm == &rs_scattered) &&
                      !machine->libraries[first->api]->on_gpus && call.layout->fewest >= FEWEST_SEATS_IN_ROUNDS;
     if ((algorithm != &rs_linear && !in_rounds) || call.kind != RS_ALLTOALL || call.uneven ||
-        call.size < (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) || !rs_may_take_shortcuts(machine))
+        call.size < (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) || !rs_may_take_shortcuts(machine) ||
+        rs_returns_at_once(first) ||
+        (rs_needs_calls(machine, first, true) && call.bytes > machine->costs[first->api].eager_limit[0]))
         return NULL;
     rs_plan plan;
     rs_plan_make(&plan, algorithm, &call);

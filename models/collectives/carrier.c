@@ -13,6 +13,14 @@ rs_call rs_call_of(const rs_op *member, const rs_layout *layout) {
                      .layout = layout};
 }
 
+bool rs_returns_at_once(const rs_op *member) {
+    rs_collective_kind kind = member->collective_kind;
+    if (member->api != RS_API_MPI || kind == RS_BARRIER || kind == RS_SENDRECV) return false;
+    if (!member->uneven) return member->bytes == 0;
+    bool knows_total = member->counts_agree && member->offsets && (kind == RS_ALLGATHER || kind == RS_REDUCE_SCATTER);
+    return knows_total && member->offsets[member->group->size] == 0;
+}
+
 /* NULL if the run has failed. */
 static rs_carrier *choose_carrier(rs_machine *machine, const rs_op *first) {
     const rs_library *library = machine->libraries[first->api];

@@ -14,6 +14,9 @@ void rs_model_join_collective(void *machine, rs_op *member);
 
 rs_call rs_call_of(const rs_op *member, const rs_layout *layout);
 
+/** MPI's libraries return from a collective that moves no data, other than a barrier. */
+bool rs_returns_at_once(const rs_op *member);
+
 /** Whether many messages may be taken as one flow. */
 static inline bool rs_may_take_shortcuts(const rs_machine *machine) {
     return !machine->options.plain && rs_is_flawless(&machine->platform->flaws);

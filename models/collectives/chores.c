@@ -26,6 +26,12 @@ static effort effort_of(const rs_machine *machine, const rs_op *member, const rs
     return (effort){time, (1 - hits) * traffic + fresh};
 }
 
+bool rs_chores_are_slight(const rs_machine *machine, const rs_op *member, const rs_chores *chores,
+                          uint64_t working_set) {
+    effort needed = effort_of(machine, member, chores, working_set);
+    return needed.traffic < LEAST_TRAFFIC && chores->combined + chores->copied < LEAST_TRAFFIC;
+}
+
 bool rs_chores_do_at_once(const rs_machine *machine, rs_op *member, const rs_chores *chores, uint64_t working_set) {
     if (chores->combined == 0 && chores->copied == 0) return true;
     effort needed = effort_of(machine, member, chores, working_set);

@@ -22,6 +22,10 @@ static inline int rs_chores_cause(const rs_chores *chores) {
     return chores->combined ? RS_CAUSE_REDUCTION : RS_CAUSE_COPY;
 }
 
+/** Whether they take so little time that it does not matter which call does them. */
+bool rs_chores_are_slight(const rs_machine *machine, const rs_op *member, const rs_chores *chores,
+                          uint64_t working_set);
+
 /** Add them to @p member's path, unless they load a memory bus. @return whether they are done. */
 bool rs_chores_do_at_once(const rs_machine *machine, rs_op *member, const rs_chores *chores, uint64_t working_set);
 

@@ -65,6 +65,26 @@ void rs_round_send(rs_round *round, const rs_phase *phase, int to, rs_units unit
     round->sends[round->send_count++] = (rs_send){rs_team_member(&phase->team, to), units, phase->action};
 }
 
+void rs_round_receive(rs_round *round, const rs_phase *phase, rs_units units) {
+    if (phase->may_skip_empty && round->receives == round->incoming_capacity) {
+        round->incoming_capacity = 2 * round->incoming_capacity + 8;
+        round->incoming = g_renew(rs_units, round->incoming, round->incoming_capacity);
+    }
+    if (phase->may_skip_empty) round->incoming[round->receives] = units;
+    round->receives++;
+}
+
+void rs_round_clear(rs_round *round) {
+    g_free(round->sends);
+    g_free(round->incoming);
+}
+
+uint64_t rs_call_incoming_bytes(const rs_call *call, rs_units units) {
+    if (call->kind != RS_ALLTOALL || !call->offsets) return rs_call_bytes(call, units);
+    const uint64_t *block = call->offsets + call->size + rs_modulo(call->member - (int)units.first, call->size);
+    return block[1] - block[0];
+}
+
 uint64_t rs_call_bytes(const rs_call *call, rs_units units) {
     if (!rs_collective_has_blocks(call->kind)) return units.count;
     if (units.mask) {

@@ -37,10 +37,12 @@ typedef struct rs_send {
     rs_action action; /* of the receiver */
 } rs_send;
 
-/* All zeros is an empty round; free sends with g_free(). */
+/* All zeros is an empty round. */
 typedef struct rs_round {
     rs_send *sends;
     int send_count, capacity, receives;
+    rs_units *incoming; /* what each receive is for, in a phase that may skip empty blocks */
+    int incoming_capacity;
 } rs_round;
 
 typedef struct rs_phase rs_phase;
@@ -60,11 +62,12 @@ struct rs_phase {
     rs_units units;
     bool blocks;
     rs_action action;
-    bool in_parts;   /* for patterns that can move either everything or just each position's part */
-    bool packs;      /* what it sends is gathered into a buffer first, and spread again on arrival */
-    bool publishes;  /* a round's sends are one write to shared memory, which all the receivers read */
-    int first_round; /* this member does nothing before it */
-    int width;       /* a radix, a batch or a number of segments, as the pattern says */
+    bool in_parts;       /* for patterns that can move either everything or just each position's part */
+    bool packs;          /* what it sends is gathered into a buffer first, and spread again on arrival */
+    bool publishes;      /* a round's sends are one write to shared memory, which all the receivers read */
+    bool may_skip_empty; /* a library may leave out the messages that a v form has no data for */
+    int first_round;     /* this member does nothing before it */
+    int width;           /* a radix, a batch or a number of segments, as the pattern says */
 };
 
 enum { RS_MOST_PHASES = 12 };
@@ -127,7 +130,15 @@ rs_units rs_units_piece(rs_units whole, int index, int pieces);
 /** Send to the team's position @p to, with the phase's action. */
 void rs_round_send(rs_round *round, const rs_phase *phase, int to, rs_units units);
 
+/** Count a receive of @p units, which are numbered as the sender has them. */
+void rs_round_receive(rs_round *round, const rs_phase *phase, rs_units units);
+
+void rs_round_clear(rs_round *round);
+
 /** The largest buffer of a member. */
 uint64_t rs_call_total(const rs_call *call);
 
 uint64_t rs_call_bytes(const rs_call *call, rs_units units);
+
+/** The same for units that the member receives, in a call whose counts agree. */
+uint64_t rs_call_incoming_bytes(const rs_call *call, rs_units units);

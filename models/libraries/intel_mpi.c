@@ -18,5 +18,6 @@ const rs_library rs_intel_mpi = {.name = "intel-mpi",
                                  .api = RS_API_MPI,
                                  .algorithms = rs_mpi_algorithms,
                                  .rules = rules,
+                                 .skips_empty = RS_MPICH_SKIPS_EMPTY,
                                  .parent = &rs_mpich,
                                  .costs = rs_mpi_costs};

@@ -49,6 +49,7 @@ static uint64_t measure(const rs_call *call, rs_measure what) {
 static bool applies(const rs_rule *rule, const rs_call *call) {
     if (rule->kind != call->kind || call->size >= rule->ranks_below) return false;
     if (rule->condition == RS_POWER_OF_TWO) return call->size == rs_power_of_two_within(call->size);
+    if (rule->condition == RS_V_FORM) return call->uneven;
     return rule->condition == RS_ALWAYS ||
            (call->layout->nodes < call->size && (rule->condition == RS_SHARED_NODES || call->layout->nodes > 1));
 }
@@ -68,12 +69,21 @@ const rs_algorithm *rs_library_choose(const rs_library *library, const rs_call *
 }
 
 rs_costs rs_mpi_costs(const rs_document *document) {
+    enum { FEWEST_BUFFERED = 4 }; /* messages of the eager limit */
+    static const char *const progress_names[] = {[RS_PROGRESS_BY_ITSELF] = "thread",
+                                                 [RS_PROGRESS_OFFLOADED] = "offload",
+                                                 [RS_PROGRESS_IN_CALLS] = "calls",
+                                                 NULL};
+    uint64_t longest_eager =
+        MAX(rs_document_size(document, "mpi.shared_memory_eager_limit"), rs_document_size(document, "mpi.eager_limit"));
     double copying = rs_document_flag(document, "mpi.local_copies") ? (double)RS_SECOND : 0;
     return (rs_costs){
         .overhead = rs_document_duration(document, "mpi.overhead"),
         .launch = rs_document_duration(document, "mpi.collective_overhead"),
         .block_overhead = rs_document_duration(document, "mpi.block_overhead"),
         .local_copies = rs_document_flag(document, "mpi.local_copies"),
+        .progress = (rs_progress_engine)rs_find_word(rs_document_text(document, "mpi.progress"), progress_names),
+        .send_buffer = MAX(rs_document_size(document, "mpi.send_buffer"), FEWEST_BUFFERED * MAX(longest_eager, 1)),
         .eager_limit = {rs_document_size(document, "mpi.shared_memory_eager_limit"),
                         rs_document_size(document, "mpi.eager_limit")},
         .eager_time = {copying / rs_document_rate(document, "mpi.shared_memory_eager_rate"),

@@ -8,11 +8,16 @@
 
 enum { RS_MOST_CHANNELS = 64 };
 
+/* What moves a rendezvous or a collective on while it is in the background. */
+typedef enum rs_progress_engine { RS_PROGRESS_BY_ITSELF, RS_PROGRESS_OFFLOADED, RS_PROGRESS_IN_CALLS } rs_progress_engine;
+
 typedef struct rs_costs {
     rs_time overhead; /* of starting one send or receive */
     rs_time launch;   /* of starting a kernel, or a collective made of messages */
     rs_time block_overhead;
     bool local_copies;
+    rs_progress_engine progress;
+    uint64_t send_buffer; /* for each peer; 0 if there is no flow control */
 
     /* Each pair is for inside a node, and then for between nodes. */
     uint64_t eager_limit[2];
@@ -44,7 +49,13 @@ typedef enum rs_measure {
 
 #define RS_KIB(count) (UINT64_C(count) << 10)
 
-typedef enum rs_condition { RS_ALWAYS, RS_POWER_OF_TWO, RS_SHARED_NODES, RS_SEVERAL_SHARED_NODES } rs_condition;
+typedef enum rs_condition {
+    RS_ALWAYS,
+    RS_POWER_OF_TWO,
+    RS_SHARED_NODES,
+    RS_SEVERAL_SHARED_NODES,
+    RS_V_FORM
+} rs_condition;
 
 typedef struct rs_band {
     uint64_t bytes_below;
@@ -72,11 +83,18 @@ typedef struct rs_library {
     const rs_rule *rules;                  /* ending with one that has no bands */
     const struct rs_library *parent;       /* whose rules come after its own */
     rs_costs (*costs)(const rs_document *document);
-    unsigned lacks; /* RS_FOR() each collective that it has no call for, though its algorithms would do it */
+    unsigned lacks;       /* RS_FOR() each collective that it has no call for, though its algorithms would do it */
+    unsigned skips_empty; /* RS_FOR() each collective whose v form sends nothing for an empty block */
     /** A choice that takes more than rules. @return NULL to leave it to them, or if the run has failed. An algorithm
      *  that lays channels comes with its @p pipeline. */
     const rs_algorithm *(*tune)(struct rs_machine *machine, const struct rs_op *member, struct rs_pipeline *pipeline);
 } rs_library;
+
+/* After pmodels/mpich, src/mpi/coll; and open-mpi/ompi, coll_base_alltoallv.c and coll_basic_gatherv.c. */
+enum {
+    RS_OPENMPI_SKIPS_EMPTY = RS_FOR(RS_ALLTOALL) | RS_FOR(RS_GATHER) | RS_FOR(RS_SCATTER),
+    RS_MPICH_SKIPS_EMPTY = RS_OPENMPI_SKIPS_EMPTY | RS_FOR(RS_ALLGATHER) | RS_FOR(RS_REDUCE_SCATTER),
+};
 
 extern const rs_library rs_mpich, rs_cray_mpich, rs_intel_mpi, rs_openmpi, rs_cuda, rs_nccl, rs_nvshmem,
     rs_nvshmem_ibgda;

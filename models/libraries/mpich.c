@@ -48,4 +48,5 @@ const rs_library rs_mpich = {.name = "mpich",
                              .api = RS_API_MPI,
                              .algorithms = rs_mpi_algorithms,
                              .rules = rules,
+                             .skips_empty = RS_MPICH_SKIPS_EMPTY,
                              .costs = rs_mpi_costs};

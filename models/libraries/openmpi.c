@@ -94,6 +94,12 @@ static const rs_rule rules[] = {
     {RS_REDUCE, 32, {{RS_KIB(4), &rs_tree}, {RS_ANY_SIZE, &rs_binomial}}, RS_AS_GIVEN, RS_ALWAYS},
     {RS_REDUCE, RS_ANY_RANKS, {{RS_ANY_SIZE, &rs_binomial}}, RS_AS_GIVEN, RS_ALWAYS},
 
+    {RS_ALLTOALL, 4, {{RS_ANY_SIZE, &rs_pairwise}}, RS_AS_GIVEN, RS_V_FORM},
+    {RS_ALLTOALL, 64, {{RS_ANY_SIZE, &rs_linear}}, RS_AS_GIVEN, RS_V_FORM},
+    {RS_ALLTOALL, 128, {{RS_ANY_SIZE, &rs_pairwise}}, RS_AS_GIVEN, RS_V_FORM},
+    {RS_ALLTOALL, 256, {{RS_ANY_SIZE, &rs_linear}}, RS_AS_GIVEN, RS_V_FORM},
+    {RS_ALLTOALL, 1024, {{RS_ANY_SIZE, &rs_pairwise}}, RS_AS_GIVEN, RS_V_FORM},
+    {RS_ALLTOALL, RS_ANY_RANKS, {{RS_ANY_SIZE, &rs_linear}}, RS_AS_GIVEN, RS_V_FORM},
     {RS_ALLTOALL, 16, {{RS_ANY_SIZE, &rs_linear}}, RS_AS_GIVEN, RS_ALWAYS},
     {RS_ALLTOALL, 64, {{512, &rs_bruck}, {RS_ANY_SIZE, &rs_linear}}, RS_AS_GIVEN, RS_ALWAYS},
     {RS_ALLTOALL,
@@ -216,4 +222,5 @@ const rs_library rs_openmpi = {.name = "openmpi",
                                .api = RS_API_MPI,
                                .algorithms = rs_mpi_algorithms,
                                .rules = rules,
+                               .skips_empty = RS_OPENMPI_SKIPS_EMPTY,
                                .costs = rs_mpi_costs};

@@ -107,9 +107,10 @@ static gboolean check_membership(rs_catalogue *catalogue, int rank, rs_written_s
     if (step->block_sizes != RS_EVEN_BLOCKS && step->block_sizes != RS_GUESSED_BLOCKS &&
         !rs_collective_has_blocks(step->collective))
         return rs_refuse(error, "%s has no blocks; give its size with bytes=", rs_collective_names[step->collective]);
-    return !step->offsets || written->offsets->len == (guint)group->size + 1 ||
-           rs_refuse(error, "there are %u blocks; give one for each of the %d members", written->offsets->len - 1,
-                     group->size);
+    int blocks = rs_step_blocks(step, group->size);
+    return !step->offsets || written->offsets->len == (guint)blocks + 1 ||
+           rs_refuse(error, "there are %u blocks; give one for each of the %d members%s", written->offsets->len - 1,
+                     group->size, blocks > group->size ? ", and then one from each" : "");
 }
 
 gboolean rs_parse_step(char **words, rs_catalogue *catalogue, int rank, rs_written_step *written, GError **error) {

@@ -40,14 +40,17 @@ static rs_team *choose_team(rs_comm *comm) {
 }
 
 /* @return the length of the longest block. */
-static uint64_t add_offsets(rs_step *step, const rs_blocks *blocks) {
-    uint64_t *offsets = step->table = rs_allocate((size_t)blocks->count + 1, sizeof *offsets);
+static uint64_t add_offsets(rs_step *step, const rs_blocks *blocks, const rs_blocks *incoming) {
+    int count = blocks->count + (incoming ? incoming->count : 0);
+    uint64_t *offsets = step->table = rs_allocate((size_t)count + 1, sizeof *offsets);
     MPI_Count longest = 0;
-    for (int i = 0; i < blocks->count; i++) {
-        offsets[i + 1] = offsets[i] + (uint64_t)rs_bytes(blocks->uneven[i]);
-        longest = rs_max(longest, rs_bytes(blocks->uneven[i]));
+    for (int i = 0; i < count; i++) {
+        MPI_Count bytes =
+            rs_bytes(incoming && i >= blocks->count ? rs_block(incoming, i - blocks->count) : blocks->uneven[i]);
+        offsets[i + 1] = offsets[i] + (uint64_t)bytes;
+        longest = rs_max(longest, bytes);
     }
-    step->wire.table_bytes = ((uint64_t)blocks->count + 1) * sizeof *offsets;
+    step->wire.table_bytes = ((uint64_t)count + 1) * sizeof *offsets;
     return (uint64_t)longest;
 }
 
@@ -68,7 +71,7 @@ void rs_add_collective(rs_mpi_request *request, rs_collective_call call) {
     rs_step *step = rs_add_step(request, wire, call.input, call.output);
     step->user_op = rs_hold(call.op && call.op->function ? call.op : NULL);
     bool has_offsets = call.uneven && call.blocks && call.blocks->count > 0;
-    rs_step_may_be_hollow(step, has_offsets ? add_offsets(step, call.blocks) : wire.collective.bytes);
+    rs_step_may_be_hollow(step, has_offsets ? add_offsets(step, call.blocks, call.incoming) : wire.collective.bytes);
 }
 
 void rs_submit_collective(rs_comm *comm, rs_collective_call call) {

@@ -40,7 +40,8 @@ typedef struct rs_collective_call {
     int root;
     MPI_Count bytes; /* of the vector, or of this rank's block */
     bool uneven;
-    const rs_blocks *blocks; /* where this rank knows them all */
+    const rs_blocks *blocks;   /* where this rank knows them all */
+    const rs_blocks *incoming; /* of an all-to-all */
     rs_buffer input, output;
     rs_mpi_op *op;
     bool abstains; /* from a reduction */

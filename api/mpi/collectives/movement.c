@@ -137,6 +137,7 @@ void rs_transpose(rs_comm *comm, const rs_blocks *out, const rs_blocks *in) {
                                                     .bytes = rs_bytes(own),
                                                     .uneven = out->uneven != NULL,
                                                     .blocks = out,
+                                                    .incoming = in,
                                                     .input = rs_joined(out),
                                                     .output = rs_joined(in)});
 }

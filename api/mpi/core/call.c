@@ -106,6 +106,10 @@ void *rs_with_room(void *array, MPI_Count length, size_t size) {
 }
 
 void *rs_scratch(size_t count, size_t size) {
+    if (!current->has_used_small_scratch && count <= sizeof current->small_scratch / size) {
+        current->has_used_small_scratch = true;
+        return current->small_scratch;
+    }
     scratch_header *block = rs_allocate(count + sizeof *block / size + 1, size);
     block->next = current->scratch;
     current->scratch = block;

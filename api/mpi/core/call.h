@@ -26,6 +26,8 @@ typedef struct rs_mpi_call {
     struct rs_object *subject; /* whose handler gets the error */
     struct rs_object *made;
     void *scratch;
+    max_align_t small_scratch[2]; /* so that a test of a few requests leaves the heap alone */
+    bool has_used_small_scratch;
     struct rs_mpi_call *outer; /* the program's callbacks can make calls of their own */
 } rs_mpi_call;
 

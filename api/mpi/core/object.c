@@ -103,6 +103,10 @@ bool rs_take_back(void *self) {
     return true;
 }
 
+int rs_count_handles(rs_kind kind) {
+    return made[kind].used - made[kind].free;
+}
+
 void *rs_find(rs_kind kind, intptr_t handle) {
     uintptr_t index = (uintptr_t)handle - (uintptr_t)made_handle(kind, 0);
     rs_object *object = index <= INDEX_MASK ? rs_table_get(&made[kind], (int)index) : *slot_for(handle);

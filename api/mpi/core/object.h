@@ -49,6 +49,9 @@ intptr_t rs_give(void *self);
 /** The program frees a handle: fail if it may not. Deleting the attributes can fail too. */
 bool rs_take_back(void *self);
 
+/** How many objects of @p kind have a handle that the program may know, other than the predefined ones. */
+int rs_count_handles(rs_kind kind);
+
 /** NULL if @p handle is no object of that kind. rs_arg() then fails the call. */
 void *rs_find(rs_kind kind, intptr_t handle);
 void *rs_arg(rs_kind kind, const char *name, intptr_t handle);

@@ -1,5 +1,6 @@
 /* The calls that start, wait for, test, cancel and free requests. A test is a wait that looks only once. */
 #include "api/mpi/library.h"
+#include "api/mpi/messages/watchlist.h"
 
 /* An inquiry is a test that leaves the requests as they are. */
 typedef enum manner { WAIT, TEST, INQUIRE } manner;
@@ -77,9 +78,36 @@ static bool complete_all(int count, MPI_Request requests[], MPI_Status *statuses
     return true;
 }
 
+/* @return as rs_watchlist_take(). With RS_NONE_PENDING, the array has to be looked through after all. */
+static int await_in_long_array(int count, const MPI_Request requests[], manner manner) {
+    if (count < RS_SHORTEST_WATCHED_ARRAY || manner == INQUIRE || !requests || rs_failed()) return RS_NONE_PENDING;
+    int index = rs_watchlist_take(requests, count);
+    for (bool is_first = true; index == RS_NONE_ENDED && (is_first || manner == WAIT); is_first = false) {
+        if (manner == WAIT)
+            rs_ask((rs_request){.kind = RS_REQUEST_WATCH, .watch = {.reason = RS_FOR_REQUEST, .operations = true}});
+        else
+            rs_poll();
+        index = rs_watchlist_take(requests, count);
+    }
+    return index;
+}
+
+/* The batch of just @p handle, which has ended. */
+static batch single(MPI_Request *handle, rs_mpi_request **request) {
+    *request = rs_find(RS_KIND_REQUEST, (intptr_t)*handle);
+    return (batch){.handles = handle, .requests = request, .count = 1, .active = 1, .manner = WAIT};
+}
+
 static bool complete_any(int count, MPI_Request requests[], int *index, MPI_Status *status, manner manner) {
+    int found = await_in_long_array(count, requests, manner);
+    *index = found >= 0 ? found : MPI_UNDEFINED;
+    if (found == RS_NONE_ENDED) return false;
+    if (found >= 0) {
+        batch ended = single(&requests[found], &(rs_mpi_request *){NULL});
+        retire(&ended, 0, status);
+        return true;
+    }
     batch self = find_batch(count, requests, manner);
-    *index = MPI_UNDEFINED;
     if (!await(&self, 1)) return false;
     for (int i = count - 1; i >= 0; i--)
         if (has_ended(self.requests[i])) *index = i;
@@ -92,8 +120,17 @@ static bool complete_any(int count, MPI_Request requests[], int *index, MPI_Stat
 
 static void complete_some(int count, MPI_Request requests[], int *outcount, int indices[], MPI_Status *statuses,
                           manner manner) {
-    batch self = find_batch(count, requests, manner);
     if (count > 0 && rs_check_pointer("indices", indices)) rs_check_status("statuses", statuses);
+    int found = await_in_long_array(count, requests, manner);
+    if (found != RS_NONE_PENDING) {
+        for (*outcount = 0; found >= 0; found = rs_watchlist_take(requests, count)) {
+            batch ended = single(&requests[found], &(rs_mpi_request *){NULL});
+            indices[*outcount] = found;
+            retire_one_of_many(&ended, 0, statuses, (*outcount)++);
+        }
+        return;
+    }
+    batch self = find_batch(count, requests, manner);
     *outcount = self.active == 0 ? MPI_UNDEFINED : 0;
     if (!await(&self, 1)) return;
     for (int i = 0; i < count; i++) {

@@ -1,6 +1,7 @@
 /* Requests that the program carries out itself. In Fortran, its functions take their arguments by reference, and give
  * their result in one more. */
 #include "api/mpi/library.h"
+#include "api/mpi/messages/watchlist.h"
 
 #include <stdlib.h>
 
@@ -60,5 +61,6 @@ void rs_mpi_grequest_complete(MPI_Request request) {
         return;
     }
     found->pending = 0;
+    rs_watchlist_note_end(found);
     rs_drop(found);
 }

@@ -21,11 +21,11 @@ static bool probe(int source, int tag, rs_comm *comm, bool only_look, MPI_Messag
         rs_set_status(status, rs_from_nobody);
         return true;
     }
-    rs_request wire = {.kind = only_look ? RS_REQUEST_POLL : RS_REQUEST_PROBE,
-                       .message = rs_envelope_for((rs_address){comm, source, tag, RS_PROGRAM_PLANE})};
-    wire.message.peek = true;
-    wire.message.claims = claim != NULL;
-    rs_answer answer = rs_ask(wire);
+    rs_message_request wanted = rs_envelope_for((rs_address){comm, source, tag, RS_PROGRAM_PLANE});
+    wanted.peek = true;
+    wanted.claims = claim != NULL;
+    rs_answer answer =
+        only_look ? rs_poll_for(wanted) : rs_ask((rs_request){.kind = RS_REQUEST_PROBE, .message = wanted});
     if (!answer.found) return false;
     rs_set_status(status, answer.message);
     if (!claim) return true;

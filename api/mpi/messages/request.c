@@ -1,4 +1,6 @@
 #include "api/mpi/library.h"
+#include "api/mpi/messages/watchlist.h"
+#include "api/rank/polls.h"
 #include "api/rank/regions.h"
 
 #include <stdlib.h>
@@ -8,6 +10,7 @@ static rs_table tickets;
 
 static void clear_request(void *self) {
     rs_mpi_request *request = self;
+    rs_watchlist_forget(request);
     for (rs_step *step; (step = request->steps); free(step)) {
         request->steps = step->next;
         rs_drop(step->input.type);
@@ -45,6 +48,7 @@ void rs_step_may_be_hollow(rs_step *step, uint64_t piece) {
 
 static void settle(rs_mpi_request *request) {
     if (--request->pending > 0) return;
+    rs_watchlist_note_end(request);
     rs_release_buffer(request->reserved);
     rs_drop(request);
 }
@@ -75,6 +79,7 @@ static void end_step(rs_step *step, rs_completion completion) {
         rs_charge_copy(step->output, (MPI_Count)completion.bytes);
     }
     if (step->holds_back) rs_client_hold_back(-1, false);
+    if (step->in_send_queue) *step->in_send_queue = NULL;
     if (step->ticket != RS_NO_TICKET) rs_table_remove(&tickets, step->ticket);
     free(step->packed_input);
     free(step->packed_output);
@@ -95,8 +100,14 @@ rs_answer rs_ask(rs_request wire) {
     return answer;
 }
 
+rs_answer rs_poll_for(rs_message_request wanted) {
+    rs_answer answer = rs_client_poll((rs_poll_request){.message = wanted});
+    take_completions();
+    return answer;
+}
+
 void rs_poll(void) {
-    rs_ask((rs_request){.kind = RS_REQUEST_POLL});
+    rs_poll_for((rs_message_request){0});
 }
 
 void rs_poll_memory(void) {
@@ -140,12 +151,30 @@ static void stage(rs_step *step) {
     wire->collective.apply = (rs_errand){apply_user_op, step, {step->operands + bytes, bytes}};
 }
 
+static void await_tickets(const int *awaited, int count, int needed) {
+    rs_client_upload(awaited, (size_t)count * sizeof *awaited);
+    rs_ask((rs_request){.kind = RS_REQUEST_WAIT, .needed = needed});
+}
+
+/* An access has a place in the NIC's send queue until it is complete. */
+static void enter_send_queue(rs_step *step) {
+    static rs_step *queue[RS_MOST_ACCESSES];
+    static unsigned accesses;
+    rs_step **place = step->in_send_queue = &queue[accesses++ % RS_MOST_ACCESSES];
+    if (*place) {
+        (*place)->is_awaited = true;
+        await_tickets(&(*place)->ticket, 1, 1);
+    }
+    *place = step;
+}
+
 static void start_step(rs_step *step, bool to_the_end) {
     const rs_rank_record *record = rs_client_record();
+    if (step->wire.kind == RS_REQUEST_ACCESS && step->wire.access.lock == RS_NO_LOCK) enter_send_queue(step);
     stage(step);
     rs_request wire = step->wire;
-    bool is_over_at_once =
-        wire.kind == RS_REQUEST_SEND && !wire.message.synchronous && wire.input.bytes <= record->eager_limit;
+    bool has_room = wire.kind == RS_REQUEST_SEND && rs_client_reserve_room(wire.input.bytes);
+    bool is_over_at_once = has_room && !wire.message.synchronous && wire.input.bytes <= record->eager_limit;
     wire.ticket = step->ticket = is_over_at_once ? RS_NO_TICKET : rs_table_add(&tickets, step);
     step->owner->pending++;
     step->end = to_the_end ? (rs_moment){0} : rs_next_operation();
@@ -201,11 +230,6 @@ void rs_submit(rs_mpi_request *request) {
     if (call->form == RS_BLOCKING) run(request, call->status);
     if (call->form == RS_NONBLOCKING) rs_request_start(request);
     if (call->request && !rs_failed()) RS_GIVE(call->request, request);
-}
-
-static void await_tickets(const int *awaited, int count, int needed) {
-    rs_client_upload(awaited, (size_t)count * sizeof *awaited);
-    rs_ask((rs_request){.kind = RS_REQUEST_WAIT, .needed = needed});
 }
 
 void rs_requests_wait(rs_mpi_request *const *awaited, int count, int needed) {

@@ -20,6 +20,7 @@ typedef struct rs_step {
 
     /* While it is under way. */
     int ticket;
+    struct rs_step **in_send_queue; /* its place there, if it is a remote access */
     bool holds_back, is_awaited;
     rs_moment end; /* until a wait for it has been noted */
     char *packed_input, *packed_output, *operands;
@@ -43,8 +44,9 @@ struct rs_mpi_request {
     uint64_t reserved; /* of the attached buffer */
     rs_generalized *generalized;
 
-    bool active; /* from its start until the program has seen it end */
-    int pending; /* steps; it holds itself while there are any */
+    bool active;    /* from its start until the program has seen it end */
+    int pending;    /* steps; it holds itself while there are any */
+    int watched_at; /* its index in the watchlist, plus one */
     rs_completion outcome;
     uint64_t overflow, overflowed_room; /* the lengths of a message that did not fit, and of its buffer */
 };
@@ -74,6 +76,8 @@ int rs_request_conclude(rs_mpi_request *request, MPI_Status *status);
 rs_answer rs_ask(rs_request wire);
 /** Look once for news. */
 void rs_poll(void);
+/** The same, and for a message too. */
+rs_answer rs_poll_for(rs_message_request wanted);
 /** The same, for a program that may then look at its own window. */
 void rs_poll_memory(void);
 

@@ -10,10 +10,11 @@ static int one_round(const rs_phase *phase G_GNUC_UNUSED) {
 static void add_pair(const rs_phase *phase, int sender_parity, rs_round *round) {
     int me = phase->team.me;
     if (me >= 2 * phase->width) return;
+    rs_units units = phase->in_parts ? rs_phase_parts(phase, me | 1, 1) : phase->units;
     if (me % 2 == sender_parity)
-        rs_round_send(round, phase, me ^ 1, phase->in_parts ? rs_phase_parts(phase, me | 1, 1) : phase->units);
+        rs_round_send(round, phase, me ^ 1, units);
     else
-        round->receives++;
+        rs_round_receive(round, phase, units);
 }
 
 static void round_in(const rs_phase *phase, int index G_GNUC_UNUSED, rs_round *round) {

@@ -14,7 +14,7 @@ static void exchange_round(const rs_phase *phase, int index, rs_round *round) {
 static void halving_round(const rs_phase *phase, int index, rs_round *round) {
     int distance = phase->team.size >> (index + 1), partner = phase->team.me ^ distance;
     rs_round_send(round, phase, partner, rs_phase_parts(phase, partner & -distance, distance));
-    round->receives++;
+    rs_round_receive(round, phase, rs_phase_parts(phase, phase->team.me & -distance, distance));
 }
 
 /* Swap all the parts collected so far. */
@@ -31,7 +31,7 @@ void rs_plan_exchange(rs_plan *plan, rs_team team) {
 
 void rs_plan_halving(rs_plan *plan, rs_team team) {
     static const rs_pattern halving = {rounds, halving_round, 0};
-    rs_plan_add(plan, &halving, team, RS_COMBINE);
+    rs_plan_add(plan, &halving, team, RS_COMBINE)->may_skip_empty = plan->call->uneven;
 }
 
 void rs_plan_doubling(rs_plan *plan, rs_team team) {

@@ -20,14 +20,14 @@ static void add_level(const rs_phase *phase, int level, bool outwards, rs_round 
     while (level-- > 0) spacing *= phase->width;
     int me = phase->team.me, parent = (int)(me - me % (spacing * phase->width));
     if (me % spacing != 0) return;
-    if (me != parent && outwards) round->receives++;
+    if (me != parent && outwards) rs_round_receive(round, phase, subtree_units(phase, me, spacing));
     if (me != parent && !outwards) rs_round_send(round, phase, parent, subtree_units(phase, me, spacing));
     int64_t end = me == parent ? MIN(me + spacing * phase->width, phase->team.size) : 0;
     for (int64_t child = me + spacing; child < end; child += spacing) {
         if (outwards)
             rs_round_send(round, phase, (int)child, subtree_units(phase, (int)child, spacing));
         else
-            round->receives++;
+            rs_round_receive(round, phase, subtree_units(phase, (int)child, spacing));
     }
 }
 
@@ -55,6 +55,7 @@ static rs_phase *add_tree(rs_plan *plan, const rs_pattern *pattern, rs_team team
     rs_phase *phase = rs_plan_add(plan, pattern, team, action);
     phase->width = MAX(radix, 2);
     phase->in_parts = phase->blocks;
+    phase->may_skip_empty = plan->call->uneven;
     return phase;
 }
 

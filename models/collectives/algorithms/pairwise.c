@@ -12,14 +12,16 @@ static void send_batch(const rs_phase *phase, int index, rs_round *round) {
         rs_round_send(round, phase, to,
                       phase->action == RS_COMBINE ? rs_phase_parts(phase, to, 1)
                                                   : (rs_units){(uint64_t)distance, 1, 0});
+        rs_round_receive(round, phase, (rs_units){.first = (uint64_t)distance, .count = 1});
     }
-    round->receives = end - first;
 }
 
 void rs_plan_direct(rs_plan *plan, int batch) {
     static const rs_pattern direct = {rounds, send_batch, 0};
     rs_action action = plan->call->kind == RS_REDUCE_SCATTER ? RS_COMBINE : RS_REPLACE;
-    rs_plan_add(plan, &direct, rs_plan_team(plan), action)->width = batch;
+    rs_phase *phase = rs_plan_add(plan, &direct, rs_plan_team(plan), action);
+    phase->width = batch;
+    phase->may_skip_empty = plan->call->uneven && action == RS_REPLACE;
 }
 
 static void plan_pairwise(rs_plan *plan) {

@@ -5,7 +5,9 @@ static void make_plan(rs_plan *plan) {
     rs_team all = rs_plan_team(plan);
     int size = rs_power_of_two_within(all.size);
     rs_plan_halving(plan, rs_plan_fold(plan, all, size, RS_COMBINE));
-    rs_plan_unfold(plan, all, size)->in_parts = true;
+    rs_phase *unfold = rs_plan_unfold(plan, all, size);
+    unfold->in_parts = true;
+    unfold->may_skip_empty = plan->call->uneven;
 }
 
 static const rs_textbook_cost costs[] = {

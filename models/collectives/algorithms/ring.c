@@ -8,9 +8,9 @@ static int rounds(const rs_phase *phase) {
 
 /* A part that is being summed starts one position after its owner, so as to end there. */
 static void pass_on(const rs_phase *phase, int index, rs_round *round) {
-    int me = phase->team.me;
-    rs_round_send(round, phase, me + 1, rs_phase_parts(phase, me - index - (phase->action == RS_COMBINE), 1));
-    round->receives++;
+    int me = phase->team.me, part = me - index - (phase->action == RS_COMBINE);
+    rs_round_send(round, phase, me + 1, rs_phase_parts(phase, part, 1));
+    rs_round_receive(round, phase, phase->may_skip_empty ? rs_phase_parts(phase, part - 1, 1) : phase->units);
 }
 
 static const rs_pattern ring = {rounds, pass_on, 1};
@@ -20,7 +20,7 @@ static void plan_reduce_scatter(rs_plan *plan, rs_team team) {
 }
 
 void rs_plan_ring_allgather(rs_plan *plan, rs_team team) {
-    rs_plan_add(plan, &ring, team, RS_REPLACE);
+    rs_plan_add(plan, &ring, team, RS_REPLACE)->may_skip_empty = plan->call->uneven;
 }
 
 static int shift_rounds(const rs_phase *phase G_GNUC_UNUSED) {

@@ -1,0 +1,121 @@
+#include "api/rank/polls.h"
+
+#include "api/rank/client.h"
+#include "api/rank/clock.h"
+#include "api/rank/steady_loop.h"
+#include "api/rank/strand.h"
+
+enum { POLLS_BEFORE_A_LOOP = 16, KEPT_HORIZONS = 32 };
+
+/* The rank counts as inside the library all through a loop, so the work between its polls has to be short. */
+static const rs_time longest_gap = 5 * RS_MICROSECOND;
+
+/* No poll that looks for this and ends before that time brings news. */
+typedef struct horizon {
+    rs_message_request wanted;
+    rs_time time;
+} horizon;
+
+static struct {
+    int close_polls; /* in a row and in vain, each soon after the one before */
+    bool is_open;    /* the host takes the rank to be in a loop */
+    bool is_asking;
+    bool polls_library; /* and not only the GPU */
+    rs_time last_end;
+    rs_time work, reported_work;
+    horizon horizons[KEPT_HORIZONS];
+    int horizon_count;
+    rs_time horizon_for_all;
+} loop;
+
+bool rs_is_in_poll_loop(void) {
+    return loop.is_open && rs_strand_current()->lane == 0;
+}
+
+static rs_time take_work(void) {
+    rs_time work = loop.work - loop.reported_work;
+    loop.reported_work = loop.work;
+    return work;
+}
+
+static void leave_loop(void) {
+    loop.is_open = loop.polls_library = false;
+    loop.close_polls = loop.horizon_count = 0;
+    loop.horizon_for_all = 0;
+}
+
+void rs_end_poll_loop(void) {
+    if (loop.is_asking || !rs_is_in_poll_loop()) return;
+    leave_loop();
+    rs_client_tell(&(rs_request){.kind = RS_REQUEST_END_OF_LOOP, .clock = loop.last_end, .poll.work = take_work()});
+}
+
+void rs_polls_note_request(rs_request_kind kind) {
+    if (loop.is_asking || rs_strand_current()->lane > 0) return;
+    leave_loop();
+    if (kind != RS_REQUEST_TICK) rs_steady_loop_forget();
+}
+
+/* The last place serves all that find no other. */
+static horizon *horizon_for(const rs_message_request *wanted) {
+    for (horizon *each = loop.horizons; each < loop.horizons + loop.horizon_count; each++)
+        if (each->wanted.peek == wanted->peek && each->wanted.peer == wanted->peer && each->wanted.tag == wanted->tag &&
+            each->wanted.context == wanted->context)
+            return each;
+    if (loop.horizon_count < KEPT_HORIZONS) loop.horizon_count++;
+    loop.horizons[loop.horizon_count - 1] = (horizon){.wanted = *wanted};
+    return &loop.horizons[loop.horizon_count - 1];
+}
+
+static rs_answer ask(rs_poll_request poll) {
+    poll.work = take_work();
+    loop.is_asking = true;
+    rs_answer answer = rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .poll = poll});
+    loop.is_asking = false;
+    loop.is_open = poll.is_in_loop;
+    loop.last_end = rs_clock_now();
+    if (answer.has_news) {
+        leave_loop();
+        rs_steady_loop_forget();
+    } else if (answer.horizon_is_for_all) {
+        loop.horizon_for_all = answer.horizon;
+    } else if (poll.is_in_loop) {
+        horizon_for(&poll.message)->time = answer.horizon;
+    }
+    return answer;
+}
+
+/* Fill in what the host needs to know of the polls that came before @p poll. */
+static void place_in_row(rs_poll_request *poll, const rs_rank_record *record) {
+    rs_time start = rs_pace_presence(&record->pace, rs_clock_now());
+    rs_time gap = start - rs_pace_presence(&record->pace, loop.last_end);
+    if (gap > longest_gap) {
+        rs_end_poll_loop();
+        leave_loop();
+    }
+    if (loop.is_open && gap > record->idle_gap) loop.work += gap;
+    rs_loop_turn turn = rs_steady_loop_observe((rs_poll_point){
+        .time = start, .work = loop.work, .is_in_loop = loop.is_open, .shares_memory = rs_client_shares_memory()});
+    poll->is_steady = turn.polls > 0;
+    poll->backs_off = poll->is_steady && rs_client_shares_memory();
+    if (poll->backs_off) rs_end_poll_loop();
+    if (loop.close_polls <= POLLS_BEFORE_A_LOOP) loop.close_polls++;
+    poll->is_in_loop = !poll->backs_off && loop.close_polls > POLLS_BEFORE_A_LOOP;
+    loop.polls_library |= !poll->is_for_gpu;
+    if (poll->is_in_loop) poll->is_for_gpu = !loop.polls_library;
+    if (poll->is_in_loop && turn.begins_here && turn.time > 0)
+        poll->turn = (rs_turn){.polls = turn.polls, .time = turn.time, .work = turn.work};
+}
+
+rs_answer rs_client_poll(rs_poll_request poll) {
+    const rs_rank_record *record = rs_client_record();
+    if (poll.backs_off || rs_strand_current()->lane > 0)
+        return rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .poll = poll});
+    place_in_row(&poll, record);
+    rs_time end = rs_pace_finish(&record->pace, rs_clock_now(), record->poll_cost);
+    bool is_known = loop.is_open &&
+                    (end < loop.horizon_for_all || (poll.turn.polls == 0 && end < horizon_for(&poll.message)->time));
+    if (!is_known) return ask(poll);
+    rs_clock_reach(loop.last_end = end);
+    return (rs_answer){.clock = end};
+}
