@@ -7,7 +7,7 @@
 const rs_option *rs_placement_options_table(rs_placement_options *options) {
     const rs_option table[G_N_ELEMENTS(options->table)] = {
         {"--host, -H, -hosts", "NAME[:SLOTS],...", "The nodes to use, by any names.", .list = &options->host_lists},
-        {"--hostfile, -machinefile, -f", "FILE", "The same from a file, as Open MPI, MPICH or Slurm write it.",
+        {"--hostfile, -machinefile, -f", "FILE", "The same from a file of Open MPI, MPICH or a batch system.",
          .text = &options->host_file},
         {"--map-by", "UNIT|ppr:N:UNIT", "hwthread, core, slot, numa, socket, board or node.", .text = &options->map_by},
     };

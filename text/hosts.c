@@ -60,18 +60,26 @@ static gboolean add_expanded(GArray *hosts, const char *name, int slots, GError 
     return TRUE;
 }
 
-static gboolean parse_slots(const char *text, int *slots, GError **error) {
-    if (rs_parse_int(text, 1, MOST_RANKS, slots, error)) return TRUE;
+gboolean rs_is_count(const char *word) {
+    return *word && !word[strspn(word, "0123456789")];
+}
+
+gboolean rs_parse_slots(const char *text, int least, int *slots, GError **error) {
+    if (rs_parse_int(text, least, MOST_RANKS, slots, error)) return TRUE;
     g_prefix_error(error, "slots: ");
     return FALSE;
 }
 
-/* A name with several colons is an IPv6 address. */
+/* A count follows the name: "a:4" for mpirun, or "a*4" for srun. MVAPICH adds an adapter, as in "a:4:mlx5_0". */
 static gboolean add_item(GArray *hosts, char *item, int slots, GError **error) {
-    char *colon = strchr(item, ':');
-    if (colon && colon == strrchr(item, ':')) {
-        *colon = '\0';
-        if (!parse_slots(colon + 1, &slots, error)) return FALSE;
+    char *user_end = strchr(item, '@');
+    if (user_end) item = user_end + 1;
+    g_autofree char *address = g_strndup(item, strcspn(item, "%"));
+    char *count = g_hostname_is_ip_address(address) ? NULL : strpbrk(item, ":*");
+    if (count) {
+        *count++ = '\0';
+        count[strcspn(count, ":")] = '\0';
+        if (!rs_parse_slots(count, 1, &slots, error)) return FALSE;
     }
     int ranges = 0;
     for (const char *letter = item; *letter; letter++) ranges += *letter == '[';
@@ -80,55 +88,24 @@ static gboolean add_item(GArray *hosts, char *item, int slots, GError **error) {
     return add_expanded(hosts, item, slots, error);
 }
 
-static gboolean add_list(GArray *hosts, const char *list, int slots, GError **error) {
+gboolean rs_hosts_add_list(GArray *hosts, const char *list, int slots, GError **error) {
+    const char *name = NULL;
     for (const char *start = list, *end = list; *start; start = *end ? ++end : end) {
         for (gboolean in_brackets = FALSE; *end && (*end != ',' || in_brackets); end++)
             in_brackets = *end == '[' || (in_brackets && *end != ']');
         g_autofree char *item = g_strstrip(g_strndup(start, (gsize)(end - start)));
-        if (*item && !add_item(hosts, item, slots, error)) return FALSE;
+        if (!*item) continue;
+        if (name && rs_is_count(item))
+            return rs_refuse(error, "\"%.60s\" would make a host named %s; for a number of slots, write \"%s:%s\"",
+                             list, item, name, item);
+        if (!add_item(hosts, item, slots, error)) return FALSE;
+        name = rs_is_count(item) ? NULL : g_array_index(hosts, rs_host_entry, hosts->len - 1).name;
     }
     return TRUE;
 }
 
 gboolean rs_hosts_parse(GArray *hosts, const char *list, GError **error) {
     guint before = hosts->len;
-    return add_list(hosts, list, 1, error) && (hosts->len > before || rs_refuse(error, "\"%s\" names no host", list));
-}
-
-static gboolean read_option(const char *word, int *slots, GError **error) {
-    enum { SLOT_KEYS = 3, MOST_SLOTS = 3 };
-    static const char *const keys[] = {"slots", "cpu", "count", "max_slots", "ifhn", "user", "binding", "port", NULL};
-    g_auto(GStrv) sides = g_strsplit(word, "=", 2);
-    if (!sides[1])
-        return rs_refuse(error, "\"%s\" follows the host's name; put one host on a line, as in \"name slots=4\"", word);
-    int key = rs_choose_word(sides[0], keys, "host option", error);
-    if (key < 0) return FALSE;
-    return key < SLOT_KEYS || (key == MOST_SLOTS && *slots == 0) ? parse_slots(sides[1], slots, error) : TRUE;
-}
-
-static gboolean read_line(GArray *hosts, char *line, const GRegex *loose_spacing, GError **error) {
-    line[strcspn(line, "#")] = '\0';
-    g_autofree char *tight = g_regex_replace(loose_spacing, g_strstrip(line), -1, 0, "\\1", 0, NULL);
-    g_auto(GStrv) words = g_strsplit_set(tight, " \t", -1);
-    int slots = 0;
-    if (!words[0]) return TRUE;
-    if (strchr(words[0], '='))
-        return rs_refuse(error, "\"%s\" has no host name before it; write \"name slots=4\"", words[0]);
-    for (char **word = words + 1; *word; word++)
-        if (**word && !read_option(*word, &slots, error)) return FALSE;
-    return add_list(hosts, words[0], MAX(slots, 1), error);
-}
-
-gboolean rs_hosts_read(GArray *hosts, const char *path, GError **error) {
-    g_autofree char *text = rs_read_text(path, error);
-    if (!text) return FALSE;
-    g_autoptr(GRegex) loose_spacing = g_regex_new("[ \t]*([=:,])[ \t]*", 0, 0, NULL);
-    guint before = hosts->len;
-    char *rest = text;
-    for (int number = 1; rest; number++) {
-        if (read_line(hosts, strsep(&rest, "\n"), loose_spacing, error)) continue;
-        g_prefix_error(error, "%s:%d: ", path, number);
-        return FALSE;
-    }
-    return hosts->len > before || rs_refuse(error, "%s: names no host; write one on each line", path);
+    return rs_hosts_add_list(hosts, list, 1, error) &&
+           (hosts->len > before || rs_refuse(error, "\"%s\" names no host", list));
 }
