@@ -7,13 +7,17 @@
 
 typedef struct rs_document rs_document;
 
+/* How messages name the layer of the settings. */
+#define RS_SETTINGS_ORIGIN "--set"
+
 /** @p settings are "PATH=VALUE" strings ending with NULL, or NULL for none. */
 rs_document *rs_document_load(const char *name_or_path, const char *const *settings, GError **error);
 
 /** From a platform file's contents, which are copied. */
 rs_document *rs_document_from_json(const cJSON *json, const char *origin, GError **error);
 
-/** A copy, with more settings on top. */
+/** A copy, with more settings on top. The settings of one call are one layer, so a technology among them displaces the
+ *  rates of the layers below, but not a rate that is given beside it. */
 rs_document *rs_document_with(const rs_document *base, const char *const *settings, GError **error);
 void rs_document_free(rs_document *document);
 
@@ -28,6 +32,15 @@ GPtrArray *rs_preset_names(void);
 
 /** Whether the user's own files or settings give @p path, rather than a preset or a default. */
 gboolean rs_document_user_gave(const rs_document *document, const char *path);
+
+/** The file or preset that gives the value at @p path, or RS_SETTINGS_ORIGIN. */
+const char *rs_document_origin(const rs_document *document, const char *path);
+
+/** The paths of the values in force that someone typed: the settings, and whatever has no source in their files. */
+GPtrArray *rs_document_typed_paths(const rs_document *document);
+
+/** Sentences on what was left out of a platform that was read from another format. */
+const GPtrArray *rs_document_losses(const rs_document *document);
 
 /** The first preset in the chain of what the platform extends, as it is spelt there; NULL if there is none. */
 const char *rs_document_preset(const rs_document *document);

@@ -1,5 +1,6 @@
 #include "platforms/topologies/topology.h"
 #include "text/input.h"
+#include "text/words.h"
 
 #include <math.h>
 
@@ -23,9 +24,38 @@ static const rs_technology technologies[] = {
 static const char *const routing_names[] = {"static", "hashed", "adaptive", NULL};
 static const char *const rail_design_names[] = {"shared", "optimised", "only", "optimized", NULL};
 
-static rs_technology read_technology(const rs_document *document) {
+/* The keys that only some topologies use. */
+static const struct {
+    const char *key, *topologies;
+} shaping_keys[] = {
+    {"network.radix", "fat-tree dragonfly"},
+    {"network.ports_per_switch", "fat-tree dragonfly torus"},
+    {"network.oversubscription", "fat-tree"},
+    {"network.levels", "fat-tree"},
+    {"network.rails", "fat-tree"},
+    {"network.switches_per_group", "dragonfly"},
+    {"network.global_links", "dragonfly"},
+    {"network.dimensions", "torus"},
+    {"network.links", "explicit"},
+    {"network.routed", "routed"},
+    {"network.routing", "fat-tree dragonfly torus explicit"},
+};
+
+bool rs_topology_uses(const char *topology, const char *path) {
+    g_autofree char *name = g_strdelimit(g_ascii_strdown(topology, -1), "_", '-');
+    for (size_t i = 0; i < G_N_ELEMENTS(shaping_keys); i++)
+        if (g_str_has_prefix(path, shaping_keys[i].key)) return rs_is_one_of(name, shaping_keys[i].topologies);
+    return true;
+}
+
+const rs_technology *rs_technology_named(const char *name) {
     const rs_technology *known = technologies;
-    while (!rs_document_is(document, "network.technology", known->name)) known++;
+    while (rs_find_word(name, (const char *const[]){known->name, NULL}) < 0) known++;
+    return known;
+}
+
+rs_technology rs_technology_of(const rs_document *document) {
+    const rs_technology *known = rs_technology_named(rs_document_text(document, "network.technology"));
     rs_technology chosen = *known;
     chosen.line_rate = rs_quantity_or(rs_document_value(document, "network.bandwidth"), RS_RATE, known->line_rate);
     if (rs_document_value(document, "network.efficiency"))
@@ -58,7 +88,7 @@ gboolean rs_network_build(rs_network *network, const rs_document *document, int 
     int design = rs_find_word(rs_document_text(document, "network.rails"), rail_design_names);
     *network = (rs_network){
         .topology = topology,
-        .technology = read_technology(document),
+        .technology = rs_technology_of(document),
         .routing = rs_find_word(rs_document_text(document, "network.routing"), routing_names),
         .rail_design = design > RS_RAILS_ONLY ? RS_RAILS_OPTIMISED : design,
         .nodes = nodes,

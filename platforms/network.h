@@ -65,6 +65,15 @@ struct rs_network {
     void *layout;
 };
 
+/** @p name must be one that the schema allows. */
+const rs_technology *rs_technology_named(const char *name);
+
+/** The document's technology, with the values that the document overrides. */
+rs_technology rs_technology_of(const rs_document *document);
+
+/** Whether the platform value at @p path means anything for the topology of that name. */
+bool rs_topology_uses(const char *topology, const char *path);
+
 /** @p network must start as zeros, and needs rs_network_clear() even after a failure. */
 gboolean rs_network_build(rs_network *network, const rs_document *document, int nodes, int rails, GError **error);
 void rs_network_clear(rs_network *network);

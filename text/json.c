@@ -111,3 +111,18 @@ cJSON *rs_json_find(const cJSON *root, const char *path) {
     for (char **key = keys; *key; key++) found = rs_json_member(found, *key);
     return found;
 }
+
+void rs_json_put(cJSON *root, const char *path, cJSON *value) {
+    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
+    char **key = keys;
+    for (; key[1]; key++)
+        root = rs_json_member(root, *key) ? rs_json_member(root, *key) : cJSON_AddObjectToObject(root, *key);
+    cJSON_DeleteItemFromObjectCaseSensitive(root, *key);
+    cJSON_AddItemToObject(root, *key, value);
+}
+
+void rs_json_remove(cJSON *root, const char *path) {
+    const char *dot = strrchr(path, '.');
+    g_autofree char *parent = g_strndup(path, dot ? (gsize)(dot - path) : 0);
+    cJSON_DeleteItemFromObjectCaseSensitive(rs_json_find(root, parent), dot ? dot + 1 : path);
+}

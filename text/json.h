@@ -20,6 +20,10 @@ cJSON *rs_json_member(const cJSON *object, const char *key);
 /** Follow a dotted @p path such as "node.gpu.count"; NULL if it leads nowhere. */
 cJSON *rs_json_find(const cJSON *root, const char *path);
 
+/** Give the dotted @p path a value, which is taken over. Objects that are missing on the way are added. */
+void rs_json_put(cJSON *root, const char *path, cJSON *value);
+void rs_json_remove(cJSON *root, const char *path);
+
 /* Of text that may not be valid UTF-8, such as a file's name. */
 cJSON *rs_json_user_text(const char *text);
 void rs_add_user_text(cJSON *object, const char *key, const char *text);

@@ -1,6 +1,7 @@
 #include "validation/calibration.h"
 
 #include "platforms/embedded.h"
+#include "platforms/overrides.h"
 #include "platforms/schema.h"
 #include "text/input.h"
 #include "validation/fit.h"
@@ -90,19 +91,11 @@ static void put_member(cJSON *object, const char *key, cJSON *value) {
     cJSON_AddItemToObject(object, key, value);
 }
 
-static void put_at(cJSON *object, const char *path, cJSON *value) {
-    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
-    char **key = keys;
-    for (; key[1]; key++)
-        object = rs_json_member(object, *key) ? rs_json_member(object, *key) : cJSON_AddObjectToObject(object, *key);
-    put_member(object, *key, value);
-}
-
 /* A file that began from another file holds all of that, as it may be written in its place or moved away from it. */
-static cJSON *begin_file(const char *base, const rs_document *before) {
+static cJSON *begin_file(const char *base, const rs_document *before, const rs_document *after) {
     g_autoptr(GPtrArray) presets = rs_preset_names();
     if (rs_find_word(base, (const char *const *)presets->pdata) < 0)
-        return cJSON_Duplicate(rs_document_json(before), TRUE);
+        return cJSON_Duplicate(rs_document_json(after), TRUE);
     cJSON *file = cJSON_CreateObject();
     const char *description = rs_document_text(before, "description");
     g_autofree char *calibrated = g_strconcat(base, ", calibrated", NULL);
@@ -115,7 +108,8 @@ static cJSON *begin_file(const char *base, const rs_document *before) {
 static cJSON *write_file(const rs_calibration *self, const findings *found, const cJSON *scores, cJSON *changes) {
     g_autoptr(rs_document) before = rs_document_load(self->base, NULL, NULL),
                            after = rs_load_with_settings(self->base, found->settings, NULL);
-    cJSON *file = begin_file(self->base, before), *sources = cJSON_DetachItemFromObjectCaseSensitive(file, "sources");
+    cJSON *file = begin_file(self->base, before, after),
+          *sources = cJSON_DetachItemFromObjectCaseSensitive(file, "sources");
     if (!sources) sources = cJSON_CreateObject();
     rs_label fitted =
         rs_label_printf("fitted to %d measured series", cJSON_GetArraySize(rs_json_member(scores, "series")));
@@ -123,7 +117,9 @@ static cJSON *write_file(const rs_calibration *self, const findings *found, cons
         const char *setting = found->settings->pdata[i], *source = found->sources->pdata[i];
         g_autofree char *path = g_strstrip(g_strndup(setting, strcspn(setting, "=")));
         const cJSON *old = rs_document_value(before, path), *new = rs_document_value(after, path);
-        put_at(file, path, cJSON_Duplicate(new, TRUE));
+        rs_json_put(file, path, cJSON_Duplicate(new, TRUE));
+        if (rs_is_general_key(path) && rs_json_member(file, "extends"))
+            put_member(file, "written_by", cJSON_CreateString("ranksim " RS_VERSION));
         put_member(sources, path, cJSON_CreateString(strcmp(source, "fitted") == 0 ? fitted.text : source));
         cJSON *change = cJSON_CreateObject();
         cJSON_AddItemToObject(change, "was", old ? cJSON_Duplicate(old, TRUE) : cJSON_CreateNull());

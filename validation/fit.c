@@ -33,9 +33,10 @@ typedef struct search {
 } search;
 
 bool rs_settings_have(const GPtrArray *settings, const char *path) {
-    for (guint i = 0; i < settings->len; i++)
-        if (g_str_has_prefix(settings->pdata[i], path) && ((const char *)settings->pdata[i])[strlen(path)] == '=')
-            return true;
+    for (guint i = 0; i < settings->len; i++) {
+        g_autofree char *own = g_strndup(settings->pdata[i], strcspn(settings->pdata[i], "="));
+        if (strcmp(g_strstrip(own), path) == 0) return true;
+    }
     return false;
 }
 
@@ -216,14 +217,20 @@ static void choose_parameters(search *self) {
         for (guint i = 0; i < self->sample->len; i++)
             matters |= rs_parameter_shows_in(parameter, g_array_index(self->sample, rs_trial, i).series);
         bool is_off = parameter->kind == RS_A_FACTOR && self->platform->network.background_share == 0;
-        if (matters && !is_off && !rs_settings_have(self->fit->held, parameter->path))
-            g_ptr_array_add(self->parameters, (void *)parameter);
+        if (!matters || is_off || rs_settings_have(self->fit->held, parameter->path)) continue;
+        rs_parameter *own = g_memdup2(parameter, sizeof *parameter);
+        /* Where the line rate is held, only the share of it that is payload can move. */
+        if (own->of_rate && rs_settings_have(self->fit->held, own->of_rate)) {
+            own->of_rate = NULL;
+            own->most = 1;
+        }
+        g_ptr_array_add(self->parameters, own);
     }
     self->model.count = (int)self->parameters->len;
 }
 
 gboolean rs_fit_costs(rs_fit *fit, GError **error) {
-    g_autoptr(GPtrArray) parameters = g_ptr_array_new();
+    g_autoptr(GPtrArray) parameters = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(rs_document) document = rs_load_with_settings(fit->base, fit->held, error);
     g_autoptr(rs_platform) platform = document ? rs_platform_new(document, 0, error) : NULL;
     if (!platform) return FALSE;

@@ -5,15 +5,19 @@
 #include "scenario/workers.h"
 #include "text/input.h"
 
+/* The series' own machine comes first, so that the user's settings win over it. */
 static rs_document *load_platform(const rs_trial *self, GError **error) {
-    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+    g_autoptr(GPtrArray) machine = g_ptr_array_new(), settings = g_ptr_array_new();
     const cJSON *setting = NULL,
                 *own = self->on_own_machine ? rs_json_member(self->series->json, "platform_settings") : NULL;
-    cJSON_ArrayForEach(setting, own) if (cJSON_IsString(setting)) g_ptr_array_add(settings, setting->valuestring);
+    cJSON_ArrayForEach(setting, own) if (cJSON_IsString(setting)) g_ptr_array_add(machine, setting->valuestring);
     if (self->settings) g_ptr_array_extend(settings, (GPtrArray *)self->settings, NULL, NULL);
     g_ptr_array_extend(settings, self->series->settings, NULL, NULL);
     g_ptr_array_add(settings, NULL);
-    return rs_document_load(self->platform, (const char *const *)settings->pdata, error);
+    if (machine->len == 0) return rs_document_load(self->platform, (const char *const *)settings->pdata, error);
+    g_ptr_array_add(machine, NULL);
+    g_autoptr(rs_document) base = rs_document_load(self->platform, (const char *const *)machine->pdata, error);
+    return base ? rs_document_with(base, (const char *const *)settings->pdata, error) : NULL;
 }
 
 static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *sizes, GError **error) {

@@ -1,5 +1,6 @@
 /* From the cables that were found to an explicit network. */
 #include "platforms/import/survey.h"
+#include "platforms/network.h"
 #include "text/input.h"
 
 #include <math.h>
@@ -13,9 +14,11 @@ static cJSON *rate_text(double rate) {
 void rs_write_line_rate(const rs_document *base, double rate, const char *origin, cJSON *platform) {
     double gigabits = rate * 8 / 1e9;
     const char *technology = gigabits > 400 ? "xdr" : gigabits > 200 ? "ndr" : gigabits > 100 ? "hdr" : "edr";
+    rs_technology inherited = rs_technology_of(base);
+    /* A base with InfiniBand of this rate keeps its name for it, and with that what was measured of it. */
+    if (inherited.can_sum && inherited.line_rate == rate) technology = inherited.name;
     rs_put_value(platform, "network.technology", cJSON_CreateString(technology), origin);
-    if (rs_document_value(base, "network.bandwidth") ||
-        (gigabits != 100 && gigabits != 200 && gigabits != 400 && gigabits != 800))
+    if (rs_technology_named(technology)->line_rate != rate)
         rs_put_value(platform, "network.bandwidth", rate_text(rate), origin);
 }
 
@@ -133,6 +136,9 @@ static gboolean write_cables(rs_survey *survey, const rs_document *base, int nic
         for (; counts && cable.port >= 0 && cable.port < nics; cable.port++)
             add_link(fabric, links, cable, 1, usual_rate);
     }
+    if (fabric->ports && rates->len < fabric->cables->len)
+        rs_assume(survey, "the network's rate for %s whose own is missing or unknown",
+                  rs_format_count(fabric->cables->len - rates->len, "cable").text);
     if (usual_rate > 0) rs_write_line_rate(base, usual_rate, fabric->origin, platform);
     rs_put_value(platform, "network.links", links, fabric->origin);
     rs_assume(survey, "the routing is %s, over shortest paths", rs_document_text(base, "network.routing"));

@@ -37,12 +37,13 @@ char *rs_describe_this_machine(GError **error) {
 
 #endif
 
-enum { NVIDIA = 0x10de, AMD = 0x1002, MELLANOX = 0x15b3, NVSWITCH = -1 };
+enum { NVIDIA = 0x10de, AMD = 0x1002, MELLANOX = 0x15b3, NVSWITCH = -1, LARGEST_CACHE = 1 << 30 };
 
 typedef struct reader {
     rs_found_node *node;
-    int socket, sockets, cores, threads, domains, plain_nics;
-    GHashTable *owners; /* by hwloc's number for an object: its GPU, or NVSWITCH */
+    int socket, sockets, cores, threads, domains, plain_nics, accelerators;
+    double second_caches, third_caches; /* the bytes of all the L2 and L3 caches */
+    GHashTable *owners;                 /* by hwloc's number for an object: its GPU, or NVSWITCH */
 } reader;
 
 static bool is(const rs_xml *object, const char *type) {
@@ -83,6 +84,7 @@ static void read_pci_device(reader *self, const rs_xml *pci, int parent) {
         rs_add_device(self->node, (rs_found_device){RS_NIC, parent, .name = rs_label_printf("%s", name ? name : "")});
     } else {
         self->plain_nics += class >> 8 == 2;
+        self->accelerators += class == 0x0380 || class >> 8 == 0x12;
         return;
     }
     rs_note_pcie(self->node, rs_xml_number(pci, "pci_link_speed", 0) / 2, 16);
@@ -107,6 +109,11 @@ static void read_object(reader *self, const rs_xml *object, int bridge) {
     } else if (strcmp(rs_xml_attribute(object, "name"), "CPUVendor") == 0) {
         const char *vendor = rs_xml_attribute(object, "value");
         self->node->vendor = strstr(vendor, "Intel") ? "intel" : strstr(vendor, "AMD") ? "amd" : "other";
+    }
+    if (g_str_has_suffix(rs_xml_attribute(object, "type"), "Cache") && !is(object, "MemCache")) {
+        double bytes = (double)g_ascii_strtoull(rs_xml_attribute(object, "cache_size"), NULL, 10);
+        self->second_caches += rs_xml_number(object, "depth", 0) == 2 ? fmin(bytes, LARGEST_CACHE) : 0;
+        self->third_caches += rs_xml_number(object, "depth", 0) == 3 ? fmin(bytes, LARGEST_CACHE) : 0;
     }
     self->cores += is(object, "Core");
     self->threads += is(object, "PU");
@@ -168,13 +175,25 @@ static gboolean read_text(rs_survey *survey, char *text, const char *origin, GEr
     survey->node.cores = MAX(cores / self.sockets, 1);
     survey->node.threads = MAX(self.threads / cores, 1);
     survey->node.numa_domains = MAX(self.domains / self.sockets, 1);
+    survey->node.cache = (uint64_t)(self.second_caches / cores);
+    survey->node.shared_cache = (uint64_t)(self.third_caches / self.sockets);
+    if (self.accelerators)
+        rs_assume(survey, "%s left out, for being no GPU that ranksim knows",
+                  rs_format_count(self.accelerators, "accelerator").text);
     if (cores % self.sockets || self.threads % cores)
         rs_assume(survey, "all sockets and cores are alike, though the file's are not");
     if (self.plain_nics)
         rs_assume(survey, "%s left out, for having no RDMA", rs_format_count(self.plain_nics, "Ethernet adapter").text);
-    for (const rs_xml *child = topology->child; child; child = child->next)
-        if (strcmp(rs_xml_attribute(child, "name"), "NVLinkBandwidth") == 0)
-            return read_nvlinks(&self, child, survey, error);
+    for (const rs_xml *child = topology->child; child; child = child->next) {
+        const char *name = g_str_has_prefix(child->name, "distances") ? rs_xml_attribute(child, "name") : "";
+        if (strcmp(name, "NVLinkBandwidth") == 0) {
+            if (!survey->node.shows_nvlinks && !read_nvlinks(&self, child, survey, error)) return FALSE;
+        } else if (g_str_has_suffix(name, "Bandwidth")) {
+            rs_assume(survey,
+                      "the links in the matrix %s are left out; node.nvlink.mesh can stand for links between GPUs",
+                      name);
+        }
+    }
     return TRUE;
 }
 

@@ -164,6 +164,8 @@ static void add_cables(const reader *self, rs_survey *survey) {
     g_autoptr(GPtrArray) named = g_ptr_array_new(), nameless = g_ptr_array_new();
     for (guint i = 0; i < self->ends->len; i++) {
         cable_end *end = &g_array_index(self->ends, cable_end, i);
+        if (!end->other->is_switch && !end->own->is_switch)
+            rs_assume(survey, "cables that join two adapters directly are left out");
         if (!end->other->is_switch || (end->own->description && strstr(end->own->description, "Aggregation Node")))
             continue;
         if (!end->own->is_switch) {

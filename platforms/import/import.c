@@ -19,8 +19,19 @@ static const struct {
 void rs_assume(rs_survey *survey, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(survey->assumptions, g_strdup_vprintf(format, arguments));
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(survey->assumptions, text, g_str_equal, NULL))
+        g_ptr_array_add(survey->assumptions, g_steal_pointer(&text));
+}
+
+void rs_leave_out(rs_survey *survey, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(survey->assumptions, text);
+    if (survey->losses) g_ptr_array_add(survey->losses, g_strconcat(survey->fabric.origin, ": ", text, NULL));
 }
 
 static cJSON *object_in(cJSON *outer, const char *key) {
@@ -29,12 +40,7 @@ static cJSON *object_in(cJSON *outer, const char *key) {
 }
 
 void rs_put_value(cJSON *platform, const char *path, cJSON *value, const char *origin) {
-    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
-    cJSON *object = platform;
-    char **key = keys;
-    for (; key[1]; key++) object = object_in(object, *key);
-    cJSON_DeleteItemFromObjectCaseSensitive(object, *key);
-    cJSON_AddItemToObject(object, *key, value);
+    rs_json_put(platform, path, value);
     g_autofree char *source = origin ? g_utf8_make_valid(origin, -1) : NULL;
     cJSON_DeleteItemFromObjectCaseSensitive(object_in(platform, "sources"), path);
     if (source) cJSON_AddStringToObject(object_in(platform, "sources"), path, source);
@@ -98,6 +104,7 @@ static cJSON *write_platform(rs_survey *survey, char **names, const char *base_n
                     *valid = g_utf8_make_valid(description, -1);
     cJSON_AddNumberToObject(platform, "format", 1);
     cJSON_AddStringToObject(platform, "description", valid);
+    cJSON_AddStringToObject(platform, "written_by", "ranksim " RS_VERSION);
     cJSON_AddStringToObject(platform, "extends", base_name);
     int nics = survey->node.origin    ? rs_write_node(survey, base, platform)
                : survey->fabric.ports ? survey->fabric.ports
@@ -119,15 +126,18 @@ static cJSON *write_platform(rs_survey *survey, char **names, const char *base_n
 }
 
 /* @p text is that of the only description, or NULL to have them read. */
-static cJSON *import(char **names, const char *text, const char *base, GPtrArray *assumptions, GError **error) {
+static cJSON *import(char **names, const char *text, const char *base, GPtrArray *assumptions, GPtrArray *losses,
+                     GError **error) {
     g_autoptr(GArray) devices = g_array_new(FALSE, FALSE, sizeof(rs_found_device)),
                       nvlinks = g_array_new(FALSE, FALSE, sizeof(rs_found_nvlink)),
                       cables = g_array_new(FALSE, FALSE, sizeof(rs_found_cable));
     g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free),
                          switches = g_ptr_array_new_with_free_func(g_free),
                          adapters = g_ptr_array_new_with_free_func(g_free);
-    rs_survey survey = {
-        {.devices = devices, .nvlinks = nvlinks}, {NULL, hosts, switches, cables, .adapters = adapters}, assumptions};
+    rs_survey survey = {.node = {.devices = devices, .nvlinks = nvlinks},
+                        .fabric = {.hosts = hosts, .switches = switches, .cables = cables, .adapters = adapters},
+                        .assumptions = assumptions,
+                        .losses = losses};
     bool is_read = true;
     for (char **name = names; *name && is_read; name++) {
         g_autofree char *own = text ? g_strdup(text) : text_of(*name, error);
@@ -139,13 +149,13 @@ static cJSON *import(char **names, const char *text, const char *base, GPtrArray
 }
 
 cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions, GError **error) {
-    return import(names, NULL, base, assumptions, error);
+    return import(names, NULL, base, assumptions, NULL, error);
 }
 
-cJSON *rs_parse_platform(const char *text, char *origin, GError **error) {
+cJSON *rs_parse_platform(const char *text, char *origin, GPtrArray *losses, GError **error) {
     if (text[strspn(text, " \t\n")] != '<') return rs_json_parse(text, origin, error);
     g_autoptr(GPtrArray) assumptions = g_ptr_array_new_with_free_func(g_free);
     if (is_in_format(text, &rs_simgrid_xml_format))
-        return import((char *[]){origin, NULL}, text, NULL, assumptions, error);
+        return import((char *[]){origin, NULL}, text, NULL, assumptions, losses, error);
     return rs_refuse_null(error, "%s: is XML, but no SimGrid platform; try `ranksim platform import` on it", origin);
 }

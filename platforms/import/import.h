@@ -10,5 +10,6 @@
  * have one chosen. Each thing that had to be assumed is added to @p assumptions, which frees them. */
 cJSON *rs_import_platform(char **names, const char *base, GPtrArray *assumptions, GError **error);
 
-/** The @p text of a platform file: JSON, or SimGrid's XML, which is imported. */
-cJSON *rs_parse_platform(const char *text, char *origin, GError **error);
+/** The @p text of a platform file: JSON, or SimGrid's XML, which is imported. What the import could not keep is
+ *  added to @p losses. */
+cJSON *rs_parse_platform(const char *text, char *origin, GPtrArray *losses, GError **error);

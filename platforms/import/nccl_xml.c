@@ -1,18 +1,23 @@
 /* NCCL's topology XML: a dump of what it found, or a vendor's hints, which have only PCI devices. */
 #include "platforms/import/survey.h"
 #include "text/input.h"
+#include "text/words.h"
 #include "text/xml.h"
 
 #include <string.h>
 
-enum { NVSWITCH_CLASS = 0x0680, PCIE_SWITCH_CLASS = 0x0604 };
+enum { PCIE_SWITCH_CLASS = 0x0604, ETHERNET_CLASS = 0x0200, INFINIBAND_CLASS = 0x0207 };
+
+/* The whole class of an NVLink's target. A processor is 0x068001. */
+enum { NVSWITCH_TARGET = 0x068000 };
 
 typedef struct reader {
     rs_survey *survey;
     GHashTable *gpus, *nvswitches, *nets; /* by bus id, and by name */
     GPtrArray *gpu_elements;
     int virtual_nets;
-    bool has_rdma;
+    int rdma_nets, roce_nets, direct_nets; /* the last can reach GPU memory, or do not say */
+    bool has_rdma, names_gpu_chip;
 } reader;
 
 static bool is(const rs_xml *element, const char *name) {
@@ -30,7 +35,13 @@ static void read_nets(reader *self, const rs_xml *nic, int parent) {
                           !g_regex_match_simple("^(en|eth|ib|bond)", name, 0, 0);
         self->virtual_nets += is_virtual;
         if (!is(net, "net") || is_virtual || (*name && !g_hash_table_add(self->nets, (char *)name))) continue;
-        self->has_rdma |= rs_xml_number(net, "port", 0) > 0 || rs_xml_number(net, "gdr", 0) > 0;
+        int class = class_of(nic->parent, "class");
+        bool has_rdma = rs_xml_number(net, "port", 0) > 0 || rs_xml_number(net, "gdr", 0) > 0 ||
+                        (class == INFINIBAND_CLASS && !*rs_xml_attribute(net, "port"));
+        self->has_rdma |= has_rdma;
+        self->rdma_nets += has_rdma;
+        self->roce_nets += has_rdma && class == ETHERNET_CLASS;
+        self->direct_nets += has_rdma && rs_xml_number(net, "gdr", 1) > 0;
         rs_add_device(&self->survey->node,
                       (rs_found_device){RS_NIC, parent, (int)rs_xml_number(net, "dev", 0),
                                         rs_xml_number(net, "speed", 0) * 1e6 / 8, rs_label_printf("%s", name)});
@@ -44,8 +55,14 @@ static void read_gpu(reader *self, const rs_xml *pci, int parent) {
         rs_add_device(node, (rs_found_device){RS_GPU, parent, .order = gpu ? (int)rs_xml_number(gpu, "dev", 0) : 0});
     g_hash_table_insert(self->gpus, g_ascii_strdown(rs_xml_attribute(pci, "busid"), -1), GINT_TO_POINTER(device));
     rs_note_gpu(node, (int)rs_xml_number(pci, "device", 0));
+    self->names_gpu_chip |= rs_xml_number(pci, "device", 0) > 0;
     if (!gpu) return;
-    node->capability = (int)rs_xml_number(gpu, "sm", node->capability);
+    int capability = (int)rs_xml_number(gpu, "sm", node->capability);
+    if (self->gpu_elements->len > 0 && capability != node->capability)
+        rs_assume(self->survey, "all GPUs are alike, though line %d has another kind than the GPU before it",
+                  gpu->line);
+    node->capability = capability;
+    node->lacks_gpudirect |= rs_xml_number(gpu, "gdr", 1) == 0;
     node->shows_nvlinks = true;
     g_ptr_array_add(self->gpu_elements, (void *)gpu);
 }
@@ -79,21 +96,42 @@ static int find_gpu(const reader *self, const char *bus_id) {
 
 static void read_nvlinks(const reader *self, const rs_xml *gpu) {
     rs_found_node *node = &self->survey->node;
-    int to_switches = 0;
+    int to_switches = 0, elsewhere = 0;
     for (const rs_xml *each = gpu->child; each; each = each->next) {
         const char *target = rs_xml_attribute(each, "target");
         rs_found_nvlink link = {find_gpu(self, rs_xml_attribute(gpu->parent, "busid")), find_gpu(self, target),
                                 (int)CLAMP(rs_xml_number(each, "count", 1), 0, 128)};
         if (!is(each, "nvlink")) continue;
-        if (class_of(each, "tclass") == NVSWITCH_CLASS) {
+        if (rs_xml_number(each, "tclass", 0) == NVSWITCH_TARGET) {
             to_switches += link.count;
             if (!g_str_has_prefix(target, "ffff")) g_hash_table_add(self->nvswitches, (char *)target);
         } else if (link.to > link.from) {
             g_array_append_val(node->nvlinks, link);
+        } else if (link.to == 0) {
+            elsewhere += link.count;
         }
     }
+    if (elsewhere) rs_assume(self->survey, "NVLinks to a processor, or to a GPU that is not in the file, are left out");
+    if (gpu != self->gpu_elements->pdata[0] && to_switches != node->links_to_nvswitches)
+        rs_assume(self->survey, "all GPUs have as many links to the NVSwitches as the best, though the file's differ");
     node->links_to_nvswitches = MAX(node->links_to_nvswitches, to_switches);
     node->nvswitches = (int)g_hash_table_size(self->nvswitches);
+}
+
+/* Name what the file has that a platform cannot hold. The rate of a C2C link is in MB/s. */
+static void list_left_out(rs_survey *survey, const rs_xml *element) {
+    for (const rs_xml *child = element->child; child; child = child->next) {
+        if (is(child, "c2c"))
+            rs_assume(survey,
+                      "the C2C link between a GPU and its processor, of %.0f GB/s, is left out; PCIe stands for it, so "
+                      "copies to and from the host are too slow",
+                      rs_xml_number(child, "bw", 0) * rs_xml_number(child, "count", 1) / 1000);
+        else if (!rs_is_one_of(child->name, "cpu pci gpu nvlink nic net"))
+            rs_assume(survey, "<%s> is left out, as ranksim does not know it", child->name);
+        else if (is(child, "net") && rs_xml_number(child, "coll", 0) > 0)
+            rs_assume(survey, "SHARP is not used, though the NICs offer it; network.sharp turns it on");
+        list_left_out(survey, child);
+    }
 }
 
 static int count_cpus(const char *mask, int *runs) {
@@ -118,7 +156,8 @@ static gboolean read_text(rs_survey *survey, char *text, const char *origin, GEr
                           nvswitches = g_hash_table_new(g_str_hash, g_str_equal),
                           nets = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) gpu_elements = g_ptr_array_new();
-    reader self = {survey, gpus, nvswitches, nets, gpu_elements, 0, false};
+    reader self = {
+        .survey = survey, .gpus = gpus, .nvswitches = nvswitches, .nets = nets, .gpu_elements = gpu_elements};
     int last = 0, runs = 0;
     if (!system) return FALSE;
     if (!system->child || !is(system->child, "cpu"))
@@ -138,9 +177,13 @@ static gboolean read_text(rs_survey *survey, char *text, const char *origin, GEr
     for (const rs_xml *cpu = system->child; cpu; cpu = cpu->next) read_children(&self, cpu, domain_of(cpu) / domains);
     for (guint i = 0; i < gpu_elements->len; i++) read_nvlinks(&self, gpu_elements->pdata[i]);
     /* Vendors write hints for their machines of eight linked GPUs, and PCIe's generation dates those. */
-    if (!survey->node.capability && g_hash_table_size(gpus) == 8 && survey->node.pcie_generation >= 4)
+    if (!survey->node.capability && !self.names_gpu_chip && g_hash_table_size(gpus) == 8 &&
+        survey->node.pcie_generation >= 4)
         survey->node.capability = survey->node.pcie_generation == 4 ? 80 : 90;
     survey->node.has_only_ethernet = !self.has_rdma;
+    survey->node.has_roce = self.rdma_nets > 0 && self.roce_nets == self.rdma_nets;
+    survey->node.lacks_gpudirect |= self.rdma_nets > 0 && self.direct_nets == 0;
+    list_left_out(survey, system);
     if (self.virtual_nets)
         rs_assume(survey, "%s left out, as being virtual",
                   rs_format_count(self.virtual_nets, "network interface").text);

@@ -25,6 +25,8 @@ int rs_add_sockets_for_domains(rs_survey *survey, int last, int cpus, int runs) 
 
 void rs_note_pcie(rs_found_node *node, double transfers, int lanes) {
     int generation = transfers > 24 ? 5 : transfers > 12 ? 4 : transfers > 6 ? 3 : 0;
+    if (transfers > 48 || (generation == 0 && transfers > 0))
+        node->odd_pcie_speed = MAX(node->odd_pcie_speed, transfers);
     if (generation == 0 || generation * 64 + lanes < node->pcie_generation * 64 + node->pcie_lanes) return;
     node->pcie_generation = generation;
     node->pcie_lanes = CLAMP(lanes, 1, 32);
@@ -84,7 +86,7 @@ static void choose_nics(rs_survey *survey, GArray *nics, const GArray *users, gu
 
 /* A bridge with one thing below it only passes that on, so it is no switch; nor is one that is too deep for the model.
  * Each device's number goes to @p numbers, or -1. @return the switches. */
-static GArray *find_switches(const rs_found_node *node, int *numbers) {
+static GArray *find_switches(const rs_found_node *node, int *numbers, int *too_deep) {
     int count = (int)node->devices->len;
     g_autofree int *branches = g_new0(int, count), *depths = g_new0(int, count);
     GArray *switches = g_array_new(FALSE, FALSE, sizeof(int));
@@ -95,6 +97,7 @@ static GArray *find_switches(const rs_found_node *node, int *numbers) {
         const rs_found_device *device = rs_device_at(node, i);
         if (device->kind != RS_PCIE_SWITCH) continue;
         depths[i] = depths[device->parent];
+        *too_deep += branches[i] >= 2 && depths[i] == RS_MOST_PCIE_DEPTH;
         if (branches[i] < 2 || depths[i] == RS_MOST_PCIE_DEPTH) continue;
         depths[i]++;
         numbers[i] = (int)switches->len;
@@ -120,11 +123,16 @@ static void put_if_known(const rs_found_node *node, cJSON *platform, const char 
     if (value > 0) rs_put_value(platform, path, cJSON_CreateNumber(value), node->origin);
 }
 
+static void put_size_if_known(const rs_found_node *node, cJSON *platform, const char *path, uint64_t bytes) {
+    if (bytes > 0) rs_put_value(platform, path, cJSON_CreateString(rs_format_size(bytes).text), node->origin);
+}
+
 static void write_nvlinks(rs_survey *survey, const rs_document *base, const int *numbers, int gpus, cJSON *platform) {
     const rs_found_node *node = &survey->node;
     int switches = node->links_to_nvswitches ? node->nvswitches : 0,
         usual = rs_document_int(base, "node.nvlink.switches");
-    if (gpus > 1 && !node->shows_nvlinks && usual > 0) {
+    if (gpus > 1 && !node->shows_nvlinks && usual > 0 &&
+        (node->nvswitches > 0 || gpus >= rs_document_int(base, "node.gpu.count"))) {
         rs_assume(survey, "the file shows no NVLinks, so the GPUs are behind NVSwitches, as they usually are");
         return;
     }
@@ -166,21 +174,36 @@ static void write_nic_rate(rs_survey *survey, const rs_document *base, const GAr
     if (g_array_index(rates, double, 0) != g_array_index(rates, double, rates->len - 1))
         rs_assume(survey, "all NICs have the commonest speed, %g Gb/s", usual * 8 / 1e9);
     rs_write_line_rate(base, usual, survey->node.origin, platform);
-    if (!survey->node.has_only_ethernet) return;
-    rs_put_value(platform, "network.technology", cJSON_CreateString("ethernet"), survey->node.origin);
+    if (!survey->node.has_only_ethernet && !survey->node.has_roce) return;
+    if (survey->node.has_roce)
+        rs_assume(survey, "the network is RoCE, since its adapters are for Ethernet and have RDMA");
+    rs_put_value(platform, "network.technology", cJSON_CreateString(survey->node.has_roce ? "roce" : "ethernet"),
+                 survey->node.origin);
     rs_put_value(platform, "network.bandwidth", cJSON_CreateString(rs_label_printf("%gGb/s", usual * 8 / 1e9).text),
                  survey->node.origin);
 }
 
-static void write_processors(rs_survey *survey, int sockets, cJSON *platform) {
+static void write_processors(rs_survey *survey, const rs_document *base, int sockets, cJSON *platform) {
     const rs_found_node *node = &survey->node;
     if (node->vendor) rs_put_value(platform, "node.cpu.vendor", cJSON_CreateString(node->vendor), node->origin);
     put_if_known(node, platform, "node.cpu.sockets", sockets);
     put_if_known(node, platform, "node.cpu.cores", node->cores);
     put_if_known(node, platform, "node.cpu.threads", node->threads);
     put_if_known(node, platform, "node.cpu.numa_domains", node->numa_domains);
-    put_if_known(node, platform, "node.pcie.generation", node->pcie_generation);
-    put_if_known(node, platform, "node.pcie.lanes", node->pcie_lanes);
+    /* A rate that the base has for the same links is better than the data sheet's. */
+    if (!rs_document_value(base, "node.pcie.bandwidth") ||
+        node->pcie_generation != rs_document_int(base, "node.pcie.generation") ||
+        node->pcie_lanes != rs_document_int(base, "node.pcie.lanes")) {
+        put_if_known(node, platform, "node.pcie.generation", node->pcie_generation);
+        put_if_known(node, platform, "node.pcie.lanes", node->pcie_lanes);
+    }
+    put_size_if_known(node, platform, "node.cpu.cache", node->cache);
+    put_size_if_known(node, platform, "node.cpu.shared_cache", node->shared_cache);
+    if (node->odd_pcie_speed > 48)
+        rs_assume(survey, "PCIe is of generation 5, though the file shows %g GT/s; node.pcie.bandwidth sets its rate",
+                  node->odd_pcie_speed);
+    else if (node->odd_pcie_speed > 0)
+        rs_assume(survey, "PCIe links of %g GT/s were idle, and are faster in use", node->odd_pcie_speed);
     if (!node->cores) rs_assume(survey, "the number of cores, which is not in the file");
     rs_assume(survey, node->pcie_generation ? "all PCIe links are as fast as the fastest GPU's or NIC's"
                                             : "PCIe's generation, which is not in the file");
@@ -204,8 +227,12 @@ int rs_write_node(rs_survey *survey, const rs_document *base, cJSON *platform) {
     const GArray *numbered[] = {sockets, gpus, nics};
     for (size_t kind = 0; kind < G_N_ELEMENTS(numbered); kind++)
         for (guint i = 0; i < numbered[kind]->len; i++) numbers[g_array_index(numbered[kind], int, i)] = (int)i;
-    g_autoptr(GArray) switches = find_switches(node, numbers);
-    write_processors(survey, (int)sockets->len, platform);
+    int too_deep = 0;
+    g_autoptr(GArray) switches = find_switches(node, numbers, &too_deep);
+    if (too_deep)
+        rs_assume(survey, "PCIe switches more than %d deep, of which there are %d, are part of the one above",
+                  RS_MOST_PCIE_DEPTH, too_deep);
+    write_processors(survey, base, (int)sockets->len, platform);
     rs_put_value(platform, "node.pcie.switches", cJSON_CreateNumber(switches->len), node->origin);
     rs_put_value(platform, "node.pcie.attach", list_parents(node, switches, numbers), node->origin);
     rs_put_value(platform, "node.gpu.count", cJSON_CreateNumber(gpus->len), node->origin);
@@ -214,6 +241,8 @@ int rs_write_node(rs_survey *survey, const rs_document *base, cJSON *platform) {
         rs_assume(survey, "the GPUs' speed and memory are those of the model \"%s\"",
                   rs_document_text(base, "node.gpu.model"));
         write_nvlinks(survey, base, numbers, (int)gpus->len, platform);
+        if (node->lacks_gpudirect)
+            rs_put_value(platform, "node.gpu.gpudirect_rdma", cJSON_CreateString("never"), node->origin);
     }
     rs_put_value(platform, "node.nic.count", cJSON_CreateNumber(nics->len), node->origin);
     rs_put_value(platform, "node.nic.attach", list_parents(node, nics, numbers), node->origin);

@@ -26,7 +26,7 @@ typedef struct matrix {
     uint8_t cells[MOST_DEVICES][MOST_DEVICES];
     int domains[MOST_DEVICES]; /* from 1, if known */
     const char *affinities[MOST_DEVICES];
-    bool has_numa_column;
+    bool has_numa_column, has_coherent_gpus;
 } matrix;
 
 static char **split_cells(const char *line) {
@@ -53,6 +53,8 @@ static gboolean read_row(matrix *self, char **cells, GError **error) {
     self->affinities[row] = g_intern_string(rest[0]);
     if (self->has_numa_column && rest[1] && rs_parse_int(rest[1], 0, 31, &self->domains[row], NULL))
         self->domains[row]++;
+    /* A GPU's memory is a NUMA domain, in the last column, only where a coherent link joins it to a processor. */
+    self->has_coherent_gpus |= self->has_numa_column && rest[1] && rest[2] && g_ascii_isdigit(*rest[2]);
     return TRUE;
 }
 
@@ -162,6 +164,9 @@ static void add_devices(matrix *self, char **lines, rs_survey *survey) {
                                                            .name = rs_label_printf("%s", name)});
     }
     add_nvlinks(self, devices, survey);
+    if (self->has_coherent_gpus)
+        rs_assume(survey,
+                  "the coherent link (C2C) that the column GPU NUMA ID implies is left out; PCIe stands for it");
 }
 
 static gboolean read_text(rs_survey *survey, char *text, const char *origin, GError **error) {

@@ -46,7 +46,7 @@ static double usual_value(rs_survey *survey, const cJSON *hosts, const char *key
         g_array_append_val(values, rs_json_member(host, key)->valuedouble);
     double usual = rs_commonest(values);
     if (g_array_index(values, double, 0) != g_array_index(values, double, values->len - 1))
-        rs_assume(survey, "the hosts differ in %s, and all get the commonest, %g", key, usual);
+        rs_leave_out(survey, "the hosts differ in %s, and all get the commonest, %g", key, usual);
     return usual;
 }
 
@@ -56,6 +56,10 @@ static gboolean read_platform(rs_survey *survey, char *text, const char *origin,
     const cJSON *hosts = rs_json_member(found, "hosts");
     for (const cJSON *host = hosts->child; host; host = host->next)
         g_ptr_array_add(survey->fabric.hosts, g_strdup(rs_json_member(host, "name")->valuestring));
+    if (g_regex_match_simple("\\w_file\\s*=|<trace_connect\\b", text, G_REGEX_RAW, 0))
+        rs_leave_out(survey, "its profiles are left out, so hosts and links keep their first speeds");
+    if (g_regex_match_simple("<(disk|storage)\\s", text, G_REGEX_RAW, 0))
+        rs_leave_out(survey, "its disks are left out; the storage keys of a platform describe a file system");
     survey->fabric.ports = 1;
     survey->fabric.cores = (int)usual_value(survey, hosts, "cores");
     survey->fabric.speed = usual_value(survey, hosts, "speed");
@@ -92,8 +96,7 @@ void rs_write_routed(rs_survey *survey, const rs_document *base, cJSON *platform
     rs_put_value(platform, "network.efficiency", cJSON_CreateNumber(1), NULL);
     rs_put_value(platform, "network.switch_latency", cJSON_CreateString("0ns"), NULL);
     rs_put_value(platform, "network.routed", cJSON_Duplicate(fabric->routed, TRUE), fabric->origin);
-    rs_assume(survey,
-              "ranks on one host talk through its memory, not its loopback link; profiles and disks are left out");
+    rs_assume(survey, "ranks on one host talk through its memory, not its loopback link");
 }
 
 const rs_description_format rs_simgrid_xml_format = {true, "<platform[\\s>]", read_platform};

@@ -17,7 +17,7 @@ typedef struct reader {
     GHashTable *hosts, *switches;
     GArray *details;
     int line, repeated_hosts;
-    bool has_blocks;
+    bool has_blocks, has_speeds;
 } reader;
 
 static found_switch *details_of(const reader *self, int number) {
@@ -51,12 +51,13 @@ static gboolean add_children(reader *self, int parent, const char *list, bool ar
 static gboolean read_line(reader *self, char **words, GError **error) {
     static const char *const keys[] = {"SwitchName", "BlockName",  "Nodes", "Switches",
                                        "LinkSpeed",  "BlockSizes", "Level", NULL};
-    enum { SWITCH_NAME, BLOCK_NAME, NODES, SWITCHES };
+    enum { SWITCH_NAME, BLOCK_NAME, NODES, SWITCHES, LINK_SPEED };
     int number = -1;
     for (; *words; words++) {
         g_auto(GStrv) sides = g_strsplit(*words, "=", 2);
         int key = rs_choose_word(sides[0] ? sides[0] : "", keys, "key of topology.conf", error);
         if (key < 0) return FALSE;
+        self->has_speeds |= key == LINK_SPEED;
         if (key > SWITCHES) continue;
         if (!sides[1] || !*sides[1])
             return rs_refuse(error, "%s has no value; write %s=NAME, with no spaces", keys[key], keys[key]);
@@ -114,7 +115,7 @@ static gboolean read_text(rs_survey *survey, char *text, const char *origin, GEr
     g_autoptr(GPtrArray) words = g_ptr_array_new();
     g_autoptr(GString) joined = g_string_new(NULL);
     g_autoptr(GRegex) loose_equals = g_regex_new("\\s*=\\s*", G_REGEX_RAW, 0, NULL);
-    reader self = {&survey->fabric, hosts, switches, details, 0, 0, false};
+    reader self = {.fabric = &survey->fabric, .hosts = hosts, .switches = switches, .details = details};
     for (char *line; (line = strsep(&text, "\n"));) {
         self.line++;
         line[strcspn(line, "#")] = '\0';
@@ -135,6 +136,7 @@ static gboolean read_text(rs_survey *survey, char *text, const char *origin, GEr
         rs_assume(survey,
                   "each block is a leaf switch, below one more; NVLink between the nodes of a block is left out");
     }
+    if (self.has_speeds) rs_assume(survey, "LinkSpeed is left out, as it has no unit; network.bandwidth sets the rate");
     if (self.repeated_hosts)
         rs_assume(survey, "%s on several switches, and kept on the first",
                   rs_format_count(self.repeated_hosts, "host").text);

@@ -25,7 +25,11 @@ typedef struct rs_found_node {
     int capability; /* ten times the GPUs' */
     int nvswitches, links_to_nvswitches;
     double nvlink_rate;
+    uint64_t cache, shared_cache; /* of a core, and of a socket */
     bool shows_nvlinks, has_only_ethernet;
+    bool has_roce; /* its RDMA adapters are all Ethernet ones */
+    bool lacks_gpudirect;
+    double odd_pcie_speed; /* of a device whose generation a platform cannot have, in GT/s */
 } rs_found_node;
 
 typedef struct rs_found_cable {
@@ -52,6 +56,7 @@ typedef struct rs_survey {
     rs_found_node node;
     rs_found_fabric fabric;
     GPtrArray *assumptions;
+    GPtrArray *losses; /* NULL, unless the fabric is read directly as a platform */
 } rs_survey;
 
 typedef struct rs_description_format {
@@ -63,7 +68,11 @@ typedef struct rs_description_format {
 extern const rs_description_format rs_nvidia_smi_format, rs_nccl_xml_format, rs_hwloc_format, rs_slurm_format,
     rs_ibnetdiscover_format, rs_simgrid_xml_format;
 
+/** Tell the user of an assumption, unless the same has been told already. */
 void rs_assume(rs_survey *survey, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/** An assumption that contradicts the fabric's description, which is told even when the import is implicit. */
+void rs_leave_out(rs_survey *survey, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /** This machine, as hwloc's XML. */
 char *rs_describe_this_machine(GError **error);

@@ -79,3 +79,43 @@ def test_this_machine():
 )
 def test_a_fault_is_named(paths, texts, words):
     assert words in refusal("platform import", *paths(*texts))
+
+
+GPU = '<gpu dev="0" sm="80"/>'
+HWLOC = """<topology><object type="Package"><object type="L3Cache" depth="3" cache_size="8388608">
+<object type="L2Cache" depth="2" cache_size="524288"><object type="Core"><object type="PU"/></object></object></object>
+{}</object>{}</topology>"""
+A100_CARD = '<object type="PCIDev" pci_type="0302 [10de:20f1]"/>'
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (NCCL.replace(GPU, '<gpu dev="0" sm="90"><c2c bw="44712" count="10"/></gpu>'), "C2C link between a GPU"),
+        (NCCL.replace(GPU, '<gpu dev="0" sm="90"><c2c bw="44712" count="5"/></gpu>'), "of 224 GB/s"),
+        (NCCL.replace(GPU, '<gpu dev="0"><xgmi target="0:9:0.0" count="1"/></gpu>'), "<xgmi> is left out"),
+        (NCCL.replace(GPU, '<gpu dev="0"><nvlink target="0:9:0.0" tclass="0x068001"/></gpu>'), "to a processor"),
+        (NCCL.replace("16 GT/s", "64 GT/s"), "shows 64 GT/s"),
+        (NCCL.replace('speed="200000"', 'speed="200000" coll="1"'), "SHARP"),
+        (TOPO.replace("0-7\t0", "0-7\t0\t2"), "C2C"),
+        (SLURM.replace("# two", "LinkSpeed=100"), "LinkSpeed"),
+        (FABRIC.replace("4xEDR", "4xGDR"), "missing or unknown"),
+        (HWLOC.format("", '<distances2hetero name="XGMIBandwidth"/>'), "XGMIBandwidth"),
+        (HWLOC.format('<object type="PCIDev" pci_type="1200 [1da3:1020]"/>', ""), "1 accelerator left out"),
+    ],
+)
+def test_what_a_platform_cannot_hold_is_listed(paths, text, words):
+    assert any(words in line for line in as_json("platform import", *paths(text))["assumed"])
+
+
+def test_what_a_description_says_is_kept(paths):
+    def imported(text):
+        return as_json("platform import", *paths(text))["platform"]
+
+    assert imported(NCCL)["network"] == {"technology": "hdr"}
+    roce = imported(NCCL.replace("0x020700", "0x020000").replace("<net ", '<net port="1" gdr="0" '))
+    assert roce["network"] == {"technology": "roce", "bandwidth": "200Gb/s"}
+    assert roce["node"]["gpu"]["gpudirect_rdma"] == "never"
+    node = imported(HWLOC.format(A100_CARD * 2, ""))["node"]
+    assert (node["cpu"]["cache"], node["cpu"]["shared_cache"]) == ("512 KiB", "8 MiB")
+    assert node["nvlink"]["switches"] == 0

@@ -169,6 +169,6 @@ def test_bad_routes_and_exports_are_refused():
     )
     assert "nodes[12]: row 1, column 1 is outside" in refusal(check, "--set", 'network.routed.routes=[[""]]')
     assert "has routes for 24 nodes, not 25" in refusal(check, "--nodes", 25)
-    assert "would be ignored" in refusal(check, "--set", "network.topology=torus")
+    assert "would be ignored" in refusal("platform check cpu-hdr --set", 'network.routed.links=[{"name":"l"}]')
     assert "limit of 1024" in refusal("platform export cpu-hdr --nodes 2000")
     assert "--format" in refusal("platform export cpu-hdr --format astra")
