@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/measurement_options.h"
 #include "cli/output.h"
+#include "cli/platform_notes.h"
 #include "report/report.h"
 #include "text/input.h"
 #include "text/progress.h"
@@ -81,6 +82,7 @@ int rs_command_calibrate(char **argv, GError **error) {
     if (!checked || !rs_read_named_measurements(&options, (const char *const *)files->pdata, &measurements, error) ||
         !rs_probe_hardware(&own.probing, &measurements, error))
         return RS_EXIT_BAD_INPUT;
+    if (own.base) rs_print_platform_notes(checked);
     if (measurements.series->len == 0) return rs_refuse(error, "nothing could be measured, so no platform was written");
 
     rs_calibration calibration = {own.base ? own.base : rs_likely_base(measurements.series), !own.base,

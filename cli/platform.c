@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/platform_notes.h"
 #include "platforms/embedded.h"
 #include "platforms/simgrid/export.h"
 #include "report/report.h"
@@ -90,6 +91,7 @@ static gboolean act(const GPtrArray *arguments, const own_options *own, GError *
     g_autoptr(rs_document) document = rs_document_load(arguments->pdata[1], rs_option_values(own->settings), error);
     g_autoptr(rs_platform) platform = document ? rs_platform_new(document, nodes, error) : NULL;
     if (!platform) return FALSE;
+    rs_print_platform_notes(document);
     return what == EXPORT ? export(platform, own, error)
                           : describe(what, arguments->pdata[1], platform, own->json, error);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/platform_notes.h"
 #include "cli/series.h"
 #include "cli/shared_options.h"
 #include "report/report.h"
@@ -79,6 +80,7 @@ int rs_command_predict(char **argv, GError **error) {
         !rs_predict(&setup, &question, &predictions, error))
         return RS_EXIT_BAD_INPUT;
 
+    rs_print_other_libraries_settings(setup.document, predictions.conditions.library);
     g_autofree char *text = rs_predictions_text(&predictions);
     g_autoptr(cJSON) json = rs_predictions_json(&predictions);
     gboolean written =

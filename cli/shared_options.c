@@ -1,6 +1,7 @@
 #include "cli/shared_options.h"
 
 #include "cli/output.h"
+#include "cli/platform_notes.h"
 #include "models/network/engines.h"
 #include "text/input.h"
 
@@ -59,6 +60,7 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
         !rs_check_writable(shared->report, error))
         return FALSE;
     setup->document = shared->document = rs_document_load(setup->platform, rs_option_values(shared->settings), error);
+    if (setup->document) rs_print_platform_notes(setup->document);
     if (setup->document && setup->library) setup->library = rs_library_as_installed(setup->library, setup->document);
     return setup->document != NULL;
 }

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/measurement_options.h"
 #include "cli/output.h"
+#include "cli/platform_notes.h"
 #include "report/report.h"
 #include "text/input.h"
 #include "validation/score.h"
@@ -54,6 +55,7 @@ int rs_command_validate(char **argv, GError **error) {
     if (!names->pdata[0] && (!rs_read_installed_measurements(&options, &measurements, error) ||
                              (platform && !keep_own_series(measurements.series, platform, document, error))))
         return RS_EXIT_BAD_INPUT;
+    if (platform) rs_print_platform_notes(document);
     if (options.settings) g_ptr_array_remove(options.settings, NULL);
     g_autoptr(cJSON) scores = rs_score(measurements.series, platform, options.settings, error);
     if (!scores) return RS_EXIT_BAD_INPUT;
