@@ -89,5 +89,6 @@ int rs_command_calibrate(char **argv, GError **error) {
                                   rs_option_values(options.settings), measurements.series, show_progress};
     g_autoptr(cJSON) account = rs_calibrate(&calibration, error);
     rs_progress_clear();
+    if (account) rs_add_measurement_notes(&measurements, account);
     return account && write_results(&own, options.json, account, error) ? 0 : RS_EXIT_BAD_INPUT;
 }

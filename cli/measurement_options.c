@@ -65,3 +65,9 @@ gboolean rs_read_named_measurements(const rs_measurement_options *options, const
         fprintf(stderr, "ranksim: %s\n", (char *)measurements->notes->pdata[noted]);
     return TRUE;
 }
+
+void rs_add_measurement_notes(const rs_measurements *measurements, cJSON *results) {
+    cJSON *notes = cJSON_AddArrayToObject(results, "notes");
+    for (guint i = 0; i < measurements->notes->len; i++)
+        cJSON_AddItemToArray(notes, rs_json_user_text(measurements->notes->pdata[i]));
+}

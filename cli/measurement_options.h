@@ -19,6 +19,9 @@ void rs_measurement_options_clear(rs_measurement_options *options);
 gboolean rs_read_named_measurements(const rs_measurement_options *options, const char *const *names,
                                     rs_measurements *measurements, GError **error);
 
+/** Give the JSON @p results the list of what was skipped or guessed in reading. */
+void rs_add_measurement_notes(const rs_measurements *measurements, cJSON *results);
+
 /** Add all the series that come with ranksim. */
 gboolean rs_read_installed_measurements(const rs_measurement_options *options, rs_measurements *measurements,
                                         GError **error);

@@ -35,6 +35,8 @@ static cJSON *score_series(const rs_trial *trial) {
     cJSON_AddStringToObject(json, "buffers", series->device_buffers ? "device" : "host");
     cJSON_AddNumberToObject(json, "nodes", series->nodes);
     cJSON_AddNumberToObject(json, "ranks_per_node", series->ranks_per_node);
+    if (series->group_size) cJSON_AddNumberToObject(json, "group_size", series->group_size);
+    if (series->group_stride) cJSON_AddNumberToObject(json, "group_stride", series->group_stride);
     rs_add_user_text(json, "source", rs_series_text(series, "source"));
     rs_add_user_text(json, "measured_by", rs_series_text(series, "measured_by"));
     cJSON *points = cJSON_AddArrayToObject(json, "points");

@@ -110,6 +110,11 @@ static gboolean read_series(rs_series *self, GError **error) {
         !read_count(self, "ranks_per_node", RS_MOST_RANKS, &self->ranks_per_node, error) || !read_test(self, error) ||
         !read_points(self, error))
         return FALSE;
+    if ((rs_json_member(self->json, "group_size") &&
+         !read_count(self, "group_size", RS_MOST_RANKS, &self->group_size, error)) ||
+        (rs_json_member(self->json, "group_stride") &&
+         !read_count(self, "group_stride", RS_MOST_RANKS, &self->group_stride, error)))
+        return FALSE;
     rs_series_read_conditions(self);
     return TRUE;
 }

@@ -15,6 +15,7 @@ typedef struct rs_series {
     rs_drill drill;
     rs_collective_kind collective;
     int nodes, ranks_per_node;
+    int group_size, group_stride; /* if the collective ran in several groups at once; else 0 */
     bool device_buffers;
     int gpus_per_thread; /* that one host thread takes turns to launch on */
     char *algorithm;     /* if one was forced */

@@ -32,6 +32,8 @@ static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *siz
     rs_question question = {.kind = series->collective,
                             .sizes = sizes,
                             .nodes = nodes,
+                            .group_size = series->group_size,
+                            .group_stride = series->group_stride,
                             .buffers = series->device_buffers ? RS_BUFFERS_DEVICE : RS_BUFFERS_HOST};
     rs_predictions predictions;
     if (!rs_predict(setup, &question, &predictions, error)) return FALSE;

@@ -30,7 +30,7 @@ static void add_series(rs_log *log, const matrix *kind, const char *collective, 
         if (fabs(g_array_index(entries, double, i) / g_array_index(entries, double, 0) - 1) < 0.25)
             g_array_append_val(alike, g_array_index(entries, double, i));
     cJSON *series = rs_log_add_series(log, kind->benchmark, "cuda", collective);
-    g_auto(GStrv) gpu = rs_match("^Device:? 0[:,] (.*)", log->text);
+    g_auto(GStrv) gpu = rs_match("\\bDevice:? 0[:,] (.*)", log->text);
     cJSON_AddStringToObject(series, "gpu", gpu ? gpu[1] : "");
     cJSON_AddNumberToObject(series, "nodes", 1);
     cJSON_AddNumberToObject(series, "ranks_per_node", 1);
@@ -42,8 +42,8 @@ static void read_matrix(rs_log *log, const matrix *kind, char *const *line) {
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(double)),
                       diagonal = g_array_new(FALSE, FALSE, sizeof(double));
     bool is_square = strcmp(kind->collective, "peer-copy") == 0;
-    for (int row = 0;
-         *line && !strstr(*line, "Running ") && !strstr(*line, "Matrix") && !(row > 0 && strstr(*line, "CPU "));
+    for (int row = 0; *line && rs_is_own_row(log, line) && !strstr(*line, "Running ") && !strstr(*line, "Matrix") &&
+                      !(row > 0 && strstr(*line, "CPU "));
          line++) {
         g_auto(GStrv) words = rs_words_of(*line);
         if (rs_number_in(words[0]) != row || !strpbrk(*line, ".,")) continue;
@@ -60,8 +60,7 @@ static void read_matrix(rs_log *log, const matrix *kind, char *const *line) {
 }
 
 void rs_read_gpu_matrices(rs_log *log) {
-    g_auto(GStrv) lines = g_strsplit(log->text, "\n", -1);
-    for (char **line = lines; *line; line++)
+    for (char **line = log->lines; *line; line++)
         for (size_t i = 0; i < G_N_ELEMENTS(matrices); i++)
             if (strstr(*line, matrices[i].title)) read_matrix(log, &matrices[i], line + 1);
 }

@@ -22,24 +22,36 @@ static table begin_table(rs_log *log, const char *name) {
 }
 
 static void read_heading(table *self, char **words) {
-    self->has_sizes = strcmp(words[0], "#bytes") == 0;
+    self->has_sizes = strcmp(words[0], "bytes") == 0;
     for (self->columns = 0; words[self->columns] && strcmp(words[self->columns], "defects") != 0; self->columns++)
         if (strcmp(words[self->columns], "t[usec]") == 0 || strcmp(words[self->columns], "t_max[usec]") == 0)
             self->column = self->columns;
 }
 
+/* Unless it is given -npmin, IMB repeats each collective on 2, 4, 8 and more of its ranks, while the others wait. */
+static void read_waiting(rs_log *log, const table *self, const char *line) {
+    g_auto(GStrv) waiting = rs_match("(\\d+) additional process", line);
+    if (!waiting) return;
+    cJSON_AddNumberToObject(self->series, "launched_ranks",
+                            rs_json_number(self->series, "ranks") + rs_number_in(waiting[1]));
+    if (!self->is_collective)
+        rs_log_note(log, "its PingPong was between ranks 0 and 1 of many; give it as on 1 node if those shared one");
+}
+
 void rs_read_imb(rs_log *log) {
-    g_auto(GStrv) lines = g_strsplit(strstr(log->text, "# Benchmarking") ? log->text : "", "\n", -1);
     table self = {0};
-    for (char **line = lines; *line; line++) {
+    if (!strstr(log->text, "repetitions")) return;
+    for (char **line = log->lines; *line; line++) {
+        if (!rs_is_own_row(log, line)) continue;
         g_auto(GStrv) words = rs_words_of(*line);
         guint count = g_strv_length(words);
-        if (count >= 3 && strcmp(words[1], "Benchmarking") == 0) self = begin_table(log, words[2]);
+        if (count >= 2 && strcmp(words[0], "Benchmarking") == 0) self = begin_table(log, words[1]);
         if (strstr(*line, "MPI_Finalize")) self.series = NULL;
         if (!self.series || count < 2) continue;
-        if (count >= 4 && strcmp(words[1], "#processes") == 0 && rs_are_numbers(words + 3, 1))
-            cJSON_AddNumberToObject(self.series, "ranks", rs_number_in(words[3]));
-        if (strstr(*line, "#repetitions")) read_heading(&self, words);
+        if (count >= 3 && strcmp(words[0], "processes") == 0 && rs_are_numbers(words + 2, 1))
+            cJSON_AddNumberToObject(self.series, "ranks", rs_number_in(words[2]));
+        if (strstr(*line, "additional process")) read_waiting(log, &self, *line);
+        if (strstr(*line, "repetitions")) read_heading(&self, words);
         if (self.column == 0 || !rs_are_numbers(words, self.columns)) continue;
         /* A collective of nothing returns at once. */
         double bytes = self.has_sizes ? rs_number_in(words[0]) : 0;

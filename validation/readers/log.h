@@ -7,8 +7,11 @@
 
 typedef struct rs_log {
     const char *path;
-    const char *text; /* without the prefixes of launchers */
-    cJSON *series;    /* a list, to add to */
+    const char *text;  /* without prefixes and comment marks */
+    char **lines;      /* of that text */
+    const int *tables; /* for each line, the reader whose heading came last */
+    int reader;        /* the one that is at work */
+    cJSON *series;     /* a list, to add to */
     GPtrArray *notes;
 } rs_log;
 
@@ -18,7 +21,13 @@ typedef void rs_reader(rs_log *log);
 rs_reader rs_read_nccl_tests, rs_read_osu, rs_read_imb, rs_read_nvshmem_perftest, rs_read_gpu_matrices,
     rs_read_verbs_perftest;
 
-/** The caller sets "nodes" and "ranks_per_node" if the log gives them, or else "ranks" if it gives that. */
+/** Whether a row on that one of the log's lines is under a heading of the reader that is at work. */
+static inline bool rs_is_own_row(const rs_log *log, char *const *line) {
+    return log->tables[line - log->lines] == log->reader;
+}
+
+/** The caller sets "nodes" and "ranks_per_node" if the log gives them, or else "ranks" if it gives that, and
+ *  "launched_ranks" if more were started than took part. */
 cJSON *rs_log_add_series(rs_log *log, const char *benchmark, const char *library, const char *collective);
 
 /** @p unit is "time_us" or "mb_per_s". A value that cannot be a measurement is passed over. */

@@ -49,25 +49,25 @@ static cJSON *begin_table(rs_log *log, const char *title, int blocks) {
 }
 
 void rs_read_nvshmem_perftest(rs_log *log) {
-    g_auto(GStrv) lines = g_strsplit(log->text, "\n", -1),
-                  given_blocks = rs_match("number of ctas: (\\d{1,4})\\b", log->text);
+    g_auto(GStrv) given_blocks = rs_match("number of ctas: (\\d{1,4})\\b", log->text);
     int blocks = given_blocks ? (int)rs_number_in(given_blocks[1]) : USUAL_BLOCKS, column = 0;
     char title[64] = "";
     cJSON *series = NULL;
     bool is_rate = false;
-    for (char **line = lines; *line; line++) {
+    for (char **line = log->lines; *line; line++) {
         g_auto(GStrv) words = rs_words_of(*line);
         if (!words[0]) continue;
         bool narrow = g_regex_match_simple("\\b(thread|warp)\\b", *line, G_REGEX_CASELESS, 0), heading_is_rate = false;
         int heading = value_column(words, &heading_is_rate);
-        if (heading && *title) {
+        if (heading && *title && rs_is_own_row(log, line)) {
             series = begin_table(log, title, blocks);
             column = heading;
             is_rate = heading_is_rate;
-        } else if (strchr(words[0], '_') && (*words[0] == '#' ? !words[1] : **line == '|')) {
-            g_strlcpy(title, narrow ? "" : words[0] + (*words[0] == '#'), sizeof title);
+        } else if (strchr(words[0], '_') && (!words[1] || (*line)[strspn(*line, " \t")] == '|') &&
+                   !rs_are_numbers(words, 1)) {
+            g_strlcpy(title, narrow ? "" : words[0], sizeof title);
             series = NULL;
-        } else if (series && !narrow && (int)g_strv_length(words) > column) {
+        } else if (series && rs_is_own_row(log, line) && !narrow && (int)g_strv_length(words) > column) {
             /* With fewer bytes than this, the bandwidth tests move nothing. */
             if (!is_rate || rs_number_in(words[0]) >= blocks * LEAST_FOR_A_BLOCK)
                 rs_add_point(series, rs_number_in(words[0]), is_rate ? "mb_per_s" : "time_us",

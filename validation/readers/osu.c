@@ -1,6 +1,8 @@
 /* The OSU micro-benchmarks. Where a collective has the slowest rank's time beside the average, that is taken. */
 #include "validation/readers/log.h"
 
+#include "text/words.h"
+
 #include <string.h>
 
 static const struct {
@@ -42,13 +44,18 @@ static table begin_table(rs_log *log, char *const *title) {
 }
 
 static void read_comment(rs_log *log, table *self, const char *line) {
-    g_auto(GStrv) title = rs_match("^\\s*# OSU ([A-Za-z_]+)(-[\\w-]+|) (.*) Test", line);
+    g_auto(GStrv) title = rs_match("^\\s*OSU ([A-Za-z_]+)(-[\\w-]+|) (.*) Test", line);
     if (title) *self = begin_table(log, title);
     if (!self->series) return;
     if (strstr(line, "Max Latency")) {
         self->column = self->has_sizes + 2;
         self->columns = self->column + 2;
     }
+    const char *collective = rs_json_text(self->series, "collective");
+    if (strstr(line, "Avg Latency") && !strstr(line, "Max Latency") &&
+        rs_is_one_of(collective, "bcast reduce gather scatter"))
+        rs_log_note(log, "its %s has the ranks' average time, which is taken for the slowest rank's; run it with -f",
+                    collective);
     if (strstr(line, "Buffer on HOST")) cJSON_SetValuestring(rs_json_member(self->series, "buffers"), "host");
     if (strstr(line, "Buffer on HOST") && strstr(line, "Buffer on DEVICE")) {
         rs_log_note(log, "a test between host and device memory is skipped");
@@ -57,13 +64,11 @@ static void read_comment(rs_log *log, table *self, const char *line) {
 }
 
 void rs_read_osu(rs_log *log) {
-    g_auto(GStrv) lines = g_strsplit(strstr(log->text, "# OSU") ? log->text : "", "\n", -1);
     table self = {0};
-    for (char **line = lines; *line; line++) {
+    for (char **line = log->lines; *line; line++) {
+        if (!rs_is_own_row(log, line)) continue;
         g_auto(GStrv) words = rs_words_of(*line);
-        if (words[0] && *words[0] == '#') read_comment(log, &self, *line);
-        /* A table of another benchmark may follow. */
-        if (strstr(*line, "#bytes") || strstr(*line, "algbw")) self.series = NULL;
+        if (!rs_are_numbers(words, 1)) read_comment(log, &self, *line);
         if (!self.series || !rs_are_numbers(words, self.columns)) continue;
         double bytes = self.has_sizes ? rs_number_in(words[0]) : 0;
         if (bytes > 0 || !self.has_sizes ||

@@ -3,9 +3,20 @@
 #include "scenario/placement.h"
 #include "text/input.h"
 #include "validation/readers/log.h"
+#include "validation/readers/prefixes.h"
 
-static rs_reader *const readers[] = {rs_read_nccl_tests,       rs_read_osu,          rs_read_imb,
-                                     rs_read_nvshmem_perftest, rs_read_gpu_matrices, rs_read_verbs_perftest};
+/* A heading matches from the first word of a line that comes shortly before a table's rows. */
+static const struct {
+    rs_reader *read;
+    const char *heading;
+} readers[] = {
+    {rs_read_nccl_tests, "size\\s+count\\s+type\\b"},
+    {rs_read_osu, "OSU [A-Za-z].* Test\\b|Size\\s+(Avg )?(Latency|Bandwidth|Bi-Bandwidth)"},
+    {rs_read_imb, "Benchmarking [A-Z]|(bytes\\s+)?repetitions\\s+t"},
+    {rs_read_nvshmem_perftest, "(\\|\\s*)?size ?\\((B|bytes)\\)"},
+    {rs_read_gpu_matrices, "Running \\w+_(ce|sm|copy)\\b|((Uni|Bi)directional )?P2P=(En|Dis)abled"},
+    {rs_read_verbs_perftest, "bytes\\s+iterations\\s"},
+};
 
 rs_measurements rs_measurements_new(void) {
     return (rs_measurements){g_ptr_array_new_with_free_func(rs_series_free), g_ptr_array_new_with_free_func(g_free)};
@@ -16,24 +27,24 @@ void rs_measurements_clear(rs_measurements *measurements) {
     g_ptr_array_unref(measurements->notes);
 }
 
-/* Colours, and what `mpirun --tag-output`, `mpiexec -prepend-rank` and `srun --label` put before a line. */
-static char *without_prefixes(const char *text) {
-    g_autoptr(GRegex) prefix = g_regex_new("\\x1b\\[[0-9;]*m|^(\\[[^]\\n]*\\]<std(out|err)>:|\\[\\d+\\] | *\\d+: )",
-                                           G_REGEX_MULTILINE, 0, NULL);
-    return g_regex_replace_literal(prefix, text, -1, 0, "", 0, NULL);
-}
-
 static int count_at(const cJSON *series, const char *key) {
     const cJSON *value = rs_json_member(series, key);
     return value ? value->valueint : 0;
 }
 
 /* Where a benchmark for two ranks is concerned, all that matters is whether they shared a node. */
-static gboolean complete_shape(cJSON *series, rs_run_shape given, const char *path, GError **error) {
-    const char *test = rs_json_member(series, "collective")->valuestring;
+static gboolean complete_shape(rs_log *log, cJSON *series, rs_run_shape given, GError **error) {
+    const char *path = log->path, *test = rs_json_member(series, "collective")->valuestring;
     bool pair = rs_find_word(test, rs_drill_names) >= 0;
     int ranks = pair ? 2 : count_at(series, "ranks"), nodes = ranks && !pair ? MIN(given.nodes, ranks) : given.nodes;
     if (count_at(series, "nodes")) return TRUE;
+    /* The ranks that take part are the first of those that were started. */
+    int launched = count_at(series, "launched_ranks");
+    if (!pair && given.nodes && !given.ranks_per_node && launched > ranks && launched % given.nodes == 0) {
+        given.ranks_per_node = launched / given.nodes;
+        rs_log_note(log, "its tests on fewer than all %d ranks are taken to have filled one node after another",
+                    launched);
+    }
     if (ranks < 0)
         return rs_refuse(error, "%s: says that its %s had %d ranks; correct that, or save the output again", path, test,
                          ranks);
@@ -56,22 +67,34 @@ static gboolean complete_shape(cJSON *series, rs_run_shape given, const char *pa
                          "%s: does not say how many ranks its %s had on each node; add --ranks-per-node R, or for this "
                          "file alone write %s@%dxR",
                          path, test, path, nodes);
+    if (!ranks && !given.ranks_per_node)
+        rs_log_note(log, "its list of ranks is cut short, so each node is taken to have had %d, as the first did",
+                    seats);
     cJSON_AddNumberToObject(series, "nodes", nodes);
     cJSON_AddNumberToObject(series, "ranks_per_node", seats);
     return TRUE;
 }
 
 static cJSON *read_log(const char *path, const char *text, rs_run_shape shape, GPtrArray *notes, GError **error) {
-    g_autofree char *plain = without_prefixes(text), *name = g_filename_display_basename(path);
+    const char *headings[G_N_ELEMENTS(readers) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) headings[i] = readers[i].heading;
+    g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(int));
+    g_auto(GStrv) lines = rs_plain_lines(text, headings, tables);
+    g_autofree char *plain = g_strjoinv("\n", lines), *name = g_filename_display_basename(path);
     g_autoptr(cJSON) found = cJSON_CreateArray();
     guint notes_before = notes->len;
-    rs_log log = {path, plain, found, notes};
-    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) readers[i](&log);
+    rs_log log = {.path = path,
+                  .text = plain,
+                  .lines = lines,
+                  .tables = (const int *)tables->data,
+                  .series = found,
+                  .notes = notes};
+    for (; log.reader < (int)G_N_ELEMENTS(readers); log.reader++) readers[log.reader].read(&log);
     for (cJSON *series = found->child, *next = NULL; series; series = next) {
         next = series->next;
         if (!rs_json_member(series, "points")->child)
             cJSON_Delete(cJSON_DetachItemViaPointer(found, series));
-        else if (!complete_shape(series, shape, path, error))
+        else if (!complete_shape(&log, series, shape, error))
             return NULL;
     }
     for (cJSON *series = found->child; found->child && found->child->next && series; series = series->next) {
@@ -93,7 +116,7 @@ static cJSON *read_log(const char *path, const char *text, rs_run_shape shape, G
 static gboolean read_file(rs_measurements *self, const char *path, rs_run_shape shape, GError **error) {
     g_autofree char *text = rs_read_text(path, error);
     if (!text) return FALSE;
-    g_auto(GStrv) is_json = rs_match("\\A(\\s|//.*|/\\*(?s:.*?)\\*/)*+(\\{|\\[\\s*\\{)", text);
+    g_auto(GStrv) is_json = rs_match("\\A(\\s|//.*|/\\*(?s:.*?)\\*/)*+(\\{(?![^\\s\"{}]+\\})|\\[\\s*\\{)", text);
     g_autoptr(cJSON) all = is_json ? rs_json_parse(text, path, error) : read_log(path, text, shape, self->notes, error);
     if (!all) return FALSE;
     for (const cJSON *json = cJSON_IsArray(all) ? all->child : all; json; json = json->next) {
@@ -112,18 +135,20 @@ static gboolean read_folder(rs_measurements *self, const char *path, GError **er
     g_autoptr(GDir) folder = g_dir_open(path, 0, error);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     if (!folder) return FALSE;
-    for (const char *name = NULL; (name = g_dir_read_name(folder));) {
-        g_autofree char *inner = g_build_filename(path, name, NULL);
-        bool is_folder = g_file_test(inner, G_FILE_TEST_IS_DIR) && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK);
-        if (name[0] != '.' && (is_folder || g_str_has_suffix(name, ".json")))
-            g_ptr_array_add(files, g_steal_pointer(&inner));
-    }
+    for (const char *name = NULL; (name = g_dir_read_name(folder));)
+        if (name[0] != '.') g_ptr_array_add(files, g_build_filename(path, name, NULL));
     g_ptr_array_sort(files, compare_paths);
-    for (guint i = 0; i < files->len; i++)
-        if (!(g_file_test(files->pdata[i], G_FILE_TEST_IS_DIR)
-                  ? read_folder(self, files->pdata[i], error)
-                  : read_file(self, files->pdata[i], (rs_run_shape){0}, error)))
+    for (guint i = 0; i < files->len; i++) {
+        const char *inner = files->pdata[i];
+        bool is_folder = g_file_test(inner, G_FILE_TEST_IS_DIR);
+        if (is_folder && !g_file_test(inner, G_FILE_TEST_IS_SYMLINK) && !read_folder(self, inner, error)) return FALSE;
+        if (!is_folder && g_str_has_suffix(inner, ".json") && !read_file(self, inner, (rs_run_shape){0}, error))
             return FALSE;
+        if (!is_folder && g_regex_match_simple("\\.(log|out|txt)$", inner, G_REGEX_RAW, 0))
+            g_ptr_array_add(
+                self->notes,
+                g_strconcat(inner, ": is skipped, as a folder gives only its series files; name it too", NULL));
+    }
     return TRUE;
 }
 
