@@ -83,7 +83,9 @@ def point_of(log):
     ids=["rails", "halves of nodes", "nodes", "pairs of nodes", "mapped by node"],
 )
 def test_split_groups_are_simulated_as_they_ran(tmp_path, group_of, host_of, size, stride):
-    question = f"predict allreduce --platform dgx-h100 --nodes 4 --size {SIZE} --group-size {size} --group-stride {stride}"
+    question = (
+        f"predict allreduce --platform dgx-h100 --nodes 4 --size {SIZE} --group-size {size} --group-stride {stride}"
+    )
     predicted = point_of(nccl_log(tmp_path, group_of=group_of, host_of=host_of))["predicted_us"]
     assert predicted == pytest.approx(as_json(question)["results"][0]["time_us"], rel=1e-5)
 

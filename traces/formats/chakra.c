@@ -1,9 +1,11 @@
 /* MLCommons Chakra: a file for each rank, named NAME.RANK.et, of protobuf messages that each follow their length. */
 #include "text/input.h"
 #include "text/source.h"
+#include "text/words.h"
 #include "traces/formats/formats.h"
 #include "traces/formats/graph.h"
 #include "traces/formats/mirror.h"
+#include "traces/formats/pairing.h"
 
 #include <string.h>
 
@@ -40,12 +42,21 @@ typedef struct dependency {
     bool is_control;
 } dependency;
 
-/* One rank's file. Until it is written, a collective's group is the label of its name, and its bytes are the input. */
+/* What the files show of a process group, which is known by the label of its name. */
+typedef struct process_group {
+    GArray *ranks;    /* whose files use the name */
+    GArray *messages; /* of rs_unaddressed */
+    guint written;    /* of those */
+} process_group;
+
+/* One rank's file. Until it is written, a collective's group is the label of its name, and its bytes are the input. A
+ * message that names no peer has that label, plus one, as its context, and as its peer a member of the group or -1. */
 typedef struct rank_file {
     rs_conversion *job;
     int rank;
     rs_graph graph;
     GHashTable *numbers; /* of the steps, from 1, by id */
+    GHashTable *callers; /* by id: the member, from 1, that the enclosing call of PyTorch sends to or receives from */
     GArray *dependencies;
     bool has_data_dependencies, has_messages, is_counting;
 } rank_file;
@@ -68,21 +79,42 @@ static void remark(const rank_file *self, rs_remark_kind kind, const char *what)
     if (self->is_counting) rs_catalogue_remark(self->job->catalogue, kind, 1, "%s", what);
 }
 
-static gboolean describe_communication(rank_file *self, const RsChakra__Node *node, rs_trace_step *step,
-                                       GError **error) {
+/* The inputs of PyTorch's two operators are the tensors, the group, the peer within it and a tag. The kernel is a node
+ * further down, so each node hands the peer on to those that it encloses. */
+static int note_called_member(const rank_file *self, const RsChakra__Node *node, const char *name) {
+    static const char group[] = "'<Object>', ";
+    const char *input = node->inputs && node->inputs->values && rs_is_one_of(name, "c10d::send c10d::recv_")
+                            ? strstr(node->inputs->values, group)
+                            : NULL;
+    int member = -1;
+    if (input && g_ascii_isdigit(input[strlen(group)]))
+        member = (int)MIN(g_ascii_strtoull(input + strlen(group), NULL, 10), RS_MOST_TRACED_RANKS);
+    else if (node->n_control_dependencies == 1)
+        member =
+            GPOINTER_TO_INT(g_hash_table_lookup(self->callers, GSIZE_TO_POINTER(node->control_dependencies[0]))) - 1;
+    if (member >= 0) g_hash_table_insert(self->callers, GSIZE_TO_POINTER(node->id), GINT_TO_POINTER(member + 1));
+    return member;
+}
+
+static int group_label(const rank_file *self, const RsChakra__Node *node) {
+    const RsChakra__Attribute *group = find_attribute(node, "pg_name");
+    return rs_catalogue_label(self->job->catalogue, group && group->as_text ? group->as_text : "");
+}
+
+static gboolean describe_communication(rank_file *self, const RsChakra__Node *node, int called_member,
+                                       rs_trace_step *step, GError **error) {
     step->bytes = number_of(node, "comm_size", 0);
     step->api = RS_API_NCCL;
     step->memory = RS_DEVICE_MEMORY;
     if (step->bytes < 0 || step->bytes > RS_LARGEST_TRANSFER)
         return rs_refuse(error, "comm_size is %" G_GINT64_FORMAT "; give it in bytes", step->bytes);
     if (node->type == COLLECTIVE) {
-        const RsChakra__Attribute *group = find_attribute(node, "pg_name");
         int64_t type = number_of(node, "comm_type", 0);
         if (type < 0 || type >= (int64_t)G_N_ELEMENTS(collectives))
             return rs_refuse(error, "comm_type is %" G_GINT64_FORMAT ", but must be from 0 to 9", type);
         step->kind = RS_STEP_COLLECTIVE;
         step->collective = collectives[type];
-        step->group = rs_catalogue_label(self->job->catalogue, group && group->as_text ? group->as_text : "");
+        step->group = group_label(self, node);
         return TRUE;
     }
     const char *key = node->type == SEND ? "comm_dst" : "comm_src";
@@ -91,8 +123,11 @@ static gboolean describe_communication(rank_file *self, const RsChakra__Node *no
     step->peer_memory = RS_DEVICE_MEMORY;
     step->tag = number_of(node, "comm_tag", 0) & G_MAXINT;
     step->peer = number_of(node, key, -1);
-    if (step->peer < 0)
-        return rs_refuse(error, "the node has no %s, so its peer is not known; convert the trace again", key);
+    if (step->peer < 0) {
+        step->peer = called_member;
+        step->context = group_label(self, node) + 1;
+        return TRUE;
+    }
     return step->peer < self->job->file_count || self->job->file_count == 1 ||
            rs_refuse(error,
                      "%s is %" G_GINT64_FORMAT ", but the file of that rank is missing; put it beside the others", key,
@@ -104,8 +139,9 @@ static gboolean add_node(rank_file *self, const RsChakra__Node *node, GError **e
     bool is_on_cpu = number_of(node, "is_cpu_op", 0), communicates = node->type >= SEND && node->type <= COLLECTIVE;
     rs_trace_step step = {RS_STEP_COMPUTE, .place = (int64_t)node->id,
                           .label = rs_catalogue_label(self->job->catalogue, name)};
+    int called_member = note_called_member(self, node, name);
     if (communicates && (!is_on_cpu || find_attribute(node, "comm_size"))) {
-        if (!describe_communication(self, node, &step, error)) return FALSE;
+        if (!describe_communication(self, node, called_member, &step, error)) return FALSE;
     } else {
         step.duration = (rs_time)MIN(node->microseconds, RS_TIME_LIMIT / RS_MICROSECOND) * RS_MICROSECOND;
         step.unit = step.duration == 0 ? 0 : is_on_cpu ? CPU_UNIT : GPU_UNIT;
@@ -182,38 +218,84 @@ static gboolean add_dependencies(rank_file *self, const char *path, GError **err
 
 static gboolean read_file(rank_file *self, GError **error) {
     g_autoptr(rs_source) source = rs_source_open(self->job->files[self->rank], error);
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL), callers = g_hash_table_new(NULL, NULL);
     self->numbers = numbers;
+    self->callers = callers;
     g_autoptr(GArray) dependencies = g_array_new(FALSE, FALSE, sizeof(dependency));
     self->dependencies = dependencies;
     return source && read_nodes(self, source, error) && add_dependencies(self, source->path, error);
 }
 
+static bool is_unaddressed(const rs_trace_step *step) {
+    return step->kind <= RS_STEP_RECEIVE && step->context > 0;
+}
+
+/* Groups are kept by their labels, and most labels are not those of groups. */
+static process_group *group_at(GArray *groups, int64_t label) {
+    if (groups->len <= label) g_array_set_size(groups, (guint)label + 1);
+    return &g_array_index(groups, process_group, label);
+}
+
+static void clear_group(void *data) {
+    process_group *group = data;
+    g_clear_pointer(&group->ranks, g_array_unref);
+    g_clear_pointer(&group->messages, g_array_unref);
+}
+
 /* A process group is the ranks whose files use its name. With no name, it is all of them. */
-static gboolean find_groups(rs_conversion *job, GHashTable *members, GError **error) {
+static gboolean find_groups(rs_conversion *job, GArray *groups, GError **error) {
     for (int rank = 0; rank < (int)job->file_count; rank++) {
         g_auto(rs_graph) graph = rs_graph_new();
         if (!read_file(&(rank_file){job, rank, graph, .is_counting = false}, error)) return FALSE;
         for (guint i = 0; i < graph.steps->len; i++) {
             const rs_trace_step *step = &g_array_index(graph.steps, rs_trace_step, i);
-            if (step->kind != RS_STEP_COLLECTIVE || step->group == 0) continue;
-            GArray *ranks = g_hash_table_lookup(members, GSIZE_TO_POINTER(step->group));
-            if (!ranks)
-                g_hash_table_insert(members, GSIZE_TO_POINTER(step->group),
-                                    ranks = g_array_new(FALSE, FALSE, sizeof(int)));
-            if (ranks->len == 0 || g_array_index(ranks, int, ranks->len - 1) != rank) g_array_append_val(ranks, rank);
+            if (step->kind != RS_STEP_COLLECTIVE && !is_unaddressed(step)) continue;
+            process_group *group = group_at(groups, is_unaddressed(step) ? step->context - 1 : step->group);
+            if (!group->ranks)
+                *group = (process_group){.ranks = g_array_new(FALSE, FALSE, sizeof(int)),
+                                         .messages = g_array_new(FALSE, FALSE, sizeof(rs_unaddressed))};
+            if (group->ranks->len == 0 || g_array_index(group->ranks, int, group->ranks->len - 1) != rank)
+                g_array_append_val(group->ranks, rank);
+            rs_unaddressed message = {
+                .rank = rank, .is_send = step->kind == RS_STEP_SEND, .bytes = step->bytes, .peer = (int)step->peer};
+            if (is_unaddressed(step)) g_array_append_val(group->messages, message);
         }
     }
     return TRUE;
 }
 
+static gboolean find_peers(rs_conversion *job, const process_group *group, const char *name, GError **error) {
+    bool is_world = !*name || strcmp(name, "0") == 0; /* PyTorch's name for its default group */
+    for (guint i = 0; i < group->messages->len && !is_world; i++) {
+        int *peer = &g_array_index(group->messages, rs_unaddressed, i).peer;
+        *peer = (guint)*peer < group->ranks->len ? g_array_index(group->ranks, int, *peer) : -1;
+    }
+    if (rs_peers_agree(group->messages)) return TRUE;
+    rs_catalogue_remark(job->catalogue, RS_GUESSED, group->messages->len,
+                        "the peer of a send or a receive that names none, from its group and its order");
+    return rs_guess_peers(group->messages) ||
+           rs_refuse(error,
+                     "%s: the sends and receives of group \"%s\" name no peers, and do not pair up, as when Chakra's "
+                     "converter makes one node of a batch; replay the files of PyTorch's profiler instead",
+                     job->request.name, name);
+}
+
+static void settle_messages(const rs_graph *graph, GArray *groups) {
+    for (guint i = 0; i < graph->steps->len; i++) {
+        rs_trace_step *step = &g_array_index(graph->steps, rs_trace_step, i);
+        process_group *group = is_unaddressed(step) ? group_at(groups, step->context - 1) : NULL;
+        if (group && group->messages && group->written < group->messages->len)
+            step->peer = g_array_index(group->messages, rs_unaddressed, group->written++).peer;
+    }
+}
+
 /* As ASTRA-sim does, we take comm_size to be a rank's input. */
-static void settle_collectives(rs_catalogue *catalogue, const rs_graph *graph, GHashTable *members) {
+static void settle_collectives(rs_catalogue *catalogue, const rs_graph *graph, GArray *groups) {
     for (guint i = 0; i < graph->steps->len; i++) {
         rs_trace_step *step = &g_array_index(graph->steps, rs_trace_step, i);
         if (step->kind != RS_STEP_COLLECTIVE) continue;
         const char *name = catalogue->labels->pdata[step->group];
-        const GArray *ranks = g_hash_table_lookup(members, GSIZE_TO_POINTER(step->group));
+        const GArray *ranks = *name ? group_at(groups, step->group)->ranks : NULL;
         step->group = rs_catalogue_named_group(catalogue, name, ranks ? (const int *)ranks->data : NULL,
                                                ranks ? (int)ranks->len : catalogue->ranks);
         int size = rs_catalogue_group(catalogue, step->group)->size;
@@ -223,7 +305,7 @@ static void settle_collectives(rs_catalogue *catalogue, const rs_graph *graph, G
     }
 }
 
-static gboolean convert_file(rs_conversion *job, int rank, GHashTable *members, GError **error) {
+static gboolean convert_file(rs_conversion *job, int rank, GArray *groups, GError **error) {
     g_auto(rs_graph) graph = rs_graph_new();
     rank_file file = {job, rank, graph, .is_counting = true};
     if (!read_file(&file, error)) return FALSE;
@@ -233,7 +315,8 @@ static gboolean convert_file(rs_conversion *job, int rank, GHashTable *members, 
             error,
             "%s: has sends or receives, and the files of its peers are missing; name the folder of all ranks' files",
             job->files[0]);
-    settle_collectives(job->catalogue, &graph, members);
+    settle_collectives(job->catalogue, &graph, groups);
+    settle_messages(&graph, groups);
     if (is_alone && job->catalogue->groups->len > 0 && !job->request.ranks)
         return rs_refuse(
             error,
@@ -277,22 +360,23 @@ static gboolean check_names(const rs_conversion *job, GError **error) {
     return TRUE;
 }
 
-static void free_array(void *array) {
-    g_array_unref(array);
-}
-
 static gboolean convert(rs_conversion *job, GError **error) {
-    g_autoptr(GHashTable) members = g_hash_table_new_full(NULL, NULL, NULL, free_array);
+    g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(process_group));
+    g_array_set_clear_func(groups, clear_group);
     g_autofree char *stem = NULL;
     int first = rank_in_name(job->files[0], &stem);
     if (job->file_count == 1) {
         rs_mirror_begin(job, (rs_mirror){MAX(first, 0), 1});
     } else {
         rs_catalogue_set_ranks(job->catalogue, (int)job->file_count);
-        if (!check_names(job, error) || !find_groups(job, members, error)) return FALSE;
+        if (!check_names(job, error) || !find_groups(job, groups, error)) return FALSE;
     }
+    for (guint label = 0; label < groups->len; label++)
+        if (group_at(groups, label)->messages &&
+            !find_peers(job, group_at(groups, label), job->catalogue->labels->pdata[label], error))
+            return FALSE;
     for (int rank = 0; rank < (int)job->file_count; rank++)
-        if (!convert_file(job, rank, members, error)) return FALSE;
+        if (!convert_file(job, rank, groups, error)) return FALSE;
     if (job->file_count == 1 && job->catalogue->groups->len > 1)
         rs_catalogue_remark(job->catalogue, RS_GUESSED, job->catalogue->groups->len,
                             "that a process group has all ranks");

@@ -69,6 +69,7 @@ static gboolean write_all(rs_conversion *job, const GPtrArray *profiles, GError 
     rs_time start = RS_NEVER;
     bool has_hosts = true;
     rs_catalogue_set_ranks(job->catalogue, (int)profiles->len);
+    rs_kineto_compare_members(profiles);
     for (guint rank = 0; rank < profiles->len; rank++) {
         const rs_kineto *profile = profiles->pdata[rank];
         g_assert(profile); /* a missing rank was refused */

@@ -55,7 +55,8 @@ static int label_of(const reader *self, const char *name, bool is_kernel) {
 static void add_gpu_work(const reader *self, rs_profiled event, const char *name, const cJSON *arguments) {
     event.label = label_of(self, name, true);
     event.stream = stream_number(self, arguments, "stream");
-    if (rs_is_exchange_kernel(name) || rs_json_member(arguments, "Collective name")) {
+    /* Any kernel that a collective's call launches has its arguments, and so has the check of TORCH_NCCL_NAN_CHECK. */
+    if (rs_is_exchange_kernel(name) || (rs_json_member(arguments, "Collective name") && !strstr(name, "checkForNaN"))) {
         event.kind = RS_GPU_EXCHANGE;
         event.exchange = rs_exchange_read(self->profile, name, arguments);
     }
@@ -73,6 +74,8 @@ static void add_runtime_call(const reader *self, rs_profiled event, const char *
         event.kind = RS_STREAM_SYNC;
     else if (strstr(name, "StreamWaitEvent"))
         event.kind = RS_SOME_WAIT;
+    else if (strstr(name, "EventRecord") && event.end - event.begin > RS_CLOSE)
+        event.kind = RS_SLOW_CALL;
     else
         return;
     event.label = label_of(self, name, false);
@@ -86,6 +89,12 @@ static void add_known_wait(const reader *self, rs_profiled event, const cJSON *a
     event.stream = stream_number(self, arguments, "stream");
     event.other_stream = stream_number(self, arguments, "wait_on_stream");
     self->profile->knows_waits = true;
+    g_array_append_val(self->profile->events, event);
+}
+
+static void add_full_queue(const reader *self, rs_profiled event) {
+    event.kind = RS_FULL_QUEUE;
+    event.found_queue_full = true;
     g_array_append_val(self->profile->events, event);
 }
 
@@ -109,18 +118,19 @@ static void add_host_work(const reader *self, rs_profiled event, const char *nam
 }
 
 static void add_event(reader *self, const cJSON *json, int64_t line) {
-    static const char *const categories[] = {"kernel",       "gpu_memset",  "memset",  "gpu_memcpy", "memcpy",
-                                             "cuda_runtime", "cuda_driver", "runtime", "cuda_sync",  "user_annotation",
-                                             "cpu_op",       "operator",    NULL};
-    enum { FIRST_COPY = 3, FIRST_RUNTIME = 5, SYNC = 8, ANNOTATION };
+    static const char *const categories[] = {"kernel",       "gpu_memset",  "memset",   "gpu_memcpy", "memcpy",
+                                             "cuda_runtime", "cuda_driver", "runtime",  "cuda_sync",  "user_annotation",
+                                             "cpu_op",       "operator",    "overhead", NULL};
+    enum { FIRST_COPY = 3, FIRST_RUNTIME = 5, SYNC = 8, ANNOTATION, OVERHEAD = 12 };
     rs_kineto *profile = self->profile;
     int category = strcmp(text_of(json, "ph"), "X") == 0 ? rs_find_word(text_of(json, "cat"), categories) : -1;
     double start = number_of(json, "ts", 0);
     if (category < 0 || (start == 0 && number_of(json, "dur", 0) == 0)) return;
+    const char *name = text_of(json, "name");
+    if (category == OVERHEAD && strcmp(name, "Command Buffer Full") != 0) return;
     if (!self->has_origin) profile->origin = start;
     self->has_origin = true;
     const cJSON *arguments = rs_json_member(json, "args");
-    const char *name = text_of(json, "name");
     rs_profiled event = {category < FIRST_COPY      ? RS_GPU_WORK
                          : category < FIRST_RUNTIME ? RS_GPU_COPY
                                                     : RS_LAUNCH,
@@ -135,6 +145,8 @@ static void add_event(reader *self, const cJSON *json, int64_t line) {
         add_gpu_work(self, event, name, arguments);
     else if (category < SYNC)
         add_runtime_call(self, event, name);
+    else if (category == OVERHEAD)
+        add_full_queue(self, event);
     else if (category > SYNC)
         add_host_work(self, event, name, category == ANNOTATION, arguments);
     else if (strcmp(name, "Stream Wait Event") == 0)
@@ -185,7 +197,8 @@ rs_kineto *rs_kineto_read(const char *path, rs_catalogue *catalogue, GError **er
     if (*error || !rs_source_check(source, error)) return NULL;
     if (profile->streams == 0)
         return rs_refuse_null(error, "%s: has no GPU work; profile with ProfilerActivity.CUDA as well", path);
-    rs_kineto_order(profile, launches, exchange_calls);
+    rs_kineto_order(profile, launches);
+    rs_kineto_join_calls(profile, exchange_calls);
     return g_steal_pointer(&profile);
 }
 

@@ -4,8 +4,10 @@
  * is inferred instead always agrees with the recorded times: work waits only for what had ended when it began. */
 #include "traces/formats/kineto/profile.h"
 
-/* What ended this shortly before something began is taken to have held it up. */
-#define CLOSE (20 * RS_MICROSECOND)
+/* A launch takes microseconds. Where the profile does not say that the queue was full, one is taken to have waited if
+ * it lasted this long, or if this much work was queued: half of the 1,024 launches or so that a queue holds. */
+#define LONG_LAUNCH (1000 * RS_MICROSECOND)
+enum { DEEP_QUEUE = 512 };
 
 typedef struct done_work {
     rs_time end;
@@ -26,7 +28,8 @@ typedef struct scribe {
     rs_time clock;
     stream *streams;
     int last_stream, waits; /* cudaStreamWaitEvent calls that have not been given to a stream */
-    GArray *regions, *offsets;
+    int64_t last_launch;    /* its correlation */
+    GArray *regions;
 } scribe;
 
 static rs_trace_step like(const scribe *self, const rs_profiled *event, rs_step_kind kind, rs_time at) {
@@ -77,12 +80,37 @@ static void synchronise(scribe *self, const rs_profiled *event, int likely_strea
         if (work && event->kind == RS_DEVICE_SYNC)
             await_work(self, self->host, &self->clock, work, event);
         else if (work && event->kind == RS_STREAM_SYNC && work->end > event->issued &&
-                 work->end + CLOSE >= event->returned && (!chosen || work->end > chosen->end))
+                 work->end + RS_CLOSE >= event->returned && (!chosen || work->end > chosen->end))
             chosen = work;
     }
     if (chosen && event->kind != RS_DEVICE_SYNC) await_work(self, self->host, &self->clock, chosen, event);
     pass_time(self, self->host, RS_STEP_IDLE, self->clock, event->returned);
     self->clock = rs_time_max(self->clock, event->returned);
+}
+
+/* A call that finds the launch queue full returns when earlier work has ended, which is sooner on a faster machine. */
+static void wait_for_queue(scribe *self, const rs_profiled *event, rs_time until, int likely_stream) {
+    const done_work *chosen = NULL;
+    ptrdiff_t queued = 0;
+    work_until(self, event->issued);
+    if (until - self->clock <= (event->found_queue_full ? 0 : RS_CLOSE)) return;
+    for (int i = 0; i < self->casting->profile->streams; i++) {
+        const GArray *all = self->streams[i].work;
+        const done_work *work = last_ended(&self->streams[i], until);
+        queued += all->len - (work ? work - (const done_work *)all->data + 1 : 0);
+        if (!work || work->end <= self->clock || (!event->found_queue_full && work->end + RS_CLOSE < until)) continue;
+        if (!chosen || work->end > chosen->end || (i == likely_stream && work->end + RS_CLOSE >= chosen->end))
+            chosen = work;
+    }
+    if (!event->found_queue_full) {
+        if (!chosen || (until - self->clock < LONG_LAUNCH && queued < DEEP_QUEUE)) return;
+        rs_casting_remark(self->casting, RS_GUESSED, "that a slow call waited for the GPU, as on a full launch queue");
+    }
+    rs_profiled wait = *event;
+    wait.label = rs_catalogue_label(self->casting->writer->catalogue, "full launch queue");
+    if (chosen) await_work(self, self->host, &self->clock, chosen, &wait);
+    pass_time(self, self->host, RS_STEP_IDLE, self->clock, until);
+    self->clock = until;
 }
 
 /* Each launch uses up one of the host's wait calls, and any that are left are the main stream's. */
@@ -94,11 +122,11 @@ static bool was_told_to_wait(scribe *self, const rs_profiled *event) {
 
 static void infer_waits(scribe *self, stream *own, const rs_profiled *event) {
     bool was_told = was_told_to_wait(self, event) && !self->casting->profile->knows_waits,
-         was_held_up = event->begin - own->ready > CLOSE;
+         was_held_up = event->begin - own->ready > RS_CLOSE;
     rs_time ready = own->ready;
     for (int i = 0; i < self->casting->profile->streams && (was_told || was_held_up); i++) {
         const done_work *work = i == event->stream ? NULL : last_ended(&self->streams[i], event->begin);
-        if (work && (was_told || (work->end > ready && work->end + CLOSE >= event->begin)))
+        if (work && (was_told || (work->end > ready && work->end + RS_CLOSE >= event->begin)))
             await_work(self, own->lane, &own->ready, work, event);
     }
 }
@@ -139,7 +167,12 @@ static void cross_region(scribe *self, const rs_profiled *event) {
 static gboolean launch(scribe *self, const rs_profiled *event, GError **error) {
     stream *own = &self->streams[event->stream];
     bool blocks_host = event->kind == RS_GPU_COPY && event->end <= event->returned;
-    work_until(self, blocks_host ? event->issued : MIN(event->returned, event->begin));
+    rs_time queued = blocks_host ? event->issued : MIN(event->returned, event->begin);
+    /* A graph's kernels share one launch, which does not wait for them. */
+    if (event->has_launch && event->correlation != self->last_launch)
+        wait_for_queue(self, event, queued, event->stream);
+    self->last_launch = event->correlation;
+    work_until(self, queued);
     await_work(self, own->lane, &own->ready, &(done_work){self->clock, 0, mark(self, self->host, self->clock)}, event);
     infer_waits(self, own, event);
     pass_time(self, own->lane, RS_STEP_IDLE, own->ready, event->begin);
@@ -148,11 +181,10 @@ static gboolean launch(scribe *self, const rs_profiled *event, GError **error) {
                        event->begin);
     rs_trace_step step = like(self, event, RS_STEP_COMPUTE, event->begin);
     /* Kernels that overlap their predecessors on a stream count only from where those end. */
-    if (!event->exchange)
+    if (!event->exchange) {
         step.duration = rs_time_max(event->end - rs_time_max(event->begin, MIN(own->ready, event->end)), 0);
-    if (!event->exchange || rs_exchange_step(self->casting, event->exchange, &step, self->offsets, error))
         rs_write_step(own->lane, &step);
-    if (*error) {
+    } else if (!rs_write_exchanges(self->casting, event->exchange, own->lane, &step, error)) {
         g_prefix_error(error, "%s:%" G_GINT64_FORMAT ": ", self->casting->profile->path, event->line);
         return FALSE;
     }
@@ -171,7 +203,13 @@ static gboolean write_events(scribe *self, GError **error) {
         switch (event->kind) {
         case RS_DEVICE_SYNC:
         case RS_STREAM_SYNC: synchronise(self, event, self->last_stream); break;
-        case RS_SOME_WAIT: self->waits += !event->exchange; break;
+        case RS_SOME_WAIT:
+        case RS_SLOW_CALL:
+        case RS_FULL_QUEUE:
+            self->waits += event->kind == RS_SOME_WAIT && !event->exchange;
+            if (event->found_queue_full || event->end - event->begin > RS_CLOSE)
+                wait_for_queue(self, event, event->returned, self->last_stream);
+            break;
         case RS_KNOWN_WAIT: follow_known_wait(self, event); break;
         case RS_ANNOTATION:
         case RS_ANNOTATION_END: cross_region(self, event); break;
@@ -186,10 +224,14 @@ static gboolean write_events(scribe *self, GError **error) {
 gboolean rs_kineto_write(const rs_casting *casting, GError **error) {
     const rs_kineto *profile = casting->profile;
     g_autofree stream *streams = g_new0(stream, profile->streams);
-    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(rs_profiled)),
-                      offsets = g_array_new(FALSE, TRUE, sizeof(uint64_t));
-    scribe self = {casting, rs_writer_lane(casting->writer, casting->rank, 0), profile->first, streams, -1, 0, regions,
-                   offsets};
+    g_autoptr(GArray) regions = g_array_new(FALSE, FALSE, sizeof(rs_profiled));
+    scribe self = {.casting = casting,
+                   .host = rs_writer_lane(casting->writer, casting->rank, 0),
+                   .clock = profile->first,
+                   .streams = streams,
+                   .last_stream = -1,
+                   .last_launch = -1,
+                   .regions = regions};
     for (int i = 0; i < profile->streams; i++)
         streams[i] = (stream){rs_writer_lane(casting->writer, casting->rank, 1 + i),
                               g_array_new(FALSE, FALSE, sizeof(done_work)), profile->first, 0};

@@ -1,0 +1,89 @@
+/* The members of a process group make its collectives in the same order, so their files complete one another. */
+#include "traces/formats/kineto/profile.h"
+
+typedef struct process_group {
+    int size;
+    GArray *users;          /* of int */
+    GPtrArray *collectives; /* for each user, a list of its exchanges */
+} process_group;
+
+static void free_group(void *data) {
+    process_group *group = data;
+    g_array_unref(group->users);
+    g_ptr_array_unref(group->collectives);
+    g_free(group);
+}
+
+static void enrol(GHashTable *groups, rs_exchange *exchange, int rank, int ranks) {
+    /* The two texts are interned. */
+    g_autofree char *key = g_strdup_printf("%p %p %d", (const void *)exchange->group_name,
+                                           (const void *)exchange->group_ranks, exchange->group_size);
+    process_group *group = g_hash_table_lookup(groups, key);
+    if (!group) {
+        group = g_new(process_group, 1);
+        *group = (process_group){.size = exchange->group_size ? exchange->group_size : ranks,
+                                 .users = g_array_new(FALSE, FALSE, sizeof(int)),
+                                 .collectives = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+        g_hash_table_insert(groups, g_steal_pointer(&key), group);
+    }
+    if (group->users->len == 0 || g_array_index(group->users, int, group->users->len - 1) != rank) {
+        g_array_append_val(group->users, rank);
+        g_ptr_array_add(group->collectives, g_ptr_array_new());
+    }
+    exchange->users = g_array_ref(group->users);
+    if (exchange->kind == RS_COLLECTIVE_EXCHANGE)
+        g_ptr_array_add(group->collectives->pdata[group->users->len - 1], exchange);
+}
+
+/* The last member to arrive waits for nobody, so the shortest kernel shows what the collective itself took. */
+static void settle_collective(rs_exchange *const *members, int size) {
+    rs_time shortest = RS_NEVER;
+    int root = members[0]->other_member;
+    double gathered = 0;
+    bool are_alike = true;
+    for (int i = 0; i < size; i++) {
+        if (members[i]->collective != members[0]->collective) return;
+        shortest = MIN(shortest, members[i]->recorded);
+        if (members[i]->other_member != root) root = -1;
+        gathered += members[i]->input_bytes < 0 ? NAN : (double)members[i]->input_bytes;
+        are_alike &= members[i]->input_bytes == members[0]->input_bytes;
+    }
+    for (int i = 0; i < size; i++) {
+        members[i]->recorded = shortest;
+        members[i]->other_member = root;
+        if (members[i]->collective != RS_ALLGATHER || are_alike || isnan(gathered)) continue;
+        members[i]->input_bytes = llround(gathered / size);
+        members[i]->has_guessed_blocks = true;
+    }
+    if (members[0]->collective == RS_ALLTOALL) rs_settle_splits(members, size);
+}
+
+static void settle_group(const process_group *group) {
+    GPtrArray *const *lists = (GPtrArray *const *)group->collectives->pdata;
+    guint common = (int)group->users->len == group->size ? G_MAXUINT : 0;
+    for (guint user = 0; user < group->users->len; user++) common = MIN(common, lists[user]->len);
+    g_autofree rs_exchange **members = g_new0(rs_exchange *, group->users->len);
+    for (guint number = 0; number < common; number++) {
+        for (int i = 0; i < group->size; i++) members[i] = lists[i]->pdata[number];
+        settle_collective(members, group->size);
+    }
+    /* Where the members cannot be told, each goes by its own file, and they can be sure to agree on no root but 0. */
+    for (guint user = 0; user < group->users->len; user++)
+        for (guint number = common; number < lists[user]->len; number++)
+            ((rs_exchange *)lists[user]->pdata[number])->other_member = -1;
+}
+
+void rs_kineto_compare_members(const GPtrArray *profiles) {
+    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_group);
+    for (guint rank = 0; rank < profiles->len; rank++) {
+        const GArray *events = ((const rs_kineto *)profiles->pdata[rank])->events;
+        for (guint i = 0; i < events->len; i++) {
+            const rs_profiled *event = &g_array_index(events, rs_profiled, i);
+            for (rs_exchange *part = event->kind == RS_GPU_EXCHANGE ? event->exchange : NULL; part; part = part->next)
+                enrol(groups, part, (int)rank, (int)profiles->len);
+        }
+    }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, groups);
+    for (void *group = NULL; g_hash_table_iter_next(&iterator, NULL, &group);) settle_group(group);
+}
