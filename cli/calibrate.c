@@ -6,6 +6,7 @@
 #include "text/input.h"
 #include "text/progress.h"
 #include "validation/calibration.h"
+#include "validation/gpu_names.h"
 #include "validation/hardware.h"
 
 #include <stdio.h>

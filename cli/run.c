@@ -84,6 +84,7 @@ static gboolean report(const rs_run_result *result, cJSON *calibration, const rs
     g_autofree char *text = rs_run_text(result);
     g_autoptr(cJSON) json = rs_run_json(result);
     if (calibration) cJSON_AddItemReferenceToObject(json, "calibration", calibration);
+    if (calibration) rs_print_what_was_measured(calibration, result);
     gboolean to_stdout = g_strcmp0(json_path, "-") == 0;
     if (!quiet && !to_stdout) fputs(text, stderr);
     if (!rs_write_page(shared->report, "run", json, result->diagnosis->picture, error)) return FALSE;
@@ -100,8 +101,7 @@ int rs_command_run(char **argv, GError **error) {
     const rs_option table[] = {
         {"-np, -n", "N", "The number of ranks; with hosts or --nodes, one for each slot by default.",
          .text = &own.ranks},
-        {"--calibrate", NULL, "First time what the program uses on the attached hardware. It runs twice.",
-         .flag = &own.calibrate},
+        {"--calibrate", NULL, "First time what the program uses on the attached hardware.", .flag = &own.calibrate},
         {"--launcher", "COMMAND", "With that: what starts the real MPI; `mpirun -np 2` by default.",
          .text = &own.probing.launcher},
         {"--gpu-launcher", "COMMAND", "With that: what starts one process beside the real GPUs.",
@@ -129,7 +129,7 @@ int rs_command_run(char **argv, GError **error) {
         !read_applications((char **)program->pdata, &wish, &launch, &setup, error))
         return RS_EXIT_BAD_INPUT;
     g_autoptr(cJSON) calibration =
-        own.calibrate ? rs_calibrate_for_run(&shared, &setup, wish, &launch, own.probing, error) : NULL;
+        own.calibrate ? rs_calibrate_for_run(&shared, &setup, &launch, own.probing, error) : NULL;
     if ((own.calibrate && !calibration) || !rs_run_live(&setup, wish, &launch, &result, error))
         return RS_EXIT_BAD_INPUT;
     if (result.failure)

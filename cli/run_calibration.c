@@ -1,71 +1,68 @@
 #include "cli/run_calibration.h"
 
-#include "cli/output.h"
+#include "api/toolchain/inspection.h"
+#include "cli/measurement_options.h"
 #include "report/report.h"
 #include "text/input.h"
 #include "validation/calibration.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <string.h>
 
-/* The program runs with no input and its output discarded. */
-static gboolean rehearse(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
-                         GError **error) {
-    int kept[3], nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-    for (int stream = 0; stream < 3; stream++) {
-        kept[stream] = fcntl(stream, F_DUPFD_CLOEXEC, 3);
-        dup2(nothing, stream);
-    }
-    const char *trace = g_steal_pointer(&launch->trace);
-    rs_setup unwatched = *setup;
-    unwatched.inquiry = (rs_inquiry){0};
-    unwatched.timeline = NULL;
-    gboolean started = rs_run_live(&unwatched, wish, launch, result, error);
-    launch->trace = trace;
-    fflush(NULL);
-    for (int stream = 0; stream < 3; stream++) {
-        dup2(kept[stream], stream);
-        close(kept[stream]);
-    }
-    close(nothing);
-    return started &&
-           (!result->failure ||
-            rs_refuse(error,
-                      "--calibrate: the rehearsal, which has no standard input, failed; try the run without it: %s",
-                      result->failure));
+/* A program's file has the names of the calls that it imports. Each of these is the start of some such names. */
+static const struct {
+    const char *collective, *mpi_calls, *nccl_calls;
+    bool has_blocks;
+} calls[] = {
+    {"allreduce", "MPI_Allreduce MPI_Iallreduce mpi_allreduce mpi_iallreduce", "ncclAllReduce", false},
+    {"bcast", "MPI_Bcast MPI_Ibcast mpi_bcast mpi_ibcast", "ncclBroadcast ncclBcast", false},
+    {"reduce", "MPI_Reduce MPI_Ireduce mpi_reduce mpi_ireduce", "ncclReduce", false},
+    {"barrier", "MPI_Barrier MPI_Ibarrier mpi_barrier mpi_ibarrier", "", false},
+    {"allgather", "MPI_Allgather MPI_Iallgather mpi_allgather mpi_iallgather", "ncclAllGather", true},
+    {"alltoall", "MPI_Alltoall MPI_Ialltoall mpi_alltoall mpi_ialltoall", "ncclSend", true},
+    {"reduce-scatter", "MPI_Reduce_scatter MPI_Ireduce_scatter mpi_reduce_scatter", "ncclReduceScatter", true},
+    {"gather", "MPI_Gather MPI_Igather mpi_gather mpi_igather", "", true},
+    {"scatter", "MPI_Scatter MPI_Iscatter mpi_scatter mpi_iscatter", "", true},
+};
+
+static bool mentions_any(GMappedFile *program, const char *names) {
+    g_auto(GStrv) words = g_strsplit(names, " ", -1);
+    for (char **word = words; program && g_mapped_file_get_length(program) > 0 && *word; word++)
+        if (memmem(g_mapped_file_get_contents(program), g_mapped_file_get_length(program), *word, strlen(*word)))
+            return true;
+    return false;
 }
 
-static char *list_collectives(const GArray *choices, rs_api api) {
-    GString *list = g_string_new(NULL);
-    for (rs_collective_kind kind = 0; kind < RS_COLLECTIVE_KINDS; kind++) {
-        uint64_t least = UINT64_MAX, most = 0;
-        for (const rs_choice *choice = (const rs_choice *)choices->data;
-             choice < (const rs_choice *)choices->data + choices->len; choice++) {
-            if (choice->kind != kind || choice->api != api) continue;
-            least = MIN(least, choice->least_bytes);
-            most = MAX(most, choice->most_bytes);
-        }
-        if (least <= most)
-            g_string_append_printf(list, "%s%s:%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT, list->len ? "," : "",
-                                   rs_collective_names[kind], least, most);
+/* For a probe. NULL, which means its usual ones, if the program has none: it may be a script, or use a library. */
+static char *list_collectives(GMappedFile *program, bool is_nccl) {
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
+        int most = (is_nccl ? 256 << 20 : 8 << 20) / (calls[i].has_blocks ? 8 : 1);
+        if (mentions_any(program, is_nccl ? calls[i].nccl_calls : calls[i].mpi_calls))
+            g_string_append_printf(list, "%s%s:8:%d", list->len ? "," : "", calls[i].collective, most);
     }
-    return g_string_free(list, FALSE);
+    return list->len ? g_strdup(list->str) : NULL;
 }
 
-static gboolean measure(const rs_run_result *rehearsal, char *const *command, rs_probing probing,
-                        rs_measurements *measurements, GError **error) {
-    g_autofree char *mpi = list_collectives(rehearsal->choices, RS_API_MPI),
-                    *nccl = list_collectives(rehearsal->choices, RS_API_NCCL);
-    g_autofree char *beside = g_strconcat(command[0], ".cu", NULL), *arguments = rs_shell_words(command + 1);
-    const char *const *used = rehearsal->titles;
-    probing.probes = (used[RS_API_MPI] || used[RS_API_SHMEM] ? RS_MPI_PROBE : 0) |
-                     (used[RS_API_CUDA] ? RS_GPU_PROBE : 0) | (used[RS_API_NCCL] ? RS_NCCL_PROBE : 0);
+/* The program is looked at and not run, as a run may write files that a second one would then find or add to. */
+static gboolean measure(const rs_setup *setup, char *const *command, rs_probing probing, rs_measurements *measurements,
+                        GError **error) {
+    rs_inspection found = {0};
+    gboolean is_found = rs_inspect_program(command[0], &found, error);
+    g_autofree char *path = found.path;
+    if (!is_found) return FALSE;
+    g_autoptr(GMappedFile) program = g_mapped_file_new(path, FALSE, NULL);
+    g_autofree char *mpi = list_collectives(program, false), *nccl = list_collectives(program, true),
+                    *beside = g_strconcat(command[0], ".cu", NULL);
+    bool uses_gpus = found.is_linked ? found.uses_gpus : rs_document_int(setup->document, "node.gpu.count") > 0;
+    probing.probes = (!found.uses_gpus || mentions_any(program, "MPI_Init mpi_init") ? RS_MPI_PROBE : 0) |
+                     (uses_gpus ? RS_GPU_PROBE : 0) |
+                     (uses_gpus && (!found.is_linked || mentions_any(program, "ncclComm")) ? RS_NCCL_PROBE : 0);
     probing.mpi_collectives = mpi;
-    probing.nccl_collectives = *nccl ? nccl : NULL;
-    probing.arguments = arguments;
-    if (!probing.source && used[RS_API_CUDA] && g_file_test(beside, G_FILE_TEST_EXISTS)) probing.source = beside;
-    if (!probing.source && used[RS_API_CUDA])
+    probing.nccl_collectives = nccl;
+    probing.arguments = command + 1;
+    if (!probing.source && uses_gpus && g_file_test(beside, G_FILE_TEST_EXISTS)) probing.source = beside;
+    if (!probing.source && uses_gpus)
         fprintf(stderr, "ranksim: skipped the program's kernels: there is no %s, and no --source\n", beside);
     return rs_probe_hardware(&probing, measurements, error);
 }
@@ -81,14 +78,12 @@ static rs_document *load_changed(const char *platform, const cJSON *changes, GEr
     return rs_document_load(platform, (const char *const *)settings, error);
 }
 
-cJSON *rs_calibrate_for_run(rs_shared_options *shared, rs_setup *setup, rs_placement_wish wish, rs_launch *launch,
-                            rs_probing probing, GError **error) {
-    g_auto(rs_run_result) rehearsal = {0};
+cJSON *rs_calibrate_for_run(rs_shared_options *shared, rs_setup *setup, const rs_launch *launch, rs_probing probing,
+                            GError **error) {
     g_auto(rs_measurements) measurements = rs_measurements_new();
     if (probing.source && !g_file_test(probing.source, G_FILE_TEST_IS_REGULAR))
         return rs_refuse_null(error, "--source: there is no file %s; name the program's .cu file", probing.source);
-    if (!rehearse(setup, wish, launch, &rehearsal, error) ||
-        !measure(&rehearsal, g_array_index(launch->applications, rs_command, 0).words, probing, &measurements, error))
+    if (!measure(setup, g_array_index(launch->applications, rs_command, 0).words, probing, &measurements, error))
         return NULL;
     rs_calibration calibration = {
         .base = setup->platform, .settings = rs_option_values(shared->settings), .series = measurements.series};
@@ -98,7 +93,11 @@ cJSON *rs_calibrate_for_run(rs_shared_options *shared, rs_setup *setup, rs_place
     rs_document_free(shared->document);
     setup->document = shared->document = calibrated;
     cJSON_DeleteItemFromObjectCaseSensitive(account, "platform");
-    g_autofree char *text = rs_measured_text(account, &rehearsal);
-    fputs(text, stderr);
+    rs_add_measurement_notes(&measurements, account);
     return g_steal_pointer(&account);
+}
+
+void rs_print_what_was_measured(const cJSON *account, const rs_run_result *result) {
+    g_autofree char *text = rs_measured_text(account, result);
+    fputs(text, stderr);
 }

@@ -23,8 +23,8 @@ char *rs_scores_svg(const cJSON *scores);
 char *rs_scores_html(const cJSON *scores);
 char *rs_calibration_text(const cJSON *account);
 
-/** What a calibration for a run measured, and which of the @p rehearsal's collectives it did not. */
-char *rs_measured_text(const cJSON *account, const rs_run_result *rehearsal);
+/** What a calibration for a run measured, and which of the @p run's collectives it did not. */
+char *rs_measured_text(const cJSON *account, const rs_run_result *run);
 
 /* Of the JSON that `ranksim explain`, `compare`, `sweep` and `lab check` write. */
 char *rs_walkthrough_text(const cJSON *walkthrough);

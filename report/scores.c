@@ -109,7 +109,7 @@ static rs_label size_label(const cJSON *point) {
     return rs_format_size(g_ascii_strtoull(text_at(point, "bytes"), NULL, 10));
 }
 
-char *rs_measured_text(const cJSON *account, const rs_run_result *rehearsal) {
+char *rs_measured_text(const cJSON *account, const rs_run_result *run) {
     const cJSON *all = rs_json_find(account, "residual.series"), *kernel = NULL;
     GString *text = g_string_new(NULL);
     bool between_nodes = false;
@@ -127,12 +127,12 @@ char *rs_measured_text(const cJSON *account, const rs_run_result *rehearsal) {
         g_string_append_printf(text, "ranksim: measured kernel: %s, %s\n", text_at(kernel, "name"),
                                text_at(kernel, "time"));
     g_string_append_printf(text, "ranksim: not measured, and so as in %s: ", text_at(account, "base"));
-    for (guint i = 0; i < rehearsal->choices->len; i++) {
-        const rs_choice *choice = &g_array_index(rehearsal->choices, rs_choice, i);
-        rs_label name = rs_label_printf("%s's %s, ", rehearsal->titles[choice->api], rs_collective_names[choice->kind]);
+    for (guint i = 0; i < run->choices->len; i++) {
+        const rs_choice *choice = &g_array_index(run->choices, rs_choice, i);
+        rs_label name = rs_label_printf("%s's %s, ", run->titles[choice->api], rs_collective_names[choice->kind]);
         if (!was_measured(all, choice) && !strstr(text->str, name.text)) g_string_append(text, name.text);
     }
-    g_string_append(text, between_nodes || rehearsal->nodes == 1 ? "the CPU's compute\n"
-                                                                 : "the CPU's compute, the network between nodes\n");
+    g_string_append(text, between_nodes || run->nodes == 1 ? "the CPU's compute\n"
+                                                           : "the CPU's compute, the network between nodes\n");
     return g_string_free(text, FALSE);
 }

@@ -5,6 +5,7 @@
 #include "platforms/schema.h"
 #include "text/input.h"
 #include "validation/fit.h"
+#include "validation/gpu_names.h"
 #include "validation/score.h"
 
 /* Settings, and where each comes from. */
@@ -65,8 +66,18 @@ static void make_room_for_gpus(const rs_calibration *self, findings *found) {
         add_finding(found, g_strconcat("node.nvlink.", *setting, NULL), "assumed, for that many GPUs");
 }
 
+/* Whatever the base has, no NVSwitch joins PCIe cards. */
+static void remove_nvswitches(const rs_calibration *self, findings *found) {
+    const char *card = rs_measured_pcie_card(self->series);
+    g_autoptr(rs_document) base = card ? rs_document_load(self->base, NULL, NULL) : NULL;
+    if (!base || rs_document_int(base, "node.nvlink.switches") == 0) return;
+    g_autofree char *source = g_strconcat("the ", card, " is a PCIe card", NULL);
+    add_finding(found, g_strdup("node.nvlink.switches=0"), source);
+}
+
 static gboolean find_values(const rs_calibration *self, findings *found, cJSON *undetermined, GError **error) {
     if (self->takes_shape) make_room_for_gpus(self, found);
+    remove_nvswitches(self, found);
     for (guint i = 0; i < self->series->len; i++)
         if ((self->takes_shape && !take_values(self, self->series->pdata[i], "shape", found, error)) ||
             !take_values(self, self->series->pdata[i], "values", found, error))
@@ -145,20 +156,4 @@ cJSON *rs_calibrate(const rs_calibration *self, GError **error) {
     cJSON_AddItemToObject(account, "residual", scores);
     cJSON_AddItemToObject(account, "platform", write_file(self, &found, scores, changes));
     return g_steal_pointer(&account);
-}
-
-const char *rs_likely_base(const GPtrArray *all_series) {
-    static const struct {
-        const char *gpu, *preset;
-    } by_gpu[] = {{"B200", "dgx-b200"},     {"PCIe", "pcie-8gpu"}, {"PCIE", "pcie-8gpu"},
-                  {"GeForce", "pcie-8gpu"}, {"A100", "dgx-a100"},  {"V100", "dgx-1"}};
-    const char *base = RS_DEFAULT_PLATFORM;
-    for (guint i = 0; i < all_series->len; i++) {
-        const rs_series *series = all_series->pdata[i];
-        if (!series->device_buffers) continue;
-        base = RS_DEFAULT_GPU_PLATFORM;
-        for (size_t k = 0; k < G_N_ELEMENTS(by_gpu); k++)
-            if (strstr(rs_series_text(series, "gpu"), by_gpu[k].gpu)) return by_gpu[k].preset;
-    }
-    return base;
 }

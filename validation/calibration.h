@@ -13,6 +13,3 @@ typedef struct rs_calibration {
 
 /** @return the account, as docs/calibration.md describes it, with the file under "platform". */
 cJSON *rs_calibrate(const rs_calibration *self, GError **error);
-
-/** The preset that is most like the machine of @p series. */
-const char *rs_likely_base(const GPtrArray *series);

@@ -13,11 +13,13 @@ typedef struct rs_probing {
     /* The collectives to time in place of the usual ones, as NAME:LEAST:MOST bytes with commas between; or NULL. */
     const char *mpi_collectives, *nccl_collectives;
     const char *program; /* a command whose kernels are to be timed, or NULL */
-    /* Or else a CUDA source for the real nvcc to build, and the arguments to run it with, quoted for a shell. */
-    const char *source, *arguments;
+    /* Or else a CUDA source for the real nvcc to build, and the arguments to run it with. */
+    const char *source;
+    char *const *arguments;
 } rs_probing;
 
 gboolean rs_parse_probes(const char *list, unsigned *probes, GError **error);
 
-/** Hardware or a tool that is absent is skipped with a line on stderr. A probe that fails is an error. */
+/** A probe that fails, or whose hardware or tools are absent, is named on stderr and in the notes, and the rest go on.
+ */
 gboolean rs_probe_hardware(const rs_probing *probing, rs_measurements *measurements, GError **error);

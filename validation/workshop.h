@@ -22,6 +22,10 @@ char *rs_real_tool(const char *variable, const char *usual);
  *  for the folder and a leading "%" for the probes' sources. @return whether it exited with 0. */
 gboolean rs_workshop_run(rs_workshop *self, const char *command, const char *const *words);
 
+/** A command line that runs @p program in a scratch folder, on copies of the current folder's files and of those that
+ *  @p arguments name, so that what it writes replaces nothing. */
+char *rs_workshop_command_aside(rs_workshop *self, const char *program, char *const *arguments);
+
 /** Refuse with the end of the last command's output. @return FALSE. */
 gboolean rs_workshop_refuse(const rs_workshop *self, const char *what, const char *advice, GError **error);
 

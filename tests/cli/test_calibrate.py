@@ -214,3 +214,28 @@ def test_bad_input_leaves_the_old_platform(text, message, tmp_path):
     said = refusal("calibrate --from", tmp_path / "log", "-o", tmp_path / "out.json")
     assert message in said and "log" in said
     assert (tmp_path / "out.json").read_text() == "old"
+
+
+def calibrated_on(folder, gpu, *more):
+    points = [{"bytes": 2**26, "time_us": 2600}]
+    series = {"library": "cuda", "collective": "h2d", "nodes": 1, "ranks_per_node": 1, "gpu": gpu, "points": points}
+    (folder / "gpu.json").write_text(json.dumps([{"shape": {"node.gpu.count": 4}, "values": {}}, series]))
+    ranksim("calibrate -o out.json --from gpu.json", *more, cwd=folder)
+    return ranksim("platform show", folder / "out.json").stdout
+
+
+CARDS = "L40S,L4,A10G,A40,RTX A1000,RTX PRO 6000 Blackwell Server Edition,H100 NVL,H100 PCIe,A100-PCIE-40GB,X9"
+
+
+@pytest.mark.parametrize("gpu", [*(f"NVIDIA {name}" for name in CARDS.split(",")), "Tesla T4", "Tesla V100S-PCIE-32GB"])
+def test_a_pcie_card_gets_no_nvswitches(tmp_path, gpu):
+    assert "NVSwitch" not in calibrated_on(tmp_path, gpu)
+
+
+@pytest.mark.parametrize(("gpu", "switches"), [("H100 80GB HBM3", 4), ("H200", 4), ("A800-SXM4-80GB", 6), ("B200", 2)])
+def test_a_module_keeps_its_nvswitches(tmp_path, gpu, switches):
+    assert f"{switches} NVSwitches" in calibrated_on(tmp_path, f"NVIDIA {gpu}")
+
+
+def test_a_pcie_card_takes_the_nvswitches_from_the_base(tmp_path):
+    assert "NVSwitches," not in calibrated_on(tmp_path, "NVIDIA L40S", "--base", "dgx-h100")

@@ -112,6 +112,77 @@ def test_a_launcher_that_gives_one_rank(tmp_path):
     assert "it has one rank, and needs two" in result.stderr
 
 
+def test_a_probe_that_fails_does_not_stop_the_others(tmp_path):
+    launcher = under_ranksim("-np 2", {})
+    variables = {**os.environ, "CC": "false", "MPICC": f"'{RANKSIM}' cc", "NVCC": "false"}
+    result = ranksim("calibrate -o out.json --json - --launcher", launcher, cwd=tmp_path, env=variables)
+    account = json.loads(result.stdout)
+    assert "mpi.overhead" in account["changes"]
+    for words in ("building the CPU probe failed", "building the GPU probe failed"):
+        assert words in result.stderr
+        assert words in "".join(account["notes"])
+
+
+@needs("mpirun.openmpi")
+def test_open_mpi_starts_the_probe_for_root_too(tmp_path):
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("OMPI_")}
+    words = "calibrate -o out.json --only mpi --launcher"
+    launcher = "mpirun.openmpi --oversubscribe -np 2"
+    ranksim(words, launcher, cwd=tmp_path, env=variables | {"MPICC": "mpicc.openmpi"})
+    assert json.loads((tmp_path / "out.json").read_text())["mpi"]["library"] == "openmpi"
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def toolkit(tmp_path):
+    """A stand-in for a toolkit with CUPTI under extras/. Whatever its nvcc builds adds a line to the files that it is
+    given, and reports a kernel if it finds its input."""
+    cupti = tmp_path / "cuda/extras/CUPTI"
+    series = {"values": {"cuda.kernels": [{"name": "dot", "time": "3us"}]}}
+    built = script(
+        tmp_path / "cuda/built",
+        f"""[ -n "$RANKSIM_KERNELS_FILE" ] || exit 0
+for name in log.txt "$@"; do echo real >> "$name"; done
+grep -q 42 input.txt && echo '{json.dumps(series)}' > "$RANKSIM_KERNELS_FILE\"""",
+    )
+    script(
+        tmp_path / "cuda/bin/nvcc",
+        f"""case "$*" in *-lcupti*) case "$*" in *"-I {cupti}/include -L {cupti}/lib64 "*) ;; *) exit 1 ;; esac ;; esac
+while [ "$1" != -o ]; do shift; done
+cp {built} "$2\"""",
+    )
+    (tmp_path / "nvcc").symlink_to("cuda/bin/nvcc")
+    (tmp_path / "input.txt").write_text("42")
+    return tmp_path / "nvcc"
+
+
+def test_cupti_is_found_under_extras(tmp_path, toolkit):
+    found = calibrate(tmp_path, "--base dgx-h100 --program cuda/built", NVCC=str(toolkit))
+    assert found["cuda.kernels"] == [{"name": "dot", "time": "3us"}]
+
+
+def test_run_calibrate_writes_the_program_s_files_once(build, tmp_path, toolkit):
+    (tmp_path / "far").mkdir()
+    (tmp_path / "log.cu").write_text(
+        """#include <cstdio>
+        #include <initializer_list>
+        int main(int, char **argv) {
+            for (const char *name : {"log.txt", (const char *)argv[1]}) fputs("once\\n", fopen(name, "a"));
+            return cudaDeviceSynchronize();
+        }"""
+    )
+    words, variables = "run -np 1 --calibrate --source log.cu", {**os.environ, "NVCC": str(toolkit)}
+    result = ranksim(words, build(tmp_path / "log.cu"), tmp_path / "far/log.txt", cwd=tmp_path, env=variables)
+    assert "measured kernel: dot, 3us" in result.stderr
+    assert (tmp_path / "log.txt").read_text() == (tmp_path / "far/log.txt").read_text() == "once\n"
+
+
 def test_run_calibrate_times_what_the_program_uses(build, tmp_path):
     words, program = "run -np 16 --nodes 8 --compute none --json out.json", build("examples/pi.c")
     ranksim(words, *(f"--set={path}={value}" for path, value in KNOWN_MPI.items()), program, cwd=tmp_path)
@@ -127,7 +198,10 @@ def test_run_calibrate_times_what_the_program_uses(build, tmp_path):
         env={**os.environ, "MPICC": f"'{RANKSIM}' cc"},
     )
     assert result.stdout.count("pi is") == 1
-    assert "measured by the mpi probe: allreduce, 8 B on 2x2 ranks" in result.stderr and "alltoall" not in result.stderr
+    assert (
+        "measured by the mpi probe: allreduce, 8 B to 8 MiB on 2x2 ranks" in result.stderr
+        and "alltoall" not in result.stderr
+    )
     found = json.loads((tmp_path / "out.json").read_text())
     assert found["time_us"] == pytest.approx(truth, rel=0.03) and found["calibration"]["changes"]
     assert "go with --calibrate" in refusal("run -np 2 --source a.cu", program)
