@@ -20,6 +20,15 @@ static rs_document *load_platform(const rs_trial *self, GError **error) {
     return base ? rs_document_with(base, (const char *const *)settings->pdata, error) : NULL;
 }
 
+/* NCCL_MIN_NCHANNELS raises the number of channels, and never lowers it. */
+static rs_document *load_with_channels(const rs_trial *self, GError **error) {
+    g_autoptr(rs_document) document = load_platform(self, error);
+    const char *path = self->series->nodes > 1 ? "nccl.channels" : "nccl.local_channels";
+    if (!document || rs_document_int(document, path) >= self->series->least_channels) return g_steal_pointer(&document);
+    rs_label setting = rs_label_printf("%s=%d", path, self->series->least_channels);
+    return rs_document_with(document, (const char *const[]){setting.text, NULL}, error);
+}
+
 static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *sizes, GError **error) {
     const rs_series *series = self->series;
     int gpus = rs_document_int(setup->document, "node.gpu.count");
@@ -60,7 +69,7 @@ static void run_trial(void *data, void *unused G_GNUC_UNUSED) {
     self->count = sizes->len;
     self->times_us = g_new0(double, sizes->len);
     self->algorithms = g_new0(rs_label, sizes->len);
-    g_autoptr(rs_document) document = load_platform(self, &self->error);
+    g_autoptr(rs_document) document = load_with_channels(self, &self->error);
     if (!document) return;
     self->library = series->library ? rs_library_as_installed(series->library, document) : rs_usual_mpi(document);
     rs_setup setup = {.platform = self->platform,

@@ -50,6 +50,22 @@ def test_simgrid_counts_elements_and_flops(tmp_path):
     assert '"r1.txt" of rank 1 is missing' in refusal("replay", saved(tmp_path, "index", "r0.txt\nr1.txt\n"))
 
 
+@pytest.mark.parametrize(
+    ("calls", "time_us"),
+    [
+        ("irecv; test; test; sleep; irecv; test; sleep", 7150),
+        ("irecv; test; sleep; wait; irecv; wait; sleep", 6200),
+        ("irecv; test; irecv; sleep; wait; wait; sleep", 6200),
+        ("irecv; test; irecv; sleep; waitall; sleep", 6200),
+    ],
+)
+def test_simgrid_s_last_test_ends_a_request_that_has_no_wait(tmp_path, calls, time_us):
+    """The two messages arrive at 5.1 and 5.2 ms, and each sleep of the receiver takes 1 ms."""
+    arguments = {"irecv": "0 5 1e6", "test": "0 1 5", "wait": "0 1 5", "sleep": "0.001", "waitall": "2"}
+    lines = ["0 sleep 0.005"] + ["0 send 1 5 1e6"] * 2 + [f"1 {call} {arguments[call]}" for call in calls.split("; ")]
+    assert replayed(saved(tmp_path, "a", "\n".join(lines)))["time_us"] == pytest.approx(time_us, abs=60)
+
+
 def step(folder, **values):
     base = {"training_step": 1, "layers": 4, "compute": {"forward": "1ms", "backward": "2ms"}}
     return saved(folder, "step.json", json.dumps(base | values))

@@ -115,10 +115,14 @@ def test_a_tag_inside_a_row(tmp_path):
 
 def test_what_is_guessed_or_not_followed_is_listed(tmp_path):
     log = nccl_log(tmp_path)
-    log.write_text(log.read_text().replace("# Collective test starting: all_reduce_perf", "$ NCCL_IB_DISABLE=1 ./run"))
+    log.write_text(
+        log.read_text().replace(
+            "# Collective test starting: all_reduce_perf", "$ NCCL_IB_DISABLE=1 NCCL_ALGO=^Tree ./run"
+        )
+    )
     result = ranksim("validate --platform dgx-h100 --json -", log)
     notes = "".join(json.loads(result.stdout)["notes"])
-    for words in ("taken from its columns to be allreduce", '"NCCL_IB_DISABLE"'):
+    for words in ("taken from its columns to be allreduce", '"NCCL_IB_DISABLE"', "NCCL_ALGO=^Tree"):
         assert words in result.stderr
         assert words in notes
 
@@ -131,3 +135,19 @@ def test_imb_fills_nodes_with_the_ranks_that_take_part(tmp_path):
     )
     (tmp_path / "log").write_text(tables)
     assert [series[1:3] for series in read(f"{tmp_path / 'log'}@2")] == [(1, 2), (1, 4), (2, 4)]
+
+
+def test_a_least_number_of_channels_never_lowers_it(tmp_path):
+    def predicted(setting, channels):
+        log = nccl_log(tmp_path)
+        log.write_text(f"$ NCCL_ALGO=Ring {setting} ./run\n{log.read_text()}")
+        scores = as_json(f"validate --platform dgx-h100 --set nccl.channels={channels}", log)
+        return scores["series"][0]["points"][0]["predicted_us"]
+
+    assert predicted("NCCL_MIN_NCHANNELS=2", 16) == predicted("", 16) == predicted("NCCL_MIN_NCHANNELS=16", 2)
+    assert predicted("", 16) < predicted("", 2)
+
+
+def test_a_shape_that_the_log_contradicts_is_named(tmp_path):
+    said = ranksim("validate --platform dgx-h100", f"{nccl_log(tmp_path)}@2").stderr
+    assert "run on 4 nodes, and not on the 2 given" in said

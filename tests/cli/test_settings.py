@@ -50,6 +50,13 @@ def test_a_general_value_wins_over_inherited_ones(preset, settings, words, tmp_p
     assert words in shown(tmp_path / "dump.json", settings)
 
 
+def test_a_technology_and_a_generation_win_on_every_preset():
+    for preset in as_json("platform list")["presets"]:
+        said = shown(preset, "network.technology=xdr node.pcie.generation=3 node.pcie.lanes=16")
+        assert "800 Gb/s, 97.2 GB/s of payload" in said
+        assert "13.1 GB/s a link" in said
+
+
 def test_the_same_technology_keeps_what_was_fitted():
     assert shown("dgx-h100", "network.technology=ndr") == shown("dgx-h100")
 

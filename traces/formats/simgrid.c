@@ -5,6 +5,7 @@
 #include "text/words.h"
 #include "traces/formats/calls.h"
 #include "traces/formats/formats.h"
+#include "traces/formats/simgrid_polls.h"
 
 #include <string.h>
 
@@ -102,6 +103,8 @@ typedef struct reader {
     uint64_t *offsets;
     const char *names[G_N_ELEMENTS(actions) + 1];
     GPtrArray *owners; /* the file that has each rank */
+    GArray *polls;     /* of rs_polls, for each rank */
+    bool has_tests;
 } reader;
 
 static gboolean parse_wild(const char *word, int64_t most, int64_t *value, GError **error) {
@@ -248,8 +251,13 @@ static gboolean act(const reader *self, rank_state *rank, const action *what, ch
     case SENDRECV: write_sendrecv(rank, values); break;
     case WAIT: return write_wait(rank, values, error);
     case TEST:
-        rs_catalogue_remark(self->job->catalogue, RS_SKIPPED, 1, "test, whose outcome is not in the trace");
-        break;
+        if (!rs_poll_succeeded(&g_array_index(self->polls, rs_polls, rank->calls.lane->rank), rank->calls.like.place)) {
+            rs_catalogue_remark(self->job->catalogue, RS_SKIPPED, 1, "test, whose outcome is not in the trace");
+            break;
+        }
+        rs_catalogue_remark(self->job->catalogue, RS_GUESSED, 1,
+                            "that a request with no wait ended in its last test, which waits for it");
+        return write_wait(rank, values, error);
     case WAITALL:
         for (guint i = 0; i < rank->pending->len; i++)
             rs_call_wait(&rank->calls, g_array_index(rank->pending, pending, i).ordinal);
@@ -261,15 +269,20 @@ static gboolean act(const reader *self, rank_state *rank, const action *what, ch
     return TRUE;
 }
 
-/* The first reading only finds out which ranks there are. */
+/* The first reading only finds out which ranks there are. If there are tests, a second finds their outcomes. */
 static gboolean read_line(reader *self, const char *path, int64_t line, char **words, GError **error) {
     int rank = 0;
     if (!rs_parse_int(words[0], 0, RS_MOST_TRACED_RANKS - 1, &rank, error)) return FALSE;
     if (!words[1]) return rs_refuse(error, "the line has no action; the file may be truncated");
+    if (!self->ranks && self->polls->len > (guint)rank) {
+        rs_polls_read(&g_array_index(self->polls, rs_polls, rank), line, words);
+        return TRUE;
+    }
     if (!self->ranks) {
         if ((guint)rank >= self->owners->len) g_ptr_array_set_size(self->owners, rank + 1);
         const char *owner = self->owners->pdata[rank];
         self->owners->pdata[rank] = (char *)path;
+        self->has_tests |= g_ascii_strcasecmp(words[1], "test") == 0;
         return !owner || owner == path ||
                rs_refuse(error, "rank %d is in %s too; name just one run's file or index", rank, owner);
     }
@@ -294,6 +307,13 @@ static gboolean read_files(reader *self, GError **error) {
     return TRUE;
 }
 
+static gboolean find_outcomes_of_tests(reader *self, GError **error) {
+    g_array_set_size(self->polls, self->owners->len);
+    if (self->has_tests && !read_files(self, error)) return FALSE;
+    for (guint rank = 0; rank < self->polls->len; rank++) rs_polls_finish(&g_array_index(self->polls, rs_polls, rank));
+    return TRUE;
+}
+
 static gboolean check_ends(const reader *self, GError **error) {
     for (guint rank = 0; rank < self->owners->len; rank++)
         if (self->ranks[rank].has_begun && !self->ranks[rank].has_finalized)
@@ -307,13 +327,16 @@ static gboolean check_ends(const reader *self, GError **error) {
 
 static gboolean convert(rs_conversion *job, GError **error) {
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
-    reader self = {job, .owners = owners};
+    g_autoptr(GArray) polls = g_array_new(FALSE, TRUE, sizeof(rs_polls));
+    g_array_set_clear_func(polls, rs_polls_clear);
+    reader self = {.job = job, .owners = owners, .polls = polls};
     guint missing = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) self.names[i] = actions[i].name;
     if (!read_files(&self, error)) return FALSE;
     if (g_ptr_array_find(owners, NULL, &missing))
         return rs_refuse(error, "%s: rank %u of %u is missing; add its lines or its file", job->request.name, missing,
                          owners->len);
+    if (!find_outcomes_of_tests(&self, error)) return FALSE;
     int count = (int)owners->len;
     g_autofree rank_state *ranks = self.ranks = g_new(rank_state, count);
     g_autofree uint64_t *offsets = g_new0(uint64_t, count + 1);

@@ -30,6 +30,7 @@ static void add_series(rs_log *log, const matrix *kind, const char *collective, 
         if (fabs(g_array_index(entries, double, i) / g_array_index(entries, double, 0) - 1) < 0.25)
             g_array_append_val(alike, g_array_index(entries, double, i));
     cJSON *series = rs_log_add_series(log, kind->benchmark, "cuda", collective);
+    rs_log_note(log, "its copies are taken to be of the usual size of %s", kind->benchmark);
     g_auto(GStrv) gpu = rs_match("\\bDevice:? 0[:,] (.*)", log->text);
     cJSON_AddStringToObject(series, "gpu", gpu ? gpu[1] : "");
     cJSON_AddNumberToObject(series, "nodes", 1);

@@ -140,13 +140,17 @@ static void add_settings(const rs_log *log, const test *self) {
 
 /* Conditions that change a run's times, but that the simulation of it does not follow. */
 static void note_conditions(rs_log *log) {
-    static const char *const patterns[] = {
-        "(NCCL_(?:IB|P2P|SHM|PXN)_DISABLE|NCCL_COLLNET_ENABLE)(?:=| set by environment to )1",
-        "(NCCL_MAX_(?:NCHANNELS|CTAS)|NCCL_NET_GDR_LEVEL|NCCL_P2P_LEVEL)(?:=| set by environment to )",
-        "(agg iters: (?!1\\b)\\d+)", "\\b(graph: [1-9]\\d*)", "(Blocking Enabled)"};
-    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
-        g_auto(GStrv) found = rs_match(patterns[i], log->text);
-        if (found) rs_log_note(log, "it shows \"%s\", which the simulation of it does not follow", found[1]);
+    g_autoptr(GRegex) conditions =
+        g_regex_new("(?|(NCCL_(?:IB|P2P|SHM|PXN)_DISABLE|NCCL_COLLNET_ENABLE)(?:=| set by environment to )1|"
+                    "(NCCL_(?:MAX_NCHANNELS|MAX_CTAS|NET_GDR_LEVEL|P2P_LEVEL|IB_HCA|IB_QPS_PER_CONNECTION|CROSS_NIC|"
+                    "BUFFSIZE|NTHREADS))"
+                    "(?:=| set by environment to )|(NCCL_(?:ALGO|PROTO)(?:=| set by environment to )\\w*[,;:^]\\S*)|"
+                    "(agg iters: (?!1\\b)\\d+)|\\b(graph: [1-9]\\d*)|(Blocking Enabled))",
+                    0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(conditions, log->text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL)) {
+        g_autofree char *found = g_match_info_fetch(match, 1);
+        rs_log_note(log, "it shows \"%s\", which the simulation of it does not follow", found);
     }
 }
 

@@ -37,7 +37,12 @@ static gboolean complete_shape(rs_log *log, cJSON *series, rs_run_shape given, G
     const char *path = log->path, *test = rs_json_member(series, "collective")->valuestring;
     bool pair = rs_find_word(test, rs_drill_names) >= 0;
     int ranks = pair ? 2 : count_at(series, "ranks"), nodes = ranks && !pair ? MIN(given.nodes, ranks) : given.nodes;
-    if (count_at(series, "nodes")) return TRUE;
+    if (count_at(series, "nodes")) {
+        if (given.nodes && given.nodes != count_at(series, "nodes"))
+            rs_log_note(log, "its %s is taken to have run on %s, and not on the %d given", test,
+                        rs_format_count(count_at(series, "nodes"), "node").text, given.nodes);
+        return TRUE;
+    }
     /* The ranks that take part are the first of those that were started. */
     int launched = count_at(series, "launched_ranks");
     if (!pair && given.nodes && !given.ranks_per_node && launched > ranks && launched % given.nodes == 0) {

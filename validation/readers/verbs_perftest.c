@@ -8,6 +8,7 @@ enum { LEAST_BYTES = 64 << 10, AVERAGE_COLUMN = 3 };
 
 static cJSON *begin_series(rs_log *log) {
     cJSON *series = rs_log_add_series(log, "ib_write_bw", "verbs", "put");
+    rs_log_note(log, "it does not name its hosts, and is taken to be between two nodes");
     bool on_gpus = strstr(log->text, "initializing CUDA");
     cJSON_AddStringToObject(series, "buffers", on_gpus ? "device" : "host");
     cJSON_AddNumberToObject(series, "nodes", 2);
