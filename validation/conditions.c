@@ -6,8 +6,6 @@
 /* The usual windows of osu_bw, and of NVSHMEM's perftest. */
 enum { USUAL_WINDOW = 64, ITERATIONS = 10, MOST_IN_WINDOW = 1024 };
 
-enum { MOST_CHANNELS = 64 }; /* as in NCCL */
-
 /* The first group of the first match, or NULL. */
 static char *find(const char *text, const char *pattern) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
@@ -41,6 +39,7 @@ void rs_series_read_conditions(rs_series *series) {
         const char *pattern, *path, *value; /* without a value, what the pattern's group matches */
     } variables[] = {
         {"NCCL_PROTO=(LL128|LL|Simple)\\b", "nccl.protocol", NULL},
+        {"NCCL_MIN_(?:NCHANNELS|CTAS)=(\\d+)", "nccl.channels", NULL},
         {"NCCL_NVLS_ENABLE=(0)", "node.nvlink.reduces", "false"},
         {"UCX_MAX_RNDV_RAILS=(\\d+)", "mpi.rails", NULL},
         {"\\b(IBGDA)", "nvshmem.transport", "ibgda"},
@@ -55,7 +54,6 @@ void rs_series_read_conditions(rs_series *series) {
     }
     if (g_ascii_strcasecmp(rs_series_text(series, "library"), "verbs") == 0)
         g_ptr_array_add(series->settings, g_strdup("mpi.rails=1"));
-    series->least_channels = MIN(find_number(words, "NCCL_MIN_(?:NCHANNELS|CTAS)=(\\d+)", 1), MOST_CHANNELS);
     series->gpus_per_thread = find_number(words, "(?:^|[ ;])-g (\\d+)", 1);
     if (series->is_drill)
         read_drill(series, words);

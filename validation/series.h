@@ -18,7 +18,6 @@ typedef struct rs_series {
     int group_size, group_stride; /* if the collective ran in several groups at once; else 0 */
     bool device_buffers;
     int gpus_per_thread; /* that one host thread takes turns to launch on */
-    int least_channels;  /* that NCCL was told to use */
     char *algorithm;     /* if one was forced */
     GPtrArray *settings; /* as for --set: what was changed for this run */
     bool rough;          /* it is to be simulated as with --rough */

@@ -5,14 +5,22 @@
 #include "scenario/workers.h"
 #include "text/input.h"
 
+/* A series' count of channels is from NCCL_MIN_NCHANNELS, which never lowers it. NULL for any other setting. */
+static const char *least_channels_in(const char *setting) {
+    static const char start[] = "nccl.channels=";
+    return g_str_has_prefix(setting, start) ? setting + strlen(start) : NULL;
+}
+
 /* The series' own machine comes first, so that the user's settings win over it. */
-static rs_document *load_platform(const rs_trial *self, GError **error) {
+static rs_document *load_machine(const rs_trial *self, GError **error) {
     g_autoptr(GPtrArray) machine = g_ptr_array_new(), settings = g_ptr_array_new();
     const cJSON *setting = NULL,
                 *own = self->on_own_machine ? rs_json_member(self->series->json, "platform_settings") : NULL;
     cJSON_ArrayForEach(setting, own) if (cJSON_IsString(setting)) g_ptr_array_add(machine, setting->valuestring);
     if (self->settings) g_ptr_array_extend(settings, (GPtrArray *)self->settings, NULL, NULL);
-    g_ptr_array_extend(settings, self->series->settings, NULL, NULL);
+    for (guint i = 0; i < self->series->settings->len; i++)
+        if (!least_channels_in(self->series->settings->pdata[i]))
+            g_ptr_array_add(settings, self->series->settings->pdata[i]);
     g_ptr_array_add(settings, NULL);
     if (machine->len == 0) return rs_document_load(self->platform, (const char *const *)settings->pdata, error);
     g_ptr_array_add(machine, NULL);
@@ -20,13 +28,16 @@ static rs_document *load_platform(const rs_trial *self, GError **error) {
     return base ? rs_document_with(base, (const char *const *)settings->pdata, error) : NULL;
 }
 
-/* NCCL_MIN_NCHANNELS raises the number of channels, and never lowers it. */
-static rs_document *load_with_channels(const rs_trial *self, GError **error) {
-    g_autoptr(rs_document) document = load_platform(self, error);
+static rs_document *load_platform(const rs_trial *self, GError **error) {
+    g_autoptr(rs_document) document = load_machine(self, error);
     const char *path = self->series->nodes > 1 ? "nccl.channels" : "nccl.local_channels";
-    if (!document || rs_document_int(document, path) >= self->series->least_channels) return g_steal_pointer(&document);
-    rs_label setting = rs_label_printf("%s=%d", path, self->series->least_channels);
-    return rs_document_with(document, (const char *const[]){setting.text, NULL}, error);
+    for (guint i = 0; document && i < self->series->settings->len; i++) {
+        const char *least = least_channels_in(self->series->settings->pdata[i]);
+        if (!least || g_ascii_strtoll(least, NULL, 10) <= rs_document_int(document, path)) continue;
+        g_autofree char *setting = g_strconcat(path, "=", least, NULL);
+        return rs_document_with(document, (const char *const[]){setting, NULL}, error);
+    }
+    return g_steal_pointer(&document);
 }
 
 static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *sizes, GError **error) {
@@ -69,7 +80,7 @@ static void run_trial(void *data, void *unused G_GNUC_UNUSED) {
     self->count = sizes->len;
     self->times_us = g_new0(double, sizes->len);
     self->algorithms = g_new0(rs_label, sizes->len);
-    g_autoptr(rs_document) document = load_with_channels(self, &self->error);
+    g_autoptr(rs_document) document = load_platform(self, &self->error);
     if (!document) return;
     self->library = series->library ? rs_library_as_installed(series->library, document) : rs_usual_mpi(document);
     rs_setup setup = {.platform = self->platform,

@@ -22,28 +22,28 @@ static void end_by_test(requests *self) {
     self->last_test = 0;
 }
 
-static requests *requests_of(rs_polls *self, const char *source, const char *target, const char *tag) {
+static requests *requests_of(rs_polls *polls, const char *source, const char *target, const char *tag) {
     g_autofree char *key = g_strjoin(" ", source, target, tag, NULL);
-    if (!self->requests) self->requests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_requests);
-    requests *found = g_hash_table_lookup(self->requests, key);
-    if (!found) g_hash_table_insert(self->requests, g_steal_pointer(&key), found = g_new0(requests, 1));
+    if (!polls->requests) polls->requests = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_requests);
+    requests *found = g_hash_table_lookup(polls->requests, key);
+    if (!found) g_hash_table_insert(polls->requests, g_steal_pointer(&key), found = g_new0(requests, 1));
     return found;
 }
 
-void rs_polls_read(rs_polls *self, int64_t line, char *const *words) {
+void rs_polls_read(rs_polls *polls, int64_t line, char *const *words) {
     g_autofree char *action = g_ascii_strdown(words[1], -1);
     /* It may be for any of them, so none is known to have ended earlier. */
-    if (strcmp(action, "waitall") == 0) g_clear_pointer(&self->requests, g_hash_table_unref);
+    if (strcmp(action, "waitall") == 0) g_clear_pointer(&polls->requests, g_hash_table_unref);
     if (!words[2] || !words[3] || !words[4]) return;
     if (rs_is_one_of(action, "isend issend irecv")) {
         bool sends = strcmp(action, "irecv") != 0;
-        requests *same = requests_of(self, words[sends ? 0 : 2], words[sends ? 2 : 0], words[3]);
+        requests *same = requests_of(polls, words[sends ? 0 : 2], words[sends ? 2 : 0], words[3]);
         end_by_test(same);
         same->open++;
     } else if (strcmp(action, "test") == 0) {
-        requests_of(self, words[2], words[3], words[4])->last_test = line;
+        requests_of(polls, words[2], words[3], words[4])->last_test = line;
     } else if (strcmp(action, "wait") == 0) {
-        requests *same = requests_of(self, words[2], words[3], words[4]);
+        requests *same = requests_of(polls, words[2], words[3], words[4]);
         same->last_test = 0;
         if (same->open > 0)
             same->open--;
@@ -52,21 +52,21 @@ void rs_polls_read(rs_polls *self, int64_t line, char *const *words) {
     }
 }
 
-void rs_polls_finish(rs_polls *self) {
+void rs_polls_finish(rs_polls *polls) {
     GHashTableIter iterator;
-    if (!self->requests) return;
-    self->successes = g_hash_table_new(NULL, NULL);
-    g_hash_table_iter_init(&iterator, self->requests);
+    if (!polls->requests) return;
+    polls->successes = g_hash_table_new(NULL, NULL);
+    g_hash_table_iter_init(&iterator, polls->requests);
     for (void *each = NULL; g_hash_table_iter_next(&iterator, NULL, &each);) {
         end_by_test(each);
         for (const GList *line = ((requests *)each)->ended.head; line; line = line->next)
-            g_hash_table_add(self->successes, line->data);
+            g_hash_table_add(polls->successes, line->data);
     }
-    g_clear_pointer(&self->requests, g_hash_table_unref);
+    g_clear_pointer(&polls->requests, g_hash_table_unref);
 }
 
-bool rs_poll_succeeded(const rs_polls *self, int64_t line) {
-    return self->successes && g_hash_table_contains(self->successes, GSIZE_TO_POINTER(line));
+bool rs_poll_succeeded(const rs_polls *polls, int64_t line) {
+    return polls->successes && g_hash_table_contains(polls->successes, GSIZE_TO_POINTER(line));
 }
 
 void rs_polls_clear(void *polls) {

@@ -15,5 +15,5 @@ typedef struct rs_rank_layout {
     int group_size, group_stride;       /* as `ranksim predict` takes them; 0 if the groups have no such pattern */
 } rs_rank_layout;
 
-/** @p ranks are rs_listed_rank, and get sorted by host. */
-rs_rank_layout rs_find_rank_layout(GArray *ranks);
+/** @p listed has an rs_listed_rank for each, and gets sorted by host. */
+rs_rank_layout rs_find_rank_layout(GArray *listed);

@@ -60,7 +60,7 @@ static void settle_collective(rs_exchange *const *members, int size) {
 
 static void settle_group(const process_group *group) {
     GPtrArray *const *lists = (GPtrArray *const *)group->collectives->pdata;
-    guint common = (int)group->users->len == group->size ? G_MAXUINT : 0;
+    guint common = group->size > 0 && (int)group->users->len == group->size ? G_MAXUINT : 0;
     for (guint user = 0; user < group->users->len; user++) common = MIN(common, lists[user]->len);
     g_autofree rs_exchange **members = g_new0(rs_exchange *, group->users->len);
     for (guint number = 0; number < common; number++) {

@@ -11,7 +11,7 @@ static void append_configured(const rs_kineto *profile, const char *name, GArray
     for (const cJSON *group = profile->groups && name ? profile->groups->child : NULL; group && members->len == 0;
          group = group->next) {
         const cJSON *ranks = strcmp(rs_json_text(group, "pg_name"), name) == 0 ? rs_json_member(group, "ranks") : NULL;
-        for (const cJSON *rank = cJSON_IsArray(ranks) ? ranks->child : NULL; rank; rank = rank->next)
+        for (const cJSON *rank = ranks && cJSON_IsArray(ranks) ? ranks->child : NULL; rank; rank = rank->next)
             append_rank(members, rank->valuedouble);
     }
 }
