@@ -1,10 +1,12 @@
 #include "cli/commands.h"
 #include "cli/measurement_options.h"
 #include "cli/output.h"
+#include "cli/platform_notes.h"
 #include "report/report.h"
 #include "text/input.h"
 #include "text/progress.h"
 #include "validation/calibration.h"
+#include "validation/gpu_names.h"
 #include "validation/hardware.h"
 
 #include <stdio.h>
@@ -81,11 +83,13 @@ int rs_command_calibrate(char **argv, GError **error) {
     if (!checked || !rs_read_named_measurements(&options, (const char *const *)files->pdata, &measurements, error) ||
         !rs_probe_hardware(&own.probing, &measurements, error))
         return RS_EXIT_BAD_INPUT;
+    if (own.base) rs_print_platform_notes(checked);
     if (measurements.series->len == 0) return rs_refuse(error, "nothing could be measured, so no platform was written");
 
     rs_calibration calibration = {own.base ? own.base : rs_likely_base(measurements.series), !own.base,
                                   rs_option_values(options.settings), measurements.series, show_progress};
     g_autoptr(cJSON) account = rs_calibrate(&calibration, error);
     rs_progress_clear();
+    if (account) rs_add_measurement_notes(&measurements, account);
     return account && write_results(&own, options.json, account, error) ? 0 : RS_EXIT_BAD_INPUT;
 }

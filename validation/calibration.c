@@ -1,9 +1,11 @@
 #include "validation/calibration.h"
 
 #include "platforms/embedded.h"
+#include "platforms/overrides.h"
 #include "platforms/schema.h"
 #include "text/input.h"
 #include "validation/fit.h"
+#include "validation/gpu_names.h"
 #include "validation/score.h"
 
 /* Settings, and where each comes from. */
@@ -64,8 +66,18 @@ static void make_room_for_gpus(const rs_calibration *self, findings *found) {
         add_finding(found, g_strconcat("node.nvlink.", *setting, NULL), "assumed, for that many GPUs");
 }
 
+/* Whatever the base has, no NVSwitch joins PCIe cards. */
+static void remove_nvswitches(const rs_calibration *self, findings *found) {
+    const char *card = rs_measured_pcie_card(self->series);
+    g_autoptr(rs_document) base = card ? rs_document_load(self->base, NULL, NULL) : NULL;
+    if (!base || rs_document_int(base, "node.nvlink.switches") == 0) return;
+    g_autofree char *source = g_strconcat("the ", card, " is a PCIe card", NULL);
+    add_finding(found, g_strdup("node.nvlink.switches=0"), source);
+}
+
 static gboolean find_values(const rs_calibration *self, findings *found, cJSON *undetermined, GError **error) {
     if (self->takes_shape) make_room_for_gpus(self, found);
+    remove_nvswitches(self, found);
     for (guint i = 0; i < self->series->len; i++)
         if ((self->takes_shape && !take_values(self, self->series->pdata[i], "shape", found, error)) ||
             !take_values(self, self->series->pdata[i], "values", found, error))
@@ -90,19 +102,11 @@ static void put_member(cJSON *object, const char *key, cJSON *value) {
     cJSON_AddItemToObject(object, key, value);
 }
 
-static void put_at(cJSON *object, const char *path, cJSON *value) {
-    g_auto(GStrv) keys = g_strsplit(path, ".", -1);
-    char **key = keys;
-    for (; key[1]; key++)
-        object = rs_json_member(object, *key) ? rs_json_member(object, *key) : cJSON_AddObjectToObject(object, *key);
-    put_member(object, *key, value);
-}
-
 /* A file that began from another file holds all of that, as it may be written in its place or moved away from it. */
-static cJSON *begin_file(const char *base, const rs_document *before) {
+static cJSON *begin_file(const char *base, const rs_document *before, const rs_document *after) {
     g_autoptr(GPtrArray) presets = rs_preset_names();
     if (rs_find_word(base, (const char *const *)presets->pdata) < 0)
-        return cJSON_Duplicate(rs_document_json(before), TRUE);
+        return cJSON_Duplicate(rs_document_json(after), TRUE);
     cJSON *file = cJSON_CreateObject();
     const char *description = rs_document_text(before, "description");
     g_autofree char *calibrated = g_strconcat(base, ", calibrated", NULL);
@@ -115,7 +119,8 @@ static cJSON *begin_file(const char *base, const rs_document *before) {
 static cJSON *write_file(const rs_calibration *self, const findings *found, const cJSON *scores, cJSON *changes) {
     g_autoptr(rs_document) before = rs_document_load(self->base, NULL, NULL),
                            after = rs_load_with_settings(self->base, found->settings, NULL);
-    cJSON *file = begin_file(self->base, before), *sources = cJSON_DetachItemFromObjectCaseSensitive(file, "sources");
+    cJSON *file = begin_file(self->base, before, after),
+          *sources = cJSON_DetachItemFromObjectCaseSensitive(file, "sources");
     if (!sources) sources = cJSON_CreateObject();
     rs_label fitted =
         rs_label_printf("fitted to %d measured series", cJSON_GetArraySize(rs_json_member(scores, "series")));
@@ -123,7 +128,9 @@ static cJSON *write_file(const rs_calibration *self, const findings *found, cons
         const char *setting = found->settings->pdata[i], *source = found->sources->pdata[i];
         g_autofree char *path = g_strstrip(g_strndup(setting, strcspn(setting, "=")));
         const cJSON *old = rs_document_value(before, path), *new = rs_document_value(after, path);
-        put_at(file, path, cJSON_Duplicate(new, TRUE));
+        rs_json_put(file, path, cJSON_Duplicate(new, TRUE));
+        if (rs_is_general_key(path) && rs_json_member(file, "extends"))
+            put_member(file, "written_by", cJSON_CreateString("ranksim " RS_VERSION));
         put_member(sources, path, cJSON_CreateString(strcmp(source, "fitted") == 0 ? fitted.text : source));
         cJSON *change = cJSON_CreateObject();
         cJSON_AddItemToObject(change, "was", old ? cJSON_Duplicate(old, TRUE) : cJSON_CreateNull());
@@ -149,20 +156,4 @@ cJSON *rs_calibrate(const rs_calibration *self, GError **error) {
     cJSON_AddItemToObject(account, "residual", scores);
     cJSON_AddItemToObject(account, "platform", write_file(self, &found, scores, changes));
     return g_steal_pointer(&account);
-}
-
-const char *rs_likely_base(const GPtrArray *all_series) {
-    static const struct {
-        const char *gpu, *preset;
-    } by_gpu[] = {{"B200", "dgx-b200"},     {"PCIe", "pcie-8gpu"}, {"PCIE", "pcie-8gpu"},
-                  {"GeForce", "pcie-8gpu"}, {"A100", "dgx-a100"},  {"V100", "dgx-1"}};
-    const char *base = RS_DEFAULT_PLATFORM;
-    for (guint i = 0; i < all_series->len; i++) {
-        const rs_series *series = all_series->pdata[i];
-        if (!series->device_buffers) continue;
-        base = RS_DEFAULT_GPU_PLATFORM;
-        for (size_t k = 0; k < G_N_ELEMENTS(by_gpu); k++)
-            if (strstr(rs_series_text(series, "gpu"), by_gpu[k].gpu)) return by_gpu[k].preset;
-    }
-    return base;
 }

@@ -5,15 +5,39 @@
 #include "scenario/workers.h"
 #include "text/input.h"
 
-static rs_document *load_platform(const rs_trial *self, GError **error) {
-    g_autoptr(GPtrArray) settings = g_ptr_array_new();
+/* A series' count of channels is from NCCL_MIN_NCHANNELS, which never lowers it. NULL for any other setting. */
+static const char *least_channels_in(const char *setting) {
+    static const char start[] = "nccl.channels=";
+    return g_str_has_prefix(setting, start) ? setting + strlen(start) : NULL;
+}
+
+/* The series' own machine comes first, so that the user's settings win over it. */
+static rs_document *load_machine(const rs_trial *self, GError **error) {
+    g_autoptr(GPtrArray) machine = g_ptr_array_new(), settings = g_ptr_array_new();
     const cJSON *setting = NULL,
                 *own = self->on_own_machine ? rs_json_member(self->series->json, "platform_settings") : NULL;
-    cJSON_ArrayForEach(setting, own) if (cJSON_IsString(setting)) g_ptr_array_add(settings, setting->valuestring);
+    cJSON_ArrayForEach(setting, own) if (cJSON_IsString(setting)) g_ptr_array_add(machine, setting->valuestring);
     if (self->settings) g_ptr_array_extend(settings, (GPtrArray *)self->settings, NULL, NULL);
-    g_ptr_array_extend(settings, self->series->settings, NULL, NULL);
+    for (guint i = 0; i < self->series->settings->len; i++)
+        if (!least_channels_in(self->series->settings->pdata[i]))
+            g_ptr_array_add(settings, self->series->settings->pdata[i]);
     g_ptr_array_add(settings, NULL);
-    return rs_document_load(self->platform, (const char *const *)settings->pdata, error);
+    if (machine->len == 0) return rs_document_load(self->platform, (const char *const *)settings->pdata, error);
+    g_ptr_array_add(machine, NULL);
+    g_autoptr(rs_document) base = rs_document_load(self->platform, (const char *const *)machine->pdata, error);
+    return base ? rs_document_with(base, (const char *const *)settings->pdata, error) : NULL;
+}
+
+static rs_document *load_platform(const rs_trial *self, GError **error) {
+    g_autoptr(rs_document) document = load_machine(self, error);
+    const char *path = self->series->nodes > 1 ? "nccl.channels" : "nccl.local_channels";
+    for (guint i = 0; document && i < self->series->settings->len; i++) {
+        const char *least = least_channels_in(self->series->settings->pdata[i]);
+        if (!least || g_ascii_strtoll(least, NULL, 10) <= rs_document_int(document, path)) continue;
+        g_autofree char *setting = g_strconcat(path, "=", least, NULL);
+        return rs_document_with(document, (const char *const[]){setting, NULL}, error);
+    }
+    return g_steal_pointer(&document);
 }
 
 static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *sizes, GError **error) {
@@ -28,6 +52,8 @@ static gboolean predict(rs_trial *self, const rs_setup *setup, const GArray *siz
     rs_question question = {.kind = series->collective,
                             .sizes = sizes,
                             .nodes = nodes,
+                            .group_size = series->group_size,
+                            .group_stride = series->group_stride,
                             .buffers = series->device_buffers ? RS_BUFFERS_DEVICE : RS_BUFFERS_HOST};
     rs_predictions predictions;
     if (!rs_predict(setup, &question, &predictions, error)) return FALSE;
