@@ -58,6 +58,7 @@ typedef enum rs_request_kind {
     RS_REQUEST_RESERVE,     /* tells of real memory that the rank is about to use, or has given back */
     RS_REQUEST_ENTANGLE,    /* the rank is about to load and store in the memory of another */
     RS_REQUEST_SHARE,       /* set aside some of the shared memory */
+    RS_REQUEST_WARN,        /* the payload is a line for stderr */
     RS_REQUEST_ERRAND_DONE, /* the payload is what was wanted */
     RS_REQUEST_FINISH,      /* answered when the simulation is over */
     RS_REQUEST_ABORT,       /* the payload is the reason */
@@ -172,6 +173,7 @@ typedef struct rs_request {
         rs_meeting_request meeting;
         rs_kernel_request kernel;
         int64_t reserved;
+        uint64_t warning_key; /* a warning is printed only if no earlier one had the same */
         int lane;
         bool enters;    /* a region */
         uint64_t bytes; /* of storage, of a copy, or to share */

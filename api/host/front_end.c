@@ -185,6 +185,7 @@ static rs_op *serve(rs_guest_lane *lane) {
     case RS_REQUEST_SHARE: share(lane); break;
     case RS_REQUEST_ENTANGLE: rs_host_entangle(lane); break;
     case RS_REQUEST_RESERVE: rs_host_reserve(lane); break;
+    case RS_REQUEST_WARN: rs_host_warn(lane); break;
     case RS_REQUEST_DEFINE_GROUP: rs_host_define_group(lane->guest->host, &lane->current); break;
     case RS_REQUEST_RESTRICT_GROUP: rs_host_restrict_group(lane->guest->host, &lane->current); break;
     case RS_REQUEST_FREE_GROUP: rs_host_free_group(lane->guest->host, request->collective.group); break;

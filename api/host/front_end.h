@@ -49,6 +49,9 @@ void rs_host_remember_write(rs_guest *guest, const rs_span *spans, size_t count,
 /** Those that came with the lane's current request. */
 void rs_host_pass_on_notes(rs_guest_lane *lane);
 
+/* warnings.c */
+void rs_host_warn(const rs_guest_lane *lane);
+
 /* memory_budget.c */
 void rs_host_reserve(const rs_guest_lane *lane);
 

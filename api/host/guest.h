@@ -68,7 +68,8 @@ typedef struct rs_host {
     char *bounce;                   /* RS_BOUNCE_BYTES, for copies from one process to another */
     int started;
     bool needs_counters;
-    bool entangled; /* some ranks use each other's memory directly, so all run one at a time */
+    bool entangled;       /* some ranks use each other's memory directly, so all run one at a time */
+    GHashTable *warnings; /* the keys of those that have been printed; NULL before the first */
     bool warned_of_spin;
     double reserved, memory_budget; /* bytes */
     rs_findings *findings;

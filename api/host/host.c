@@ -97,6 +97,7 @@ static void clear_host(rs_host *host) {
     }
     g_hash_table_unref(host->groups);
     g_hash_table_unref(host->meetings);
+    if (host->warnings) g_hash_table_unref(host->warnings);
     g_free(host->guests);
     g_free(host->bounce);
 }
