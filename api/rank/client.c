@@ -2,6 +2,7 @@
 
 #include "api/rank/attachment.h"
 #include "api/rank/clock.h"
+#include "api/rank/device_key.h"
 #include "api/rank/notes.h"
 #include "api/rank/pending.h"
 #include "api/rank/site.h"
@@ -74,6 +75,7 @@ void rs_client_enter(const char *call) {
     if (!is_on_stream() && depth++ == 0) {
         while (atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) sched_yield();
         rs_clock_pause();
+        rs_open_device_memory(true);
         rs_note_arrival(RS_AT_CALL);
     }
     client.call = call;
@@ -85,6 +87,7 @@ void rs_client_leave(const char *outer_call) {
         return;
     }
     rs_note_return(RS_AT_CALL);
+    rs_open_device_memory(false);
     rs_clock_resume();
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }
@@ -275,12 +278,14 @@ void rs_client_take_turn(void) {
 void rs_client_tick(bool park) {
     if (!client.channel || atomic_exchange_explicit(&client.occupied, true, memory_order_acquire)) return;
     depth++; /* an errand may make calls */
+    rs_open_device_memory(true);
     rs_note_arrival(RS_AT_EITHER);
     if (park)
         rs_client_ask(&(rs_request){.kind = RS_REQUEST_TICK});
     else
         rs_client_post(&(rs_request){.kind = RS_REQUEST_TICK}, 0);
     rs_note_return(RS_AT_EITHER);
+    rs_open_device_memory(false);
     depth--;
     atomic_store_explicit(&client.occupied, false, memory_order_release);
 }

@@ -1,0 +1,20 @@
+#include "api/rank/device_key.h"
+
+#include <sys/mman.h>
+
+static _Atomic int key = -1;
+
+void rs_key_device_memory(void *start, size_t bytes) {
+    static bool has_tried;
+    if (!has_tried) key = pkey_alloc(0, 0);
+    has_tried = true;
+    if (key >= 0) pkey_mprotect(start, bytes, PROT_READ | PROT_WRITE, key);
+}
+
+bool rs_device_memory_is_keyed(void) {
+    return key >= 0;
+}
+
+void rs_open_device_memory(bool open) {
+    if (key >= 0) pkey_set(key, open ? 0 : PKEY_DISABLE_ACCESS);
+}
