@@ -1,8 +1,7 @@
 #include "models/kernel.h"
 
-/* A thread issues an instruction in every four cycles, the latency of arithmetic from Volta to Hopper (Ultrasonics
- * Sonochemistry 99, 106546, table 3). The bytes that it keeps in flight are assumed. */
-enum { CYCLES_PER_INSTRUCTION = 4, BYTES_IN_FLIGHT = 32 };
+/* The bytes that a thread keeps in flight are assumed. */
+enum { BYTES_IN_FLIGHT = 32 };
 
 typedef struct execution {
     rs_machine *machine;
@@ -18,7 +17,7 @@ static void finish(void *owner, uint32_t limit G_GNUC_UNUSED) {
 /* A small grid leaves some multiprocessors empty, and cannot hide the latencies of the others. */
 static double instruction_rate(const rs_gpu *gpu, const rs_kernel_work *work, double threads) {
     double cores = fmin((double)work->blocks, gpu->multiprocessors) * gpu->cores;
-    return gpu->frequency * fmin(cores, threads / CYCLES_PER_INSTRUCTION);
+    return gpu->frequency * fmin(cores, threads / RS_CYCLES_PER_INSTRUCTION);
 }
 
 static double byte_rate(const rs_gpu *gpu, double threads) {

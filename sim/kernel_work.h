@@ -6,6 +6,10 @@
 
 #include <stdbool.h>
 
+/* A thread issues an instruction in every four cycles, the latency of arithmetic from Volta to Hopper (Ultrasonics
+ * Sonochemistry 99, 106546, table 3). */
+enum { RS_CYCLES_PER_INSTRUCTION = 4 };
+
 typedef struct rs_kernel_work {
     bool launches; /* this is the start of the kernel */
     uint32_t block_threads;

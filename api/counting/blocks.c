@@ -66,6 +66,7 @@ static rs_block *open_block(reader *self, int line) {
 static void read_instruction(reader *self, const char *text, int line) {
     if (rs_begins_with_any(text, self->listing->processor->landings)) return;
     rs_instruction instruction = self->listing->processor->decode(text);
+    instruction.line = line;
     note_uses(self, text, rs_is_jump(&instruction) && instruction.target);
     open_block(self, line)->count++;
     g_array_append_val(self->listing->instructions, instruction);

@@ -2,7 +2,7 @@
 #include "api/counting/counting.h"
 
 #include "api/channel/record.h"
-#include "api/counting/blocks.h"
+#include "api/counting/address_checks.h"
 #include "api/counting/cost.h"
 #include "api/counting/gpu_work.h"
 
@@ -53,11 +53,14 @@ static void begin_block(const rs_listing *listing, const rs_block *block, rs_ins
                    block->entered_blindly || local_registers);
 }
 
-/* A memory function is charged a count for each byte, which is 16 B a cycle. @return whether the line is written. */
-static bool end_block(const rs_listing *listing, const rs_block *block, const rs_insertion *at) {
+/* A memory function is charged a count for each byte, which is 16 B a cycle. @p checks is NULL unless addresses are
+ * checked. @return whether the line is written. */
+static bool end_block(const rs_listing *listing, const rs_block *block, const rs_insertion *at,
+                      const rs_address_checks *checks) {
     if (block->count == 0 || block->is_opaque) return false;
     const rs_instruction *last = rs_block_code(listing, block) + block->count - 1;
     if (rs_calls_memory_function(last) && last->course != RS_BRANCHES) listing->processor->add_length(at);
+    if (checks && rs_redirect_call(checks, at, last)) return true;
     if (rs_is_jump(last)) listing->processor->jump(at, last, block->ends_spin);
     return rs_is_jump(last);
 }
@@ -76,14 +79,19 @@ char *rs_add_counting(const char *assembly, const rs_processor *processor) {
     rs_insertion at = {g_string_sized_new(2 * strlen(assembly)), assembly,
                        .is_long = listing.instructions->len > LONGEST_SHORT_FILE};
     rs_registers local_registers = 0, *for_gpu = strstr(assembly, ".Lranksim_kernels") ? &local_registers : NULL;
-    guint next = 0;
+    rs_address_checks state, *checks = for_gpu && rs_address_checks_begin(&state, &listing, assembly) ? &state : NULL;
+    guint next = 0, instruction = 0;
     for (int line = 0; listing.lines[line]; line++) {
         const rs_block *block = next < listing.blocks->len ? &g_array_index(listing.blocks, rs_block, next) : NULL;
         if (block && line == block->first_line) begin_block(&listing, block, &at, for_gpu);
+        if (checks && block && instruction < listing.instructions->len &&
+            g_array_index(listing.instructions, rs_instruction, instruction).line == line)
+            rs_check_address(checks, at, block, (int)instruction++);
         bool is_last = block && line == block->last_line;
         next += is_last;
-        if (!is_last || !end_block(&listing, block, &at))
+        if (!is_last || !end_block(&listing, block, &at, checks))
             g_string_append_c(g_string_append(at.text, listing.lines[line]), '\n');
     }
+    if (checks) rs_address_checks_end(checks, at.text);
     return g_string_free(g_string_append(at.text, processor->epilogue), FALSE);
 }

@@ -3,10 +3,9 @@
 
 #include "api/counting/cost.h"
 
-/* Which registers have the address of a variable or of the stack, rather than of an array in device memory. It follows
- * them straight down the function, which is right for all but the oddest code. */
-static rs_registers follow_addresses(const rs_instruction *instruction, rs_registers local) {
-    if (instruction->takes_address || instruction->passes_address & local) return local | instruction->writes;
+rs_registers rs_follow_addresses(const rs_instruction *instruction, rs_registers local) {
+    if (instruction->takes_address || instruction->passes_address & local)
+        return (local | instruction->writes) & ~RS_VECTOR_REGISTERS;
     return local & ~(instruction->writes & ~instruction->reads);
 }
 
@@ -18,7 +17,7 @@ rs_gpu_work rs_count_gpu_work(const rs_instruction *instructions, int count, rs_
         work.loaded += is_global && memory->loads ? memory->bytes : 0;
         work.stored += is_global && memory->stores ? memory->bytes : 0;
         work.instructions += (is_global || !instruction->is_bookkeeping) + (int)rs_callee_cycles(instruction);
-        *local_registers = follow_addresses(instruction, *local_registers) & ~RS_VECTOR_REGISTERS;
+        *local_registers = rs_follow_addresses(instruction, *local_registers);
     }
     return work;
 }

@@ -33,6 +33,7 @@ typedef struct rs_memory_operand {
     const char *text; /* NULL if there is none */
     rs_registers address;
     bool loads, stores;
+    bool must_be_aligned;
     bool is_fixed;          /* its text alone shows it to be a variable, or on the stack */
     bool is_in_frame;       /* by way of the frame pointer, if that is what the register holds */
     int bytes, cache_bytes; /* the second is what it takes of the cache's bandwidth */
@@ -40,6 +41,7 @@ typedef struct rs_memory_operand {
 
 typedef struct rs_instruction {
     char *text; /* as written, and then the pieces that the other strings point to */
+    int line;
     rs_work_kind work;
     rs_course course;
     const char *target;         /* the label or function that it goes to; NULL if that is computed */

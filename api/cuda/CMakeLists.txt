@@ -1,5 +1,5 @@
 # CUDA, NCCL and NVSHMEM are one library, since they share streams. lib/ranksim/cuda has the shape of a CUDA Toolkit.
-file(GLOB sources CONFIGURE_DEPENDS *.c kernels/*.c ../nccl/*.c ../nvshmem/*.c ../symmetric/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c checks/*.c kernels/*.c ../nccl/*.c ../nvshmem/*.c ../symmetric/*.c)
 add_library(ranksim_cuda SHARED ${sources} ../rank/fiber.c)
 target_include_directories(ranksim_cuda PRIVATE include ../nccl/include ../nvshmem/include ../symmetric/include
   "${PROJECT_BINARY_DIR}/include/ranksim/mpich")

@@ -24,6 +24,13 @@ typedef struct copy {
     bool only_timed;
 } copy;
 
+static cudaError_t check_symbol(const void *symbol) {
+    if (rs_variable_holding(symbol) || rs_is_static_storage(symbol)) return cudaSuccess;
+    return rs_cuda_refuse(
+        cudaErrorInvalidSymbol,
+        "the symbol is not a __device__ or __constant__ variable; pass the variable itself, without &");
+}
+
 static cudaError_t place_side(side *self, const char *name, bool on_device, const copy *whole) {
     const rs_region *region = rs_region_at(self->start);
     rs_span room = region ? (rs_span){region->start, region->bytes} : rs_variable_at(self->start);
@@ -31,6 +38,8 @@ static cudaError_t place_side(side *self, const char *name, bool on_device, cons
     self->is_variable = !region && (room.bytes > 0 || self->is_symbol);
     self->is_pageable = !region && !self->is_variable;
     self->memory = region ? region->memory : self->is_variable ? rs_device_memory(whole->device) : RS_HOST_MEMORY;
+    if (self->is_symbol && check_symbol(self->start)) return cudaErrorInvalidSymbol;
+    if (!self->is_symbol) rs_check_variable_address(self->start);
     if (self->pitch < whole->width)
         return rs_cuda_refuse(cudaErrorInvalidPitchValue, "the %s's pitch is %zu B, less than the width", name,
                               self->pitch);
@@ -80,6 +89,10 @@ static void time_fill(const copy *self, bool hollow) {
 
 static void run_copy(void *arguments) {
     const copy *self = arguments;
+    if (rs_sticky_error()) {
+        free(self->buffer);
+        return;
+    }
     bool hollow = self->width * self->height > rs_client_record()->largest_moved;
     (self->from.start ? time_copy : time_fill)(self, hollow && !self->only_timed);
     if (self->to.is_variable || self->from.is_variable) rs_use_variables_of(self->device);
@@ -93,6 +106,14 @@ static void run_copy(void *arguments) {
     free(self->buffer);
 }
 
+/* CUDA leaves such a copy undefined. */
+static void check_host_side(const side *self, const char *name, bool on_host) {
+    const rs_region *region = rs_region_at(self->start);
+    if (on_host && region && region->kind <= RS_REGION_SYMMETRIC)
+        rs_cuda_warn(
+            "the kind puts the %s in host memory, but it is in device memory; check the order of the arguments", name);
+}
+
 static cudaError_t submit(copy self, enum cudaMemcpyKind kind, cudaStream_t handle, bool blocking) {
     rs_stream *stream = rs_stream_of(handle);
     if (!stream) return cudaErrorInvalidResourceHandle;
@@ -103,7 +124,9 @@ static cudaError_t submit(copy self, enum cudaMemcpyKind kind, cudaStream_t hand
     if (place_side(&self.to, "destination", kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice,
                    &self) ||
         place_side(&self.from, "source", kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice, &self))
-        return cudaPeekAtLastError();
+        return rs_last_error();
+    check_host_side(&self.to, "destination", kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyHostToHost);
+    check_host_side(&self.from, "source", kind == cudaMemcpyHostToDevice || kind == cudaMemcpyHostToHost);
     if (!blocking && self.from.is_pageable && self.height == 1 && self.width <= LONGEST_BUFFERED)
         self.from.start = self.buffer = memcpy(rs_insist(malloc(self.width)), self.from.start, self.width);
     rs_begin_submitting();
@@ -113,7 +136,7 @@ static cudaError_t submit(copy self, enum cudaMemcpyKind kind, cudaStream_t hand
                            (target && target->kind == RS_REGION_MANAGED);
     if ((blocking && host_takes_part) || self.to.is_pageable || (self.from.is_pageable && !self.buffer))
         rs_mark_await(end);
-    return cudaSuccess;
+    return rs_cuda_outcome(cudaSuccess);
 }
 
 static copy rectangle(void *to, size_t to_pitch, const void *from, size_t from_pitch, size_t width, size_t height) {
@@ -176,7 +199,7 @@ cudaError_t cudaMemcpyPeer(void *to, int to_device, const void *from, int from_d
     rs_device_await(to_device);
     cudaError_t error = submit(line(to, from, bytes), cudaMemcpyDeviceToDevice, NULL, true);
     rs_device_await(rs_current_device());
-    return error;
+    return rs_cuda_outcome(error);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *from, size_t bytes, size_t offset,
@@ -202,10 +225,19 @@ cudaError_t cudaMemcpyFromSymbolAsync(void *to, const void *symbol, size_t bytes
     return submit(from_symbol(to, symbol, bytes, offset), kind, stream, false);
 }
 
-cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
-    RS_CUDA_CALL();
+/* Constants and the instances of templates have not been announced, so they become known here. */
+cudaError_t ranksim_cuda_symbol_address(void **pointer, const void *symbol, size_t bytes) {
+    const cudaError_t entered __attribute__((cleanup(rs_cuda_leave))) = rs_cuda_enter("cudaGetSymbolAddress");
+    if (entered || check_symbol(symbol)) return rs_last_error();
+    if (bytes > 0) ranksim_cuda_add_variable(symbol, bytes, RANKSIM_COMMON_VARIABLE);
+    rs_variable *variable = rs_variable_holding(symbol);
+    if (variable) variable->address_was_asked = true;
     *pointer = (void *)symbol;
     return cudaSuccess;
+}
+
+cudaError_t cudaGetSymbolAddress(void **pointer, const void *symbol) {
+    return ranksim_cuda_symbol_address(pointer, symbol, 0);
 }
 
 static cudaError_t fill(copy self, int value, cudaStream_t handle, bool blocking) {
@@ -214,12 +246,12 @@ static cudaError_t fill(copy self, int value, cudaStream_t handle, bool blocking
     if (self.width == 0 || self.height == 0) return cudaSuccess;
     self.device = rs_stream_device(stream);
     self.fill = value;
-    if (place_side(&self.to, "destination", true, &self)) return cudaPeekAtLastError();
+    if (place_side(&self.to, "destination", true, &self)) return rs_last_error();
     rs_begin_submitting();
     rs_mark end = rs_stream_add(stream, run_copy, &self, sizeof self);
     const rs_region *target = rs_region_at(self.to.start);
     if (blocking && target && target->kind >= RS_REGION_MANAGED) rs_mark_await(end);
-    return cudaSuccess;
+    return rs_cuda_outcome(cudaSuccess);
 }
 
 cudaError_t cudaMemset(void *pointer, int value, size_t bytes) {
@@ -242,7 +274,7 @@ cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t bytes, int device, 
     RS_CUDA_CALL();
     const rs_region *region = rs_region_at(pointer);
     rs_stream *found = rs_stream_of(stream);
-    if (!found || (device != cudaCpuDeviceId && rs_check_device(device))) return cudaPeekAtLastError();
+    if (!found || (device != cudaCpuDeviceId && rs_check_device(device))) return rs_last_error();
     if (!region || region->kind != RS_REGION_MANAGED)
         return rs_cuda_refuse(cudaErrorInvalidValue, "the pointer is not from cudaMallocManaged");
     copy self = line((void *)pointer, pointer, bytes);

@@ -1,6 +1,5 @@
 /* The GPUs of the rank's node, their properties, and which may reach which. */
 #include "api/cuda/runtime.h"
-#include "api/rank/system.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -54,9 +53,30 @@ int rs_device_of(rs_memory memory) {
     return current;
 }
 
+/* By compute capability, as in the CUDA Toolkit's cuda_occupancy.h. Before 7.0, only the least is of any account. */
+static size_t shared_per_multiprocessor(void) {
+    static const struct {
+        int from_capability;
+        size_t kibibytes;
+    } sizes[] = {{0, 64}, {70, 96}, {75, 64}, {80, 164}, {86, 100}, {87, 164}, {88, 100}, {90, 228}, {120, 100}};
+    size_t row = sizeof sizes / sizeof *sizes - 1;
+    while (sizes[row].from_capability > gpus()->capability) row--;
+    return sizes[row].kibibytes << 10;
+}
+
+/* Opting in came with 7.0. From 8.0 on, the driver keeps 1 KiB of each block's for itself. */
+size_t rs_most_shared_bytes(void) {
+    if (gpus()->capability < 70) return RS_USUAL_SHARED_BYTES;
+    return shared_per_multiprocessor() - (gpus()->capability >= 80 ? 1 << 10 : 0);
+}
+
+size_t rs_device_heap_limit(void) {
+    return limits[cudaLimitMallocHeapSize];
+}
+
 int rs_blocks_per_multiprocessor(int threads, size_t shared) {
     int blocks = threads > 0 && threads <= RS_MOST_BLOCK_THREADS ? MULTIPROCESSOR_THREADS / ((threads + 31) & -32) : 0;
-    if (shared > 0 && RS_MOST_SHARED_BYTES / shared < (size_t)blocks) blocks = (int)(RS_MOST_SHARED_BYTES / shared);
+    if (shared > 0 && rs_most_shared_bytes() / shared < (size_t)blocks) blocks = (int)(rs_most_shared_bytes() / shared);
     return blocks < MULTIPROCESSOR_BLOCKS ? blocks : MULTIPROCESSOR_BLOCKS;
 }
 
@@ -71,13 +91,13 @@ cudaError_t cudaRuntimeGetVersion(int *version) {
 
 cudaError_t cudaGetDeviceCount(int *count) {
     *count = 0;
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     *count = device_count;
     return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int device) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     if (rs_check_device(device)) return cudaErrorInvalidDevice;
     current = device;
     has_chosen = true;
@@ -85,7 +105,7 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaGetDevice(int *device) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     *device = current;
     return cudaSuccess;
 }
@@ -104,8 +124,8 @@ static struct cudaDeviceProp properties_of(int device) {
         .pciBusID = gpu_of[device] + 1,
         /* clang-format off */
         .totalConstMem = 64 << 10, .memPitch = INT_MAX, .textureAlignment = 512, .l2CacheSize = 40 << 20, .warpSize = 32,
-        .sharedMemPerBlock = 48 << 10, .sharedMemPerBlockOptin = RS_MOST_SHARED_BYTES,
-        .sharedMemPerMultiprocessor = RS_MOST_SHARED_BYTES, .regsPerBlock = REGISTERS, .regsPerMultiprocessor = REGISTERS,
+        .sharedMemPerBlock = RS_USUAL_SHARED_BYTES, .sharedMemPerBlockOptin = rs_most_shared_bytes(),
+        .sharedMemPerMultiprocessor = shared_per_multiprocessor(), .regsPerBlock = REGISTERS, .regsPerMultiprocessor = REGISTERS,
         .maxThreadsPerBlock = RS_MOST_BLOCK_THREADS, .maxThreadsDim = {RS_MOST_BLOCK_THREADS, RS_MOST_BLOCK_THREADS, 64},
         .maxGridSize = {INT_MAX, USHRT_MAX, USHRT_MAX}, .maxThreadsPerMultiProcessor = MULTIPROCESSOR_THREADS,
         .maxBlocksPerMultiProcessor = MULTIPROCESSOR_BLOCKS, .deviceOverlap = 1, .asyncEngineCount = 3,
@@ -119,7 +139,7 @@ static struct cudaDeviceProp properties_of(int device) {
 }
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int device) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     if (rs_check_device(device)) return cudaErrorInvalidDevice;
     *properties = properties_of(device);
     return cudaSuccess;
@@ -129,7 +149,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *properties, int devic
     case cudaDevAttr##name: *value = (int)properties.field; return cudaSuccess;
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     if (rs_check_device(device)) return cudaErrorInvalidDevice;
     struct cudaDeviceProp properties = properties_of(device);
     switch (attribute) { RANKSIM_CUDA_ATTRIBUTES(ATTRIBUTE_CASE) }
@@ -137,7 +157,7 @@ cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, in
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char *id, int length, int device) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     if (rs_check_device(device)) return cudaErrorInvalidDevice;
     snprintf(id, length > 0 ? (size_t)length : 0, "0000:%02X:00.0", properties_of(device).pciBusID);
     return cudaSuccess;
@@ -148,7 +168,7 @@ static cudaError_t check_limit(enum cudaLimit limit) {
     return rs_cuda_refuse(cudaErrorInvalidValue, "ranksim does not know the limit %d", (int)limit);
 }
 
-/* Stacks, printf and malloc are the process's own here, so the limits are only remembered. */
+/* Stacks and printf are the process's own here, so their limits are only remembered. */
 cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value) {
     RS_CUDA_CALL();
     if (check_limit(limit)) return cudaErrorInvalidValue;
@@ -166,7 +186,7 @@ cudaError_t cudaDeviceGetLimit(size_t *value, enum cudaLimit limit) {
 cudaError_t cudaDeviceSynchronize(void) {
     RS_CUDA_CALL();
     rs_device_await(current);
-    return cudaSuccess;
+    return rs_cuda_outcome(cudaSuccess);
 }
 
 cudaError_t cudaThreadSynchronize(void) {
@@ -174,9 +194,14 @@ cudaError_t cudaThreadSynchronize(void) {
 }
 
 cudaError_t cudaDeviceReset(void) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     rs_device_await(current);
+    rs_clear_sticky_error(current);
     rs_free_device_regions(current);
+    rs_destroy_streams_of(current);
+    rs_destroy_events_of(current);
+    rs_reset_variables_of(current);
+    rs_forget_opt_ins(current);
     for (int peer = 0; peer < RS_MOST_GPUS; peer++) peer_access[gpu_of[current]][peer] = false;
     return cudaSuccess;
 }
@@ -189,8 +214,14 @@ bool rs_peer_access_is_on(rs_memory a, rs_memory b) {
     return peer_access[a - RS_GPU_MEMORY][b - RS_GPU_MEMORY] || peer_access[b - RS_GPU_MEMORY][a - RS_GPU_MEMORY];
 }
 
+bool rs_device_reaches(int device, const rs_region *region) {
+    if (region->kind != RS_REGION_DEVICE || region->memory == rs_device_memory(device)) return true;
+    int gpu = gpu_of[device], owner = (int)(region->memory - RS_GPU_MEMORY);
+    return peer_access[gpu][owner] || (rs_gpus_are_peers(gpus(), gpu, owner) && rs_is_mapped_for_peers(region));
+}
+
 cudaError_t cudaDeviceCanAccessPeer(int *can, int device, int peer) {
-    RS_CUDA_CALL();
+    RS_CUDA_QUERY();
     if (rs_check_device(device) || rs_check_device(peer)) return cudaErrorInvalidDevice;
     *can = can_reach(device, peer);
     return cudaSuccess;
@@ -202,8 +233,9 @@ cudaError_t cudaDeviceGetP2PAttribute(int *value, enum cudaDeviceP2PAttr attribu
     return error;
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags RS_UNUSED) {
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
     RS_CUDA_CALL();
+    if (flags) return rs_cuda_refuse(cudaErrorInvalidValue, "the flags are %u, but must be 0", flags);
     if (rs_check_device(peer)) return cudaErrorInvalidDevice;
     if (!can_reach(current, peer))
         return rs_cuda_refuse(peer == current ? cudaErrorInvalidDevice : cudaErrorPeerAccessUnsupported,

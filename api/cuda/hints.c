@@ -1,40 +1,52 @@
-/* Calls that tune a real GPU or its profiler, and by their definition change no result. */
+/* Calls that tune a real GPU or its profiler. They change no result, and the model has nothing for them to tune, so
+ * those that would change a real run's time are named. */
 #include "api/cuda/runtime.h"
 
-cudaError_t cudaSetDeviceFlags(unsigned flags RS_UNUSED) {
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
     RS_CUDA_CALL();
+    if (flags & (cudaDeviceScheduleYield | cudaDeviceScheduleBlockingSync))
+        rs_not_followed(flags & cudaDeviceScheduleYield ? "cudaDeviceScheduleYield" : "cudaDeviceScheduleBlockingSync",
+                        "makes the host wake later from its waits");
     return cudaSuccess;
 }
 
-cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference RS_UNUSED) {
-    RS_CUDA_CALL();
+static cudaError_t prefer_cache(enum cudaFuncCache preference) {
+    if (preference != cudaFuncCachePreferNone)
+        rs_not_followed(rs_client_call(), "divides a multiprocessor's memory between its cache and shared memory");
     return cudaSuccess;
 }
 
-cudaError_t cudaFuncSetCacheConfig(const void *kernel RS_UNUSED, enum cudaFuncCache preference RS_UNUSED) {
+cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache preference) {
     RS_CUDA_CALL();
-    return cudaSuccess;
+    return prefer_cache(preference);
 }
 
-/* Every kernel may have the most dynamic shared memory, without asking. */
-cudaError_t cudaFuncSetAttribute(const void *kernel RS_UNUSED, enum cudaFuncAttribute attribute, int value) {
+cudaError_t cudaFuncSetCacheConfig(const void *kernel RS_UNUSED, enum cudaFuncCache preference) {
     RS_CUDA_CALL();
-    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value > RS_MOST_SHARED_BYTES)
-        return rs_cuda_refuse(cudaErrorInvalidValue, "%d B is over the limit of %d B", value, RS_MOST_SHARED_BYTES);
-    return cudaSuccess;
+    return prefer_cache(preference);
+}
+
+static cudaError_t check_managed(const void *pointer) {
+    const rs_region *region = rs_region_at(pointer);
+    const rs_variable *variable = rs_variable_holding(pointer);
+    if ((region && region->kind == RS_REGION_MANAGED) || (variable && variable->kind == RANKSIM_COMMON_VARIABLE))
+        return cudaSuccess;
+    return rs_cuda_refuse(cudaErrorInvalidValue, "the pointer is not from cudaMallocManaged");
 }
 
 cudaError_t cudaMemAdvise(const void *pointer, size_t bytes RS_UNUSED, enum cudaMemoryAdvise advice RS_UNUSED,
                           int device RS_UNUSED) {
     RS_CUDA_CALL();
-    const rs_region *region = rs_region_at(pointer);
-    if (region && region->kind == RS_REGION_MANAGED) return cudaSuccess;
-    return rs_cuda_refuse(cudaErrorInvalidValue, "the pointer is not from cudaMallocManaged");
+    if (check_managed(pointer)) return cudaErrorInvalidValue;
+    rs_not_followed(__func__, "decides where managed pages lie and when they move");
+    return cudaSuccess;
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream RS_UNUSED, void *pointer, size_t bytes,
+/* On a GPU with concurrent managed access, which all of ours have, this changes nothing. */
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *pointer, size_t bytes RS_UNUSED,
                                      unsigned flags RS_UNUSED) {
-    return cudaMemAdvise(pointer, bytes, cudaMemAdviseSetAccessedBy, rs_current_device());
+    RS_CUDA_CALL();
+    return rs_stream_of(stream) ? check_managed(pointer) : cudaErrorInvalidResourceHandle;
 }
 
 cudaError_t cudaProfilerStart(void) {

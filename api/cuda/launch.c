@@ -1,6 +1,5 @@
 /* Launches: from a kernel's function with its arguments to a task on a stream. */
 #include "api/cuda/kernels/grid.h"
-#include "api/rank/system.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -8,9 +7,11 @@
 typedef struct introduction {
     const void *kernel;
     void (*call)(const void *kernel, void **arguments);
+    bool has_constructors; /* some of its parameters do, so it cannot be called with made-up arguments */
 } introduction;
 
 static RS_PER_THREAD ranksim_kernel prepared;
+static RS_PER_THREAD rs_kernel_limits prepared_limits;
 static introduction *introductions;
 static size_t introduction_count;
 
@@ -20,9 +21,20 @@ void ranksim_cuda_prepare(ranksim_kernel kernel) {
         rs_client_fail("a kernel was called like a function; launch it with <<<blocks, threads>>>");
     }
     prepared = kernel;
+    prepared_limits = (rs_kernel_limits){0};
 }
 
-static const introduction *find_introduction(const void *kernel) {
+void ranksim_cuda_limit(unsigned most_threads, size_t static_shared) {
+    prepared_limits = (rs_kernel_limits){.most_threads = most_threads, .static_shared = static_shared};
+}
+
+static void run_nothing(const void *closure RS_UNUSED) {}
+
+void ranksim_cuda_prepare_absent(const char *name) {
+    ranksim_cuda_prepare((ranksim_kernel){.name = name, .run = run_nothing, .destroy = free});
+}
+
+static introduction *find_introduction(const void *kernel) {
     for (size_t i = 0; i < introduction_count; i++)
         if (introductions[i].kernel == kernel) return &introductions[i];
     return NULL;
@@ -32,27 +44,52 @@ void ranksim_cuda_introduce(const void *kernel, void (*call)(const void *kernel,
     rs_client_enter("");
     if (!find_introduction(kernel)) {
         introductions = rs_insist(reallocarray(introductions, introduction_count + 1, sizeof *introductions));
-        introductions[introduction_count++] = (introduction){kernel, call};
+        introductions[introduction_count++] = (introduction){.kernel = kernel, .call = call};
     }
     rs_client_leave(NULL);
 }
 
-static cudaError_t check_shape(const rs_launch_shape *shape) {
+void ranksim_cuda_note_constructors(const void *kernel) {
+    rs_client_enter("");
+    find_introduction(kernel)->has_constructors = true;
+    rs_client_leave(NULL);
+}
+
+/* A launch does not know the address of its kernel, so the kernel is called with zeros, to see what it prepares. */
+ranksim_thread_function *rs_identify_kernel(const void *address, rs_kernel_limits *limits) {
+    enum { MOST_PARAMETER_BYTES = 32 << 10, MOST_PARAMETERS = 1024 };
+    static alignas(256) char zeros[MOST_PARAMETER_BYTES];
+    const introduction *known = find_introduction(address);
+    if (!known || known->has_constructors) return NULL;
+    void *arguments[MOST_PARAMETERS];
+    for (int i = 0; i < MOST_PARAMETERS; i++) arguments[i] = zeros;
+    known->call(address, arguments);
+    ranksim_kernel kernel = prepared;
+    prepared.run = NULL;
+    if (!kernel.run) return NULL;
+    kernel.destroy(kernel.closure);
+    *limits = prepared_limits;
+    return kernel.run;
+}
+
+static cudaError_t check_shape(const rs_launch *launch) {
+    const rs_launch_shape *shape = &launch->shape;
     dim3 grid = shape->grid, block = shape->block;
     uint64_t threads = (uint64_t)block.x * block.y * block.z, blocks = (uint64_t)grid.x * grid.y * grid.z;
-    /* Programs launch empty grids for empty arrays, and ignore the error. */
-    if (blocks == 0) return rs_cuda_note(cudaErrorInvalidConfiguration);
     if (threads == 0 || threads > RS_MOST_BLOCK_THREADS || block.x > threads || block.y > threads || block.z > 64)
         return rs_cuda_refuse(cudaErrorInvalidConfiguration,
                               "a block has %u x %u x %u threads, but must have from 1 to %d, and a depth of at most 64",
                               block.x, block.y, block.z, RS_MOST_BLOCK_THREADS);
-    if (grid.x > INT_MAX || grid.y > USHRT_MAX || grid.z > USHRT_MAX)
+    if (blocks == 0 || grid.x > INT_MAX || grid.y > USHRT_MAX || grid.z > USHRT_MAX)
         return rs_cuda_refuse(cudaErrorInvalidConfiguration,
                               "the grid has %u x %u x %u blocks, but must have from 1 to %d x %d x %d", grid.x, grid.y,
                               grid.z, INT_MAX, USHRT_MAX, USHRT_MAX);
-    if (shape->shared > RS_MOST_SHARED_BYTES)
-        return rs_cuda_refuse(cudaErrorInvalidValue, "%zu B of shared memory is over the limit of %d B", shape->shared,
-                              RS_MOST_SHARED_BYTES);
+    if (prepared_limits.most_threads > 0 && threads > prepared_limits.most_threads)
+        return rs_cuda_refuse(cudaErrorInvalidValue,
+                              "a block has %u threads, but the kernel's __launch_bounds__ allow %u", (unsigned)threads,
+                              prepared_limits.most_threads);
+    if (rs_check_shared_memory(&launch->kernel, prepared_limits.static_shared, shape->shared, launch->device))
+        return cudaErrorInvalidValue;
     if (shape->cooperative && blocks > rs_most_resident_blocks(shape))
         return rs_cuda_refuse(cudaErrorCooperativeLaunchTooLarge,
                               "the grid has %llu blocks, but the GPU holds %llu at once", (unsigned long long)blocks,
@@ -60,23 +97,40 @@ static cudaError_t check_shape(const rs_launch_shape *shape) {
     return cudaSuccess;
 }
 
+static cudaError_t check_launch(const rs_launch *launch, const rs_stream *stream) {
+    if (rs_stream_device(stream) != launch->device)
+        return rs_cuda_refuse(cudaErrorInvalidResourceHandle,
+                              "the stream is of device %d, but the current device is %d; call cudaSetDevice(%d) first",
+                              rs_stream_device(stream), launch->device, rs_stream_device(stream));
+    if (launch->kernel.run == run_nothing) {
+        if (rs_missing_device_code()) rs_client_fail("%s", rs_missing_device_code());
+        return rs_cuda_refuse(cudaErrorInvalidDeviceFunction,
+                              "with this GPU's __CUDA_ARCH__, the source does not define or instantiate the kernel");
+    }
+    for (size_t offset = 0; offset + sizeof(void *) <= launch->kernel.closure_bytes; offset += sizeof(void *)) {
+        void *argument = NULL;
+        memcpy(&argument, (char *)launch->kernel.closure + offset, sizeof argument);
+        rs_check_variable_address(argument);
+    }
+    return check_shape(launch);
+}
+
 static void run_launch(void *launch) {
     const rs_launch *self = launch;
-    rs_run_grid(self);
+    if (!rs_sticky_error()) rs_run_grid(self);
     self->kernel.destroy(self->kernel.closure);
 }
 
 static cudaError_t launch_prepared(rs_launch_shape shape, cudaStream_t handle) {
-    rs_launch launch = {prepared, shape, 0};
+    rs_launch launch = {.kernel = prepared, .shape = shape, .device = rs_current_device()};
     prepared.run = NULL;
     const cudaError_t entered __attribute__((cleanup(rs_cuda_leave))) = rs_cuda_enter(launch.kernel.name);
     if (!launch.kernel.run) rs_client_fail("what was launched is not a __global__ function");
-    rs_stream *stream = entered ? NULL : rs_stream_of(handle);
-    if (!stream || check_shape(&shape)) {
+    rs_stream *stream = rs_cuda_outcome(entered) ? NULL : rs_stream_of(handle);
+    if (!stream || check_launch(&launch, stream)) {
         launch.kernel.destroy(launch.kernel.closure);
-        return cudaPeekAtLastError();
+        return rs_last_error();
     }
-    launch.device = rs_stream_device(stream);
     rs_begin_submitting();
     rs_stream_add(stream, run_launch, &launch, sizeof launch);
     return cudaSuccess;

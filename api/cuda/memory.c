@@ -1,12 +1,16 @@
 /* Device, managed and pinned memory. All of it is the process's own, and takes real memory only where it is touched. */
-#include "api/cuda/runtime.h"
+#include "api/cuda/checks/checks.h"
+#include "api/rank/device_key.h"
 
+#include <search.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-/* A real GPU forgives a kernel that runs a little past its array, and programs have come to count on that. */
-enum { SLACK = 4096, PITCH_ALIGNMENT = 512, LARGEST_KEPT_SYMMETRIC = 1 << 20 };
+enum { LARGEST_GUARD = 1 << 20, PITCH_ALIGNMENT = 512, LARGEST_KEPT_SYMMETRIC = 1 << 20 };
 
 static uint64_t used[RS_MEMORIES];
+static size_t region_count;
+static void *mapped_for_peers; /* a search tree of the starts of allocations */
 
 /* Symmetric memory holds signals, which must keep their values. */
 bool rs_is_hollow(const rs_region *region) {
@@ -29,18 +33,62 @@ static void reserve(const rs_region *region, int sign) {
 }
 
 void rs_adopt_region(rs_region region) {
+    rs_begin_memory_change();
     rs_region_add(region);
+    region_count++;
+    rs_end_memory_change();
     reserve(&region, 1);
 }
 
 void rs_forget_region(const rs_region *region) {
     rs_region gone = *region;
+    rs_begin_memory_change();
     rs_region_remove(region);
+    region_count--;
+    rs_end_memory_change();
     reserve(&gone, -1);
 }
 
-static cudaError_t allocate(void **pointer, size_t bytes, rs_region_kind kind) {
-    rs_memory memory = kind == RS_REGION_PINNED ? RS_HOST_MEMORY : rs_device_memory(rs_current_device());
+const rs_region *rs_region_beside(const void *address, int side) {
+    size_t below = rs_count_up_to(rs_region_number(0), region_count, sizeof(rs_region), address);
+    return side == RS_ABOVE ? rs_region_number(below) : below > 0 ? rs_region_number(below - 1) : NULL;
+}
+
+/* The unused addresses on each side of an allocation, where a kernel that overruns it lands before it can reach the
+ * next one. They are whole pages, which take no real memory. */
+static size_t guard_bytes(size_t bytes) {
+    size_t wanted = bytes < LARGEST_GUARD ? bytes : LARGEST_GUARD;
+    return wanted + -wanted % (size_t)getpagesize();
+}
+
+static size_t mapped_bytes(size_t bytes) {
+    return bytes + -bytes % (size_t)getpagesize() + 2 * guard_bytes(bytes);
+}
+
+const rs_region *rs_region_guarded_by(const void *address) {
+    for (int side = RS_BELOW; side <= RS_ABOVE; side++) {
+        const rs_region *region = rs_region_beside(address, side);
+        if (!region || region->kind == RS_REGION_SYMMETRIC || region->kind == RS_REGION_REGISTERED) continue;
+        if ((uintptr_t)address - (uintptr_t)(region->start - guard_bytes(region->bytes)) < mapped_bytes(region->bytes))
+            return region;
+    }
+    return NULL;
+}
+
+static int compare_addresses(const void *a, const void *b) {
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+void rs_map_for_peers(const void *start) {
+    rs_insist(tsearch(start, &mapped_for_peers, compare_addresses));
+}
+
+bool rs_is_mapped_for_peers(const rs_region *region) {
+    return tfind(region->start, &mapped_for_peers, compare_addresses) != NULL;
+}
+
+static cudaError_t allocate_on(int device, void **pointer, size_t bytes, rs_region_kind kind) {
+    rs_memory memory = kind == RS_REGION_PINNED ? RS_HOST_MEMORY : rs_device_memory(device);
     uint64_t capacity = rs_client_record()->gpus.memory;
     if (!pointer) return rs_cuda_refuse(cudaErrorInvalidValue, "the place for the pointer is NULL");
     *pointer = NULL;
@@ -50,18 +98,27 @@ static cudaError_t allocate(void **pointer, size_t bytes, rs_region_kind kind) {
                               "%zu B do not fit; the GPU has %llu B (node.gpu.memory), and %llu B are in use", bytes,
                               (unsigned long long)capacity, (unsigned long long)used[memory]);
     char *start = bytes > INT64_MAX ? MAP_FAILED
-                                    : mmap(NULL, bytes + SLACK, PROT_READ | PROT_WRITE,
+                                    : mmap(NULL, mapped_bytes(bytes), PROT_READ | PROT_WRITE,
                                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) return rs_cuda_refuse(cudaErrorMemoryAllocation, "this machine cannot map %zu B", bytes);
-    rs_region region = {start, bytes, kind, memory};
-    if (rs_is_hollow(&region)) madvise(start, bytes, MADV_NOHUGEPAGE);
+    if (kind == RS_REGION_DEVICE) rs_key_device_memory(start, mapped_bytes(bytes));
+    rs_region region = {.start = start + guard_bytes(bytes), .bytes = bytes, .kind = kind, .memory = memory};
+    if (rs_is_hollow(&region)) madvise(start, mapped_bytes(bytes), MADV_NOHUGEPAGE);
     rs_adopt_region(region);
-    *pointer = start;
+    *pointer = region.start;
     return cudaSuccess;
 }
 
+static cudaError_t allocate(void **pointer, size_t bytes, rs_region_kind kind) {
+    return allocate_on(rs_current_device(), pointer, bytes, kind);
+}
+
 static void release(const rs_region *region) {
-    if (region->kind != RS_REGION_REGISTERED) munmap(region->start, region->bytes + SLACK);
+    if (region->kind != RS_REGION_REGISTERED) {
+        munmap(region->start - guard_bytes(region->bytes), mapped_bytes(region->bytes));
+        rs_remember_freed(region);
+    }
+    tdelete(region->start, &mapped_for_peers, compare_addresses);
     rs_forget_region(region);
 }
 
@@ -87,9 +144,10 @@ static cudaError_t check_freeable(const void *pointer) {
 }
 
 /* Work that is under way may still use it. */
-static void release_when_idle(const void *pointer) {
+static cudaError_t release_when_idle(const void *pointer) {
     rs_device_await(rs_device_of(rs_memory_at(pointer)));
     if (rs_region_at(pointer)) release(rs_region_at(pointer));
+    return rs_cuda_outcome(cudaSuccess);
 }
 
 cudaError_t cudaMalloc(void **pointer, size_t bytes) {
@@ -99,7 +157,9 @@ cudaError_t cudaMalloc(void **pointer, size_t bytes) {
 
 cudaError_t cudaMallocAsync(void **pointer, size_t bytes, cudaStream_t stream) {
     RS_CUDA_CALL();
-    return rs_stream_of(stream) ? allocate(pointer, bytes, RS_REGION_DEVICE) : cudaErrorInvalidResourceHandle;
+    const rs_stream *found = rs_stream_of(stream);
+    return found ? allocate_on(rs_stream_device(found), pointer, bytes, RS_REGION_DEVICE)
+                 : cudaErrorInvalidResourceHandle;
 }
 
 cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height) {
@@ -109,8 +169,11 @@ cudaError_t cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t 
     return allocate(pointer, __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes, RS_REGION_DEVICE);
 }
 
-cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags RS_UNUSED) {
+cudaError_t cudaMallocManaged(void **pointer, size_t bytes, unsigned flags) {
     RS_CUDA_CALL();
+    if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost)
+        return rs_cuda_refuse(cudaErrorInvalidValue,
+                              "the flags are %u, but must be cudaMemAttachGlobal or cudaMemAttachHost", flags);
     return allocate(pointer, bytes, RS_REGION_MANAGED);
 }
 
@@ -119,8 +182,10 @@ cudaError_t cudaMallocHost(void **pointer, size_t bytes) {
     return allocate(pointer, bytes, RS_REGION_PINNED);
 }
 
-cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned flags RS_UNUSED) {
+cudaError_t cudaHostAlloc(void **pointer, size_t bytes, unsigned flags) {
     RS_CUDA_CALL();
+    if (flags & cudaHostAllocWriteCombined)
+        rs_not_followed("cudaHostAllocWriteCombined", "makes the host's reads very slow, and may speed up copies");
     return allocate(pointer, bytes, RS_REGION_PINNED);
 }
 
@@ -128,8 +193,7 @@ cudaError_t cudaFree(void *pointer) {
     RS_CUDA_CALL();
     if (!pointer) return cudaSuccess;
     if (check_freeable(pointer)) return cudaErrorInvalidValue;
-    release_when_idle(pointer);
-    return cudaSuccess;
+    return release_when_idle(pointer);
 }
 
 static void free_on_stream(void *pointer) {
@@ -139,7 +203,7 @@ static void free_on_stream(void *pointer) {
 cudaError_t cudaFreeAsync(void *pointer, cudaStream_t stream) {
     RS_CUDA_CALL();
     rs_stream *found = rs_stream_of(stream);
-    if (!found || !pointer || check_freeable(pointer)) return !found || pointer ? cudaPeekAtLastError() : cudaSuccess;
+    if (!found || !pointer || check_freeable(pointer)) return !found || pointer ? rs_last_error() : cudaSuccess;
     rs_begin_submitting();
     rs_stream_add(found, free_on_stream, &pointer, sizeof pointer);
     return cudaSuccess;
@@ -151,8 +215,7 @@ cudaError_t cudaFreeHost(void *pointer) {
     if (!begins(pointer, RS_REGION_PINNED))
         return rs_cuda_refuse(cudaErrorInvalidValue,
                               "the pointer is not one that cudaMallocHost gave, or it has been freed already");
-    release_when_idle(pointer);
-    return cudaSuccess;
+    return release_when_idle(pointer);
 }
 
 cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags RS_UNUSED) {
@@ -167,8 +230,7 @@ cudaError_t cudaHostRegister(void *pointer, size_t bytes, unsigned flags RS_UNUS
 cudaError_t cudaHostUnregister(void *pointer) {
     RS_CUDA_CALL();
     if (!begins(pointer, RS_REGION_REGISTERED)) return rs_cuda_note(cudaErrorHostMemoryNotRegistered);
-    release_when_idle(pointer);
-    return cudaSuccess;
+    return release_when_idle(pointer);
 }
 
 cudaError_t cudaHostGetDevicePointer(void **pointer, void *host, unsigned flags RS_UNUSED) {

@@ -106,7 +106,7 @@ int rs_stream_device(const rs_stream *stream) {
     return stream->device;
 }
 
-static bool is_reached(rs_mark mark) {
+bool rs_mark_is_reached(rs_mark mark) {
     return !mark.stream || mark.stream->finished >= mark.tasks;
 }
 
@@ -126,7 +126,7 @@ static rs_moment moment_of(rs_mark mark) {
 }
 
 void rs_mark_await(rs_mark mark) {
-    while (!is_reached(mark)) {
+    while (!rs_mark_is_reached(mark)) {
         ask_to_be_told(mark);
         rs_strand_watch((rs_watch_request){.reason = RS_FOR_STREAM});
     }
@@ -134,11 +134,11 @@ void rs_mark_await(rs_mark mark) {
 }
 
 cudaError_t rs_mark_query(rs_mark mark) {
-    if (!is_reached(mark)) {
+    if (!rs_mark_is_reached(mark)) {
         ask_to_be_told(mark);
         rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .message.patient = true});
     }
-    if (!is_reached(mark)) return cudaErrorNotReady;
+    if (!rs_mark_is_reached(mark)) return cudaErrorNotReady;
     rs_note_wait(moment_of(mark));
     return cudaSuccess;
 }
@@ -146,6 +146,12 @@ cudaError_t rs_mark_query(rs_mark mark) {
 void rs_device_await(int device) {
     for (rs_stream *each = streams; each; each = each->next)
         if (each->device == device) rs_mark_await((rs_mark){each, each->added});
+}
+
+void rs_destroy_streams_of(int device) {
+    for (rs_stream *each = streams; each; each = each->next)
+        if (each->device == device && each != legacy_streams[device] && each != per_thread_streams[device])
+            each->in_use = false;
 }
 
 void rs_begin_submitting(void) {
@@ -173,7 +179,7 @@ static void await_mark(void *mark) {
 
 void rs_stream_wait_for(rs_stream *stream, rs_mark mark) {
     if (mark.stream == stream) return;
-    if (is_reached(mark))
+    if (rs_mark_is_reached(mark))
         rs_moments_add(&stream->follows, moment_of(mark));
     else
         append(stream, await_mark, &mark, sizeof mark);
@@ -217,6 +223,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, i
     RS_CUDA_CALL();
     if (!stream || flags > cudaStreamNonBlocking)
         return rs_cuda_refuse(cudaErrorInvalidValue, "the place for the stream is NULL, or the flags are not valid");
+    if (priority < 0) rs_not_followed("a stream's priority", "lets the stream's kernels go before those of others");
     *stream = new_stream(rs_current_device(), flags,
                          priority > 0                   ? 0
                          : priority < GREATEST_PRIORITY ? GREATEST_PRIORITY
@@ -273,7 +280,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     rs_stream *self = rs_stream_of(stream);
     if (!self) return cudaErrorInvalidResourceHandle;
     for (rs_mark mark; (mark = first_unreached(self)).stream;) rs_mark_await(mark);
-    return note_emptiness(self);
+    return rs_cuda_outcome(note_emptiness(self));
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -281,5 +288,5 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
     rs_stream *self = rs_stream_of(stream);
     if (!self) return cudaErrorInvalidResourceHandle;
     rs_mark_query(first_unreached(self));
-    return first_unreached(self).stream ? cudaErrorNotReady : note_emptiness(self);
+    return rs_cuda_outcome(first_unreached(self).stream ? cudaErrorNotReady : note_emptiness(self));
 }

@@ -1,7 +1,7 @@
 /* A __shared__ or __device__ variable is an ordinary static one, with one address. The block or the GPU that is at work
  * has its values there, and those of the others are put aside; which seldom happens, since most blocks run to their
  * ends and most ranks use one GPU. */
-#include "api/cuda/runtime.h"
+#include "api/cuda/checks/checks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,21 +19,52 @@ typedef struct variables {
 alignas(1024) char ranksim_cuda_dynamic_shared[RS_MOST_SHARED_BYTES];
 
 static variables of_blocks, of_gpus;
+static rs_variable *by_address; /* all of them */
+static size_t variable_count;
+static bool has_been_in_place[RS_MOST_GPUS];
 static rs_shared_copy *block_in_place;
 static int device_in_place = -1;
 
-static char *image_of(rs_span span) {
+static bool is_zero(rs_span span) {
     const char *data = span.address;
-    if (span.bytes == 0 || (data[0] == 0 && memcmp(data, data + 1, span.bytes - 1) == 0)) return NULL;
-    return memcpy(rs_insist(malloc(span.bytes)), data, span.bytes);
+    return span.bytes == 0 || (data[0] == 0 && memcmp(data, data + 1, span.bytes - 1) == 0);
+}
+
+static char *image_of(rs_span span) {
+    return is_zero(span) ? NULL : memcpy(rs_insist(malloc(span.bytes)), span.address, span.bytes);
+}
+
+static size_t count_up_to(const void *address) {
+    return rs_count_up_to(by_address, variable_count, sizeof *by_address, address);
+}
+
+rs_variable *rs_variable_beside(const void *address, int side) {
+    size_t index = count_up_to(address) - (side == RS_BELOW);
+    return index < variable_count ? &by_address[index] : NULL;
+}
+
+rs_variable *rs_variable_holding(const void *address) {
+    rs_variable *below = rs_variable_beside(address, RS_BELOW);
+    return below && (uintptr_t)address - (uintptr_t)below->span.address < below->span.bytes ? below : NULL;
+}
+
+static void add_by_address(rs_variable added) {
+    rs_begin_memory_change();
+    size_t place = count_up_to(added.span.address);
+    by_address = rs_insist(reallocarray(by_address, variable_count + 1, sizeof added));
+    memmove(by_address + place + 1, by_address + place, (variable_count++ - place) * sizeof added);
+    by_address[place] = added;
+    rs_end_memory_change();
 }
 
 /* A variable in a header is announced by every file that includes it. */
-void ranksim_cuda_add_variable(const volatile void *address, size_t bytes, int of_block) {
-    variables *list = of_block ? &of_blocks : &of_gpus;
-    variable added = {{(void *)address, bytes}, NULL};
-    if (!of_block && rs_variable_at(added.span.address).bytes > 0) return;
-    if (!of_block) {
+void ranksim_cuda_add_variable(const volatile void *address, size_t bytes, ranksim_variable_kind kind) {
+    variables *list = kind == RANKSIM_SHARED_VARIABLE ? &of_blocks : &of_gpus;
+    variable added = {.span = {.address = (void *)address, .bytes = bytes}};
+    if (rs_variable_holding(added.span.address)) return;
+    add_by_address((rs_variable){.span = added.span, .kind = kind});
+    if (kind == RANKSIM_COMMON_VARIABLE) return;
+    if (kind == RANKSIM_DEVICE_VARIABLE) {
         added.images = rs_insist(calloc(RS_MOST_GPUS + 1, sizeof *added.images));
         added.images[RS_MOST_GPUS] = image_of(added.span);
     }
@@ -43,13 +74,29 @@ void ranksim_cuda_add_variable(const volatile void *address, size_t bytes, int o
 }
 
 rs_span rs_variable_at(const void *address) {
-    for (const variable *each = of_gpus.items; each < of_gpus.items + of_gpus.count; each++)
-        if ((uintptr_t)address - (uintptr_t)each->span.address < each->span.bytes) return each->span;
-    return (rs_span){0};
+    const rs_variable *found = rs_variable_holding(address);
+    return found && found->kind != RANKSIM_SHARED_VARIABLE ? found->span : (rs_span){0};
+}
+
+void rs_check_variable_address(const void *address) {
+    const rs_variable *found = rs_variable_holding(address);
+    if (!found || found->kind != RANKSIM_DEVICE_VARIABLE || found->address_was_asked) return;
+    rs_cuda_warn("an argument has the address %p of a __device__ or __constant__ variable. If host code took that from "
+                 "the variable's name, a real GPU cannot use it; get it with cudaGetSymbolAddress",
+                 address);
+}
+
+void rs_reset_variables_of(int device) {
+    for (variable *each = of_gpus.items; device == device_in_place && each < of_gpus.items + of_gpus.count; each++) {
+        if (each->images[RS_MOST_GPUS])
+            memcpy(each->span.address, each->images[RS_MOST_GPUS], each->span.bytes);
+        else if (!is_zero(each->span))
+            memset(each->span.address, 0, each->span.bytes);
+    }
+    has_been_in_place[device] = device == device_in_place;
 }
 
 void rs_use_variables_of(int device) {
-    static bool has_been_in_place[RS_MOST_GPUS];
     if (device == device_in_place) return;
     for (variable *each = of_gpus.items; device_in_place >= 0 && each < of_gpus.items + of_gpus.count; each++) {
         free(each->images[device_in_place]);

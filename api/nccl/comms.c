@@ -130,15 +130,16 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId id, int
     return join_by_id(comm, nranks, &id, rank);
 }
 
-ncclResult_t ncclCommInitRankConfig(ncclComm_t *comm, int nranks, ncclUniqueId id, int rank,
-                                    ncclConfig_t *config RS_UNUSED) {
+ncclResult_t ncclCommInitRankConfig(ncclComm_t *comm, int nranks, ncclUniqueId id, int rank, ncclConfig_t *config) {
     RS_NCCL_CALL();
+    if (rs_check_config(config)) return ncclInvalidArgument;
     return join_by_id(comm, nranks, &id, rank);
 }
 
 ncclResult_t ncclCommInitRankScalable(ncclComm_t *comm, int nranks, int rank, int nId, ncclUniqueId *ids,
-                                      ncclConfig_t *config RS_UNUSED) {
+                                      ncclConfig_t *config) {
     RS_NCCL_CALL();
+    if (rs_check_config(config)) return ncclInvalidArgument;
     return nId > 0 ? join_by_id(comm, nranks, ids, rank) : rs_nccl_refuse(ncclInvalidArgument, "nId is %d", nId);
 }
 
@@ -153,9 +154,9 @@ ncclResult_t ncclCommInitAll(ncclComm_t *comms_made, int ndev, const int *devlis
     return rs_end_own_group();
 }
 
-ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *newcomm, ncclConfig_t *config RS_UNUSED) {
+ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *newcomm, ncclConfig_t *config) {
     RS_NCCL_CALL();
-    if (rs_check_comm(comm)) return ncclInvalidArgument;
+    if (rs_check_comm(comm) || rs_check_config(config)) return ncclInvalidArgument;
     join(newcomm, (rs_meeting_request){rs_group_key_derived(comm->key, comm->splits++), comm->rank, comm->size},
          comm->device, color, key);
     return rs_end_own_group();
@@ -185,6 +186,9 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm) {
 
 /* An operation that has begun cannot be called off: it ends, or is reported as a deadlock. */
 ncclResult_t ncclCommAbort(ncclComm_t comm) {
+    RS_NCCL_CALL();
+    if (comm && rs_check_comm(comm) == ncclSuccess && !rs_mark_is_reached(comm->last))
+        rs_cuda_warn("ranksim does not implement calling off operations, and waits for those of the communicator");
     return ncclCommDestroy(comm);
 }
 
@@ -218,6 +222,7 @@ ncclResult_t ncclCommUserRank(ncclComm_t comm, int *rank) {
 /* The model has no copies through NCCL's own buffers, so there are none to save. */
 ncclResult_t ncclCommRegister(ncclComm_t comm, void *buffer, size_t bytes RS_UNUSED, void **handle) {
     RS_NCCL_CALL();
+    rs_not_followed(__func__, "lets some algorithms work in the buffer itself, without copies");
     *handle = buffer;
     return rs_check_comm(comm);
 }

@@ -20,8 +20,10 @@ ncclResult_t rs_nccl_refuse(ncclResult_t result, const char *format, ...) {
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
     vsnprintf(last_reason, sizeof last_reason, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "ranksim: rank %d: %s gives %s: %s\n", rs_client_record()->rank, rs_client_call(),
-            ncclGetErrorString(result), last_reason);
+    char subject[sizeof last_reason];
+    snprintf(subject, sizeof subject, "%s %s", rs_client_call(), format);
+    rs_say_once(subject, "rank %d: %s gives %s: %s", rs_client_record()->rank, rs_client_call(),
+                ncclGetErrorString(result), last_reason);
     return result;
 }
 
@@ -43,7 +45,10 @@ ncclResult_t ncclGetVersion(int *version) {
 }
 
 ncclResult_t ncclMemAlloc(void **pointer, size_t bytes) {
-    return cudaMalloc(pointer, bytes) ? ncclUnhandledCudaError : ncclSuccess;
+    RS_NCCL_CALL();
+    if (cudaMalloc(pointer, bytes)) return ncclUnhandledCudaError;
+    if (*pointer) rs_map_for_peers(*pointer);
+    return ncclSuccess;
 }
 
 ncclResult_t ncclMemFree(void *pointer) {

@@ -21,7 +21,7 @@ static void add_to(batch *self, const rs_nccl_operation *operation) {
 
 static void run_batch(void *arguments) {
     batch *self = arguments;
-    rs_execute(self->operations, self->count);
+    if (!rs_sticky_error()) rs_execute(self->operations, self->count);
     free(self->operations);
 }
 

@@ -57,6 +57,10 @@ ncclResult_t rs_check_comm(ncclComm_t comm);
 /** Complete the communicators that the group has begun. */
 ncclResult_t rs_finish_joining(void);
 
+/* config.c */
+/** Refuse a configuration that NCCL would, and name the fields that are not followed. It may be NULL. */
+ncclResult_t rs_check_config(const ncclConfig_t *config);
+
 /* groups.c */
 ncclResult_t rs_submit_operation(const rs_nccl_operation *operation);
 /** Unless the call is inside a group of the program's. */

@@ -20,6 +20,11 @@ static ncclResult_t check_buffer(rs_nccl_operation *operation, const char *name,
     if (buffer.bytes == 0) return ncclSuccess;
     if (room.bytes == 0)
         return rs_nccl_refuse(ncclInvalidArgument, "%s is not memory that a GPU can reach; use cudaMalloc", name);
+    if (region && !rs_device_reaches(operation->comm->device, region))
+        return rs_nccl_refuse(ncclInvalidArgument,
+                              "%s is on device %d, which the communicator's device %d has no peer access to; call "
+                              "cudaSetDevice before cudaMalloc",
+                              name, rs_device_of(region->memory), operation->comm->device);
     uint64_t left = room.bytes - (uint64_t)((char *)buffer.address - (char *)room.address);
     if (buffer.bytes > left)
         return rs_nccl_refuse(ncclInvalidArgument, "the count makes %llu B of %s, but its allocation has %llu B left",
@@ -41,6 +46,8 @@ static void set_buffers(rs_nccl_operation *operation, const arguments *given) {
 
 static ncclResult_t submit(arguments given) {
     static const size_t largest_count = (size_t)1 << 40;
+    if (rs_sticky_error())
+        return rs_nccl_refuse(ncclUnhandledCudaError, "an earlier kernel gave %s", rs_error_name(rs_sticky_error()));
     if (rs_check_comm(given.comm)) return ncclInvalidArgument;
     if ((unsigned)given.type >= ncclNumTypes)
         return rs_nccl_refuse(ncclInvalidArgument, "the datatype is %d", (int)given.type);

@@ -21,6 +21,7 @@ void rs_complete_near_accesses(void) {
 /* As a small kernel of its own. */
 static void run_on_stream(void *call) {
     deferred *self = call;
+    if (rs_sticky_error()) return;
     rs_pay_for_launch(RS_API_CUDA, rs_the_job.pes[rs_the_job.me].member.memory);
     self->run(self->arguments);
     rs_complete_near_accesses();

@@ -1,5 +1,6 @@
 /* Starting and ending: over all the ranks, over an MPI communicator, or by a unique id. */
 #include "api/nvshmem/library.h"
+#include "api/rank/device_key.h"
 
 #include <mpi.h>
 #include <stdlib.h>
@@ -32,6 +33,7 @@ static void start(const char *call, rs_meeting_request job) {
     rs_client_start(rs_the_job.api);
     rs_job_start(rs_has_chosen_device() ? rs_device_memory(rs_current_device())
                                         : (rs_memory)(RS_GPU_MEMORY + record->local_rank % record->gpus.count));
+    rs_key_device_memory(rs_the_job.heap.address, rs_the_job.heap.bytes);
     rs_at_end_of_kernel = rs_complete_near_accesses;
     rs_job_end_at_exit(nvshmem_finalize);
     rs_client_leave(NULL);

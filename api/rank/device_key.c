@@ -1,8 +1,11 @@
 #include "api/rank/device_key.h"
 
+#include "api/rank/system.h"
+
 #include <sys/mman.h>
 
 static _Atomic int key = -1;
+static RS_PER_THREAD bool is_open;
 
 void rs_key_device_memory(void *start, size_t bytes) {
     static bool has_tried;
@@ -16,5 +19,10 @@ bool rs_device_memory_is_keyed(void) {
 }
 
 void rs_open_device_memory(bool open) {
+    is_open = open;
     if (key >= 0) pkey_set(key, open ? 0 : PKEY_DISABLE_ACCESS);
+}
+
+bool rs_device_memory_is_open(void) {
+    return is_open;
 }

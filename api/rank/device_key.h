@@ -16,5 +16,7 @@ bool rs_device_memory_is_keyed(void);
 
 /** Let the calling thread touch device memory, or stop it. */
 void rs_open_device_memory(bool open);
+/** Whether the calling thread may touch it now, with or without keys. */
+bool rs_device_memory_is_open(void);
 
 #pragma GCC visibility pop

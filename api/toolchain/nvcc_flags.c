@@ -3,11 +3,13 @@
 #include "text/input.h"
 #include "text/words.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef enum action {
     SWITCH,  /* has no value, and becomes the words of `instead` */
     IGNORED, /* with its value: it concerns the GPU's own code */
+    UNTIMED, /* the same, but any value other than `instead` changes how fast real kernels run */
     PREFIX,  /* each item of its value gets `instead` in front */
     WHOLE,   /* the same, with commas and all */
     HOST_COMPILER,
@@ -20,16 +22,21 @@ static const struct flag {
     action action;
     const char *instead;
 } flags[] = {
-    {"gencode generate-code arch gpu-architecture code gpu-code Xptxas ptxas-options Xnvlink nvlink-options Xfatbin "
-     "Xcudafe "
-     "Xcicc maxrregcount rdc relocatable-device-code cudart cudadevrt t threads split-compile diag-suppress diag-warn "
-     "diag-error fmad ftz prec-div prec-sqrt Werror keep-dir dopt machine",
+    {"Xptxas ptxas-options Xnvlink nvlink-options Xfatbin Xcudafe Xcicc rdc relocatable-device-code cudart cudadevrt t "
+     "threads split-compile diag-suppress diag-warn diag-error Werror keep-dir dopt machine",
      IGNORED, NULL},
-    {"lineinfo generate-line-info use_fast_math expt-relaxed-constexpr expt-extended-lambda extended-lambda dlto "
+    {"lineinfo generate-line-info expt-relaxed-constexpr expt-extended-lambda extended-lambda dlto "
      "dlink-time-opt m64 Wno-deprecated-gpu-targets Wno-deprecated-declarations forward-unknown-to-host-compiler "
      "forward-unknown-to-host-linker forward-unknown-opts allow-unsupported-compiler resource-usage res-usage keep "
      "src-in-ptx source-in-ptx restrict extra-device-vectorization Wreorder link",
      SWITCH, ""},
+    {"maxrregcount", UNTIMED, "0"},
+    {"ftz", UNTIMED, "false"},
+    {"fmad prec-div prec-sqrt", UNTIMED, "true"},
+    {"use_fast_math", UNTIMED, NULL},
+    {"arch gpu-architecture", WHOLE, "-arch="},
+    {"code gpu-code", WHOLE, "-code="},
+    {"gencode generate-code", WHOLE, "-gencode="},
     {"dc dw device-c device-w compile", SWITCH, "-c"},
     {"G device-debug", SWITCH, "-g -G"},
     {"debug", SWITCH, "-g"},
@@ -80,17 +87,27 @@ static char *host_compiler_at(const char *path) {
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, "g++", NULL) : g_strdup(path);
 }
 
+static void name_untimed_flag(const char *word) {
+    fprintf(stderr, "ranksim: warning: %.*s is not followed; on a real GPU it changes how fast kernels run\n",
+            (int)strcspn(word, "="), word);
+}
+
 GStrv rs_translate_nvcc_flags(char *const *arguments, char **host_compiler, GError **error) {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     for (char *const *word = arguments; *word; word++) {
         const struct flag *flag = find_flag(*word);
         if (flag && flag->action == REFUSED) return rs_refuse_null(error, "%s: %s", *word, flag->instead);
+        if (flag && flag->action == UNTIMED && !flag->instead) {
+            name_untimed_flag(*word);
+            continue;
+        }
         if (!flag || flag->action == SWITCH) {
             add_items(words, "", flag ? flag->instead : *word, flag ? " " : "");
             continue;
         }
         const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
         if (!value) return rs_refuse_null(error, "%s needs a value", *word);
+        if (flag->action == UNTIMED && strcmp(value, flag->instead) != 0) name_untimed_flag(*word);
         word += value == word[1];
         if (flag->action == PREFIX || flag->action == WHOLE)
             add_items(words, flag->instead, value,

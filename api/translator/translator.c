@@ -45,7 +45,48 @@ static rs_token *translate_device_function(rs_token *keyword) {
     return opening;
 }
 
-static void translate_kernel(rs_token *keyword, GHashTable *kernels) {
+/* Erase the __launch_bounds__ of the declaration that @p keyword is in. @return its arguments in brackets, or NULL. */
+static char *take_launch_bounds(rs_token *keyword) {
+    rs_token *token = keyword;
+    while (token[-1].length > 0 && !rs_token_is(token - 1, "; { }")) token--;
+    token = rs_token_find(token, "__launch_bounds__ { ;");
+    if (!rs_tokens_are(token, "__launch_bounds__ (")) return NULL;
+    rs_token *closing = rs_token_closing(token + 1);
+    char *bounds = rs_tokens_text(token + 1, closing);
+    rs_tokens_erase(token, closing);
+    return bounds;
+}
+
+/* Only variables in the outermost block count, since the real compiler drops those in branches that cannot be taken.
+ * @return how many there are. */
+static int translate_own_shared_variables(rs_token *opening, rs_translation *translation) {
+    int count = 0;
+    for (rs_token *token = opening; rs_token_is(token = rs_token_find(token + 1, "__shared__ }"), "__shared__");)
+        rs_translate_variable(token, translation, &count);
+    return count;
+}
+
+static void wrap_body(rs_token *opening, const char *bounds, rs_translation *translation) {
+    int shared_variables = translate_own_shared_variables(opening, translation);
+    g_autofree char *ending = !bounds && shared_variables == 0
+                                  ? g_strdup("); }")
+                                  : g_strdup_printf("); ranksim_cuda_limit(::ranksim::launch_bounds%s, "
+                                                    "::ranksim::static_shared<ranksim_this_kernel>::bytes); }",
+                                                    bounds ? bounds : "(0)");
+    rs_token_surround(opening, "{ struct ranksim_this_kernel; ::ranksim::kernel(__func__, [=]() mutable ", "");
+    rs_token_surround(rs_token_closing(opening), "", ending);
+}
+
+/* The host's function is only reached if no variant has the kernel. Its callers must assume nothing about it. */
+static void leave_body_to_device(rs_token *keyword, rs_token *opening, const rs_translation *translation) {
+    rs_token_replace(keyword, translation->is_for_clang ? "__attribute__((used, noinline, optnone))"
+                                                        : "__attribute__((used, noipa))");
+    rs_token_surround(opening, "{ ranksim_cuda_prepare_absent(__func__); (void)[=]() mutable ", "");
+    rs_token_surround(rs_token_closing(opening), "", "; }");
+}
+
+static void translate_kernel(rs_token *keyword, GHashTable *kernels, rs_translation *translation) {
+    g_autofree char *bounds = take_launch_bounds(keyword);
     rs_token *opening = translate_device_function(keyword);
     for (rs_token *token = keyword; !rs_token_is(token, "{ ;") && token->length > 0; token += token->length > 0) {
         if (token->is_word && rs_token_is(token + 1, "( <"))
@@ -53,8 +94,12 @@ static void translate_kernel(rs_token *keyword, GHashTable *kernels) {
         if (rs_token_is(token, "(")) token = rs_token_closing(token);
     }
     if (!opening) return;
-    rs_token_surround(opening, "{ ::ranksim::kernel(__func__, [=]() mutable ", "");
-    rs_token_surround(rs_token_closing(opening), "", "); }");
+    translation->kernels++;
+    if (translation->side == RS_DEVICE_SIDE) rs_token_replace(keyword, "__attribute__((used))");
+    if (translation->side == RS_HOST_SIDE)
+        leave_body_to_device(keyword, opening, translation);
+    else
+        wrap_body(opening, bounds, translation);
 }
 
 static gboolean translate_launch(const rs_tokens *tokens, rs_token *opening, GError **error) {
@@ -85,26 +130,33 @@ static void introduce_kernel(rs_token *star, GHashTable *kernels) {
     rs_token_surround(last, "", ")");
 }
 
-static void translate_word(const rs_tokens *tokens, rs_token *token, GHashTable *kernels, GString *warnings) {
+static void translate_word(const rs_tokens *tokens, rs_token *token, GHashTable *kernels, rs_translation *translation) {
+    if (token->instead && rs_token_is(token, "__shared__")) return; /* along with its kernel */
     if (rs_token_is(token, "__global__"))
-        translate_kernel(token, kernels);
-    else if (rs_token_is(token, "__shared__ __device__ __constant__ __managed__") && !rs_translate_variable(token))
+        translate_kernel(token, kernels, translation);
+    else if (rs_token_is(token, "__shared__ __device__ __constant__ __managed__") &&
+             !rs_translate_variable(token, translation, NULL))
         translate_device_function(token);
     else if (rs_token_is(token, "__host__"))
         rs_token_replace(token, "");
+    else if (rs_token_is(token, "__launch_bounds__") &&
+             !rs_token_is(rs_token_find(token, "__global__ { ;"), "__global__"))
+        g_free(take_launch_bounds(token));
+    else if (rs_token_is(token, "__CUDA_ARCH__")) /* in the host's view of device code */
+        rs_token_replace(token, "0");
     else if (rs_token_is(token, "__noinline__") && !rs_token_is(token - 1, "( ,"))
         rs_token_replace(token, "__attribute__((noinline))");
     else if (rs_token_is(token, "asm __asm__ __asm"))
-        rs_translate_ptx(tokens, token, warnings);
+        rs_translate_ptx(tokens, token, translation->warnings);
 }
 
-char *rs_translate_cuda(const char *preprocessed, GString *warnings, GError **error) {
+char *rs_translate_cuda(const char *preprocessed, rs_translation *translation, GError **error) {
     g_auto(rs_tokens) tokens = rs_tokens_read(preprocessed);
     g_autoptr(GHashTable) kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (rs_token *token = tokens.at; token < tokens.at + tokens.count; token++) {
         if (token->instead && !*token->instead) continue;
         if (token->is_word && (*token->start == '_' || *token->start == 'a'))
-            translate_word(&tokens, token, kernels, warnings);
+            translate_word(&tokens, token, kernels, translation);
         if (rs_tokens_are(token, "void * )") || rs_tokens_are(token, "void * > ("))
             introduce_kernel(token + 1, kernels);
         if (rs_tokens_are(token, "< < <") && !rs_token_is(token - 1, "operator") &&

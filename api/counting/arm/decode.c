@@ -86,14 +86,14 @@ static void read_access(rs_instruction *self, const rs_statement *statement, int
     }
     if (base >= 0 && (g_str_has_suffix(address, "!") || place + 1 < statement->count))
         self->steps = UINT64_C(1) << base;
-    self->memory = (rs_memory_operand){address,
-                                       registers_in(address),
-                                       loads,
-                                       stores,
-                                       base == STACK_POINTER || strchr(address, ':'),
-                                       base == FRAME_POINTER,
-                                       bytes,
-                                       MAX(bytes, 8)};
+    self->memory = (rs_memory_operand){.text = address,
+                                       .address = registers_in(address),
+                                       .loads = loads,
+                                       .stores = stores,
+                                       .is_fixed = base == STACK_POINTER || strchr(address, ':'),
+                                       .is_in_frame = base == FRAME_POINTER,
+                                       .bytes = bytes,
+                                       .cache_bytes = MAX(bytes, 8)};
     self->takes_address = strstr(address, ":got") != NULL;
     self->is_bookkeeping = true;
     self->is_simple = rs_begins_with_any(name, "ldr ldur ldar ldapr ldp str stur") && !self->steps;

@@ -37,7 +37,7 @@ static void add(const rs_insertion *at, int offset, long amount, bool reloads) {
 }
 
 static void add_length(const rs_insertion *at) {
-    begin_addition(at, RS_COUNTER_OFFSET, false);
+    begin_addition(at, RS_COUNTER_OFFSET, true); /* an address check may have used the registers */
     g_string_append(at->text, "\tadd x15, x15, x2\n");
     end_addition(at, RS_COUNTER_OFFSET);
 }
@@ -68,5 +68,13 @@ static const char epilogue[] =
     "\t.type " WORDS ", %tls_object\n\t.p2align 3\n" WORDS ":\n"
     "\t.zero " G_STRINGIFY(RS_THREAD_BYTES) "\n\t.size " WORDS ", " G_STRINGIFY(RS_THREAD_BYTES) "\n";
 
-const rs_processor rs_aarch64 = {"//", "bti hint paci", "x14 w14 x15 w15", rs_decode_aarch64,
-                                 add,  add_length,      write_jump,        epilogue};
+const rs_processor rs_aarch64 = {.comment = "//",
+                                 .landings = "bti hint paci",
+                                 .registers = "x14 w14 x15 w15",
+                                 .decode = rs_decode_aarch64,
+                                 .add = add,
+                                 .add_length = add_length,
+                                 .jump = write_jump,
+                                 .check = rs_check_aarch64,
+                                 .redirect = rs_redirect_aarch64,
+                                 .epilogue = epilogue};

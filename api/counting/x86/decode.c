@@ -92,14 +92,16 @@ static void read_operands(rs_instruction *self, const rs_statement *statement, b
         bool is_written = i == statement->count - 1 && !self->only_compares, is_read = !is_written || reads_destination;
         if (!rs_begins_with_any(name, "lea nop") && !rs_begins_with_any(operand, "$ {") &&
             (operand[0] != '%' || strchr(operand, ':'))) {
-            self->memory = (rs_memory_operand){operand,
-                                               registers_in(operand),
-                                               is_read,
-                                               is_written,
-                                               is_fixed(operand),
-                                               strstr(operand, "(%rbp)") != NULL,
-                                               bytes_moved(plain_name(statement)),
-                                               cache_bytes(statement)};
+            self->memory =
+                (rs_memory_operand){.text = operand,
+                                    .address = registers_in(operand),
+                                    .loads = is_read,
+                                    .stores = is_written,
+                                    .must_be_aligned = rs_begins_with_any(plain_name(statement), "movap movdqa"),
+                                    .is_fixed = is_fixed(operand),
+                                    .is_in_frame = strstr(operand, "(%rbp)") != NULL,
+                                    .bytes = bytes_moved(plain_name(statement)),
+                                    .cache_bytes = cache_bytes(statement)};
             continue;
         }
         if (is_read) self->reads |= registers_in(operand);

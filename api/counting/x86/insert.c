@@ -40,4 +40,13 @@ static void write_jump(const rs_insertion *at, const rs_instruction *jump, bool 
     rs_end_detour(at->text, jump, "jmp");
 }
 
-const rs_processor rs_x86_64 = {"#", "endbr", "%r11", rs_decode_x86_64, add, add_length, write_jump, ""};
+const rs_processor rs_x86_64 = {.comment = "#",
+                                .landings = "endbr",
+                                .registers = "%r11",
+                                .decode = rs_decode_x86_64,
+                                .add = add,
+                                .add_length = add_length,
+                                .jump = write_jump,
+                                .check = rs_check_x86_64,
+                                .redirect = rs_redirect_x86_64,
+                                .epilogue = ""};

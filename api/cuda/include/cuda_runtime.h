@@ -22,8 +22,8 @@ template <class T> cudaError_t cudaMallocManaged(T **pointer, size_t bytes, unsi
 template <class T> cudaError_t cudaHostAlloc(T **pointer, size_t bytes, unsigned flags) {
     return cudaHostAlloc((void **)pointer, bytes, flags);
 }
-template <class T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned = 0) {
-    return cudaMallocHost((void **)pointer, bytes);
+template <class T> cudaError_t cudaMallocHost(T **pointer, size_t bytes, unsigned flags = 0) {
+    return flags ? cudaHostAlloc((void **)pointer, bytes, flags) : cudaMallocHost((void **)pointer, bytes);
 }
 template <class T> cudaError_t cudaHostGetDevicePointer(T **pointer, void *host, unsigned flags) {
     return cudaHostGetDevicePointer((void **)pointer, host, flags);
@@ -31,7 +31,7 @@ template <class T> cudaError_t cudaHostGetDevicePointer(T **pointer, void *host,
 inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned flags) { return cudaEventCreateWithFlags(event, flags); }
 
 template <class T> cudaError_t cudaGetSymbolAddress(void **pointer, const T &symbol) {
-    return cudaGetSymbolAddress(pointer, (const void *)&symbol);
+    return ranksim_cuda_symbol_address(pointer, (const void *)&symbol, sizeof symbol);
 }
 template <class T> cudaError_t cudaGetSymbolSize(size_t *bytes, const T &symbol) { return *bytes = sizeof symbol, cudaSuccess; }
 template <class T> cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
@@ -63,7 +63,7 @@ template <class K> cudaError_t cudaFuncSetCacheConfig(K *kernel, cudaFuncCache p
     return cudaFuncSetCacheConfig((const void *)kernel, preference);
 }
 template <class K> cudaError_t cudaFuncSetAttribute(K *kernel, cudaFuncAttribute attribute, int value) {
-    return cudaFuncSetAttribute((const void *)kernel, attribute, value);
+    return cudaFuncSetAttribute((const void *)ranksim::known(kernel), attribute, value);
 }
 template <class K> cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, K kernel, int threads, size_t shared) {
     return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void *)kernel, threads, shared);

@@ -1,6 +1,7 @@
 /* The threads of one block, taking turns. */
-#include "api/cuda/kernels/grid.h"
+#include "api/cuda/checks/checks.h"
 #include "api/rank/pending.h"
+#include "api/rank/work.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,6 +49,7 @@ void rs_block_begin(const rs_grid *grid, rs_block *block, uint64_t number) {
 
 static void enter_thread(rs_grid *grid, rs_thread *thread) {
     grid->thread = thread;
+    grid->turn_began = *rs_thread_word(RS_INSTRUCTIONS_OFFSET);
     grid->clock_spun = 0;
     grid->unchanged_turns = 0;
     threadIdx = thread->index;
@@ -62,6 +64,7 @@ static void take_over(rs_grid *grid) {
     rs_use_variables_of(grid->launch->device);
     rs_use_shared_memory(&grid->block->shared);
     rs_meter_skip(&grid->meter);
+    rs_check_for(grid);
 }
 
 static void end_thread(rs_grid *grid, rs_block *block) {
@@ -88,6 +91,7 @@ static void run_new_threads(void) {
     rs_counts before = grid->meter.counts;
     do {
         enter_thread(grid, &block->threads[block->started++]);
+        grid->thread->instructions = 0;
         kernel->run(kernel->closure);
         end_thread(grid, block);
         if (grid->meter.sampled) skip_other_threads(grid, block, before);
@@ -96,8 +100,20 @@ static void run_new_threads(void) {
     rs_fiber_switch(&grid->thread->fiber, &grid->scheduler);
 }
 
+uint64_t rs_thread_instructions(const rs_grid *grid) {
+    return grid->thread->instructions + *rs_thread_word(RS_INSTRUCTIONS_OFFSET) - grid->turn_began;
+}
+
+void rs_thread_abandon(void) {
+    rs_grid *grid = rs_the_grid;
+    grid->thread_ended = grid->has_faulted = true;
+    rs_fiber_switch(&grid->thread->fiber, &grid->scheduler);
+    __builtin_unreachable();
+}
+
 void rs_thread_suspend(rs_thread_queue *queue) {
     rs_grid *grid = rs_the_grid;
+    grid->thread->instructions = rs_thread_instructions(grid);
     if (queue) rs_thread_enqueue(queue, grid->thread);
     grid->block->has_waited = true;
     rs_fiber_switch(&grid->thread->fiber, &grid->scheduler);
@@ -150,19 +166,27 @@ static void stall(void *self, rs_need need) {
 static void lend(void *grid) {
     rs_meter_read(&((rs_grid *)grid)->meter);
     rs_the_grid = NULL;
+    rs_check_for(NULL);
+}
+
+static void lend_in_mid_thread(void *self) {
+    rs_grid *grid = self;
+    grid->thread->instructions = rs_thread_instructions(grid);
+    lend(grid);
 }
 
 static void take_back(void *self) {
     rs_grid *grid = self;
     take_over(grid);
     threadIdx = grid->thread->index;
+    grid->turn_began = *rs_thread_word(RS_INSTRUCTIONS_OFFSET);
 }
 
 void rs_block_run(rs_grid *grid, rs_block *block) {
     grid->block = block;
     take_over(grid);
-    rs_strand_current()->threads = &(rs_strand_threads){grid, catch_up, stall, lend, take_back};
-    while (take_turn(grid, block) || rs_block_unstick(grid, block)) continue;
+    rs_strand_current()->threads = &(rs_strand_threads){grid, catch_up, stall, lend_in_mid_thread, take_back};
+    while (!grid->has_faulted && (take_turn(grid, block) || rs_block_unstick(grid, block))) continue;
     if (rs_put_off) rs_put_off();
     rs_strand_current()->threads = NULL;
     lend(grid);

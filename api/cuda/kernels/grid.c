@@ -1,6 +1,7 @@
 /* The blocks of one kernel: which runs next, and what to wait for when none can. */
 #include "api/cuda/kernels/grid.h"
 
+#include "api/cuda/checks/checks.h"
 #include "api/rank/notes.h"
 
 enum {
@@ -46,7 +47,7 @@ static void give_back_stack(char *top) {
 }
 
 static void run_block(schedule *self, rs_block *block) {
-    if (block->ready.first || block->started == 0) rs_block_run(&self->grid, block);
+    if (!rs_sticky_error() && (block->ready.first || block->started == 0)) rs_block_run(&self->grid, block);
     block->next = NULL;
     if (block->alive > 0) {
         *(self->waiting ? &self->last_waiting->next : &self->waiting) = block;
@@ -161,6 +162,16 @@ static void wait_and_retry(schedule *self, bool *stirred) {
     *stirred = !all.any || done != 0 || meter->ended_threads != ended;
 }
 
+/* Blocks are still waiting only if some kernel has faulted. */
+static void free_blocks(schedule *self) {
+    for (rs_block *block; (block = self->waiting);) {
+        self->waiting = block->next;
+        rs_release_shared_memory(&block->shared);
+        rs_block_free(&self->grid, block);
+    }
+    if (self->spare) rs_block_free(&self->grid, self->spare);
+}
+
 void rs_run_grid(const rs_launch *launch) {
     const rs_launch_shape *shape = &launch->shape;
     schedule self = {.grid = {.launch = launch,
@@ -172,7 +183,7 @@ void rs_run_grid(const rs_launch *launch) {
     rs_pay_for_launch(RS_API_CUDA, rs_device_memory(launch->device));
     rs_meter_start(grid);
     self.to_start = grid->meter.sampled && grid->blocks > SAMPLES ? SAMPLES : grid->blocks;
-    for (bool stirred = true; self.started < self.to_start || self.waiting;) {
+    for (bool stirred = true; !rs_sticky_error() && (self.started < self.to_start || self.waiting);) {
         if (self.started < self.to_start && self.resident < self.most_resident) {
             start_block(&self);
             stirred = true;
@@ -181,7 +192,8 @@ void rs_run_grid(const rs_launch *launch) {
         }
     }
     rs_meter_drain(&grid->meter);
-    if (self.spare) rs_block_free(grid, self.spare);
+    free_blocks(&self);
+    ranksim_cuda_clear_sites();
     give_back_stack(grid->stack);
     rs_client_set_call(launch->kernel.name);
     rs_meter_skip(&grid->meter);

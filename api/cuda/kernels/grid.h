@@ -5,7 +5,11 @@
 
 #include "api/cuda/runtime.h"
 
-enum { RS_WARP = 32, RS_MOST_ARRAYS = 32 };
+enum {
+    RS_WARP = 32,
+    RS_MOST_ARRAYS = 32,
+    RS_LARGEST_TABLE = 4096, /* in bytes: an array that is searched for pointers to further arrays */
+};
 
 typedef struct rs_launch_shape {
     dim3 grid, block;
@@ -26,6 +30,7 @@ typedef struct rs_thread {
     char *saved; /* its stack */
     size_t saved_capacity;
     rs_need need;
+    uint64_t instructions; /* that it had run when it last gave way */
     uint32_t warp_mask;
     unsigned source_lane;
     uint64_t offered;
@@ -77,8 +82,9 @@ typedef struct rs_grid {
     rs_fiber scheduler;
     rs_block *block; /* that is running, and its thread */
     rs_thread *thread;
-    bool thread_ended;
-    rs_time clock_spun; /* how long the running thread has been watching the clock */
+    bool thread_ended, has_faulted;
+    uint64_t turn_began; /* the count of instructions when the running thread's turn did */
+    rs_time clock_spun;  /* how long the running thread has been watching the clock */
     const volatile void *unchanged_address;
     int unchanged_turns;
     rs_meter meter;
@@ -108,6 +114,15 @@ uint32_t rs_block_retry(rs_block *block);
 /** Put the running thread aside, in @p queue if that is not NULL. */
 void rs_thread_suspend(rs_thread_queue *queue);
 void rs_thread_enqueue(rs_thread_queue *queue, rs_thread *thread);
+/** How many the running thread has run. */
+uint64_t rs_thread_instructions(const rs_grid *grid);
+/** Leave the running thread for good. */
+_Noreturn void rs_thread_abandon(void);
+
+/* thread_calls.c: these name the running kernel and thread on stderr, once in a run. */
+void rs_kernel_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/** End the kernel, and make @p error sticky. */
+_Noreturn void rs_kernel_fault(cudaError_t error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* barriers.c */
 void rs_block_release(rs_block *block);

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { LARGEST_TABLE = 4096 }; /* of pointers to further arrays */
-
 static void find_arrays(rs_meter *meter, const char *data, size_t bytes, bool follow);
 
 static void note_pointer(rs_meter *meter, char *pointer, bool follow) {
@@ -16,7 +14,7 @@ static void note_pointer(rs_meter *meter, char *pointer, bool follow) {
     meter->arrays[meter->array_count++] = *region;
     meter->footprint += (double)region->bytes;
     meter->hollow |= rs_is_hollow(region);
-    if (follow && region->bytes <= LARGEST_TABLE) find_arrays(meter, region->start, region->bytes, false);
+    if (follow && region->bytes <= RS_LARGEST_TABLE) find_arrays(meter, region->start, region->bytes, false);
 }
 
 static void find_arrays(rs_meter *meter, const char *data, size_t bytes, bool follow) {

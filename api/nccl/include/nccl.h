@@ -49,7 +49,8 @@ typedef enum {
 
 typedef enum { ncclScalarDevice, ncclScalarHostImmediate } ncclScalarResidence_t;
 
-/* None of this changes anything here. A communicator that is not blocking is simply ready at once. */
+/* The model follows none of this, and warns of each field that differs from NCCL's default. A communicator that is not
+ * blocking is ready at once. */
 typedef struct {
     size_t size;
     unsigned magic, version;

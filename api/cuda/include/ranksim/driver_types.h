@@ -34,6 +34,7 @@
     X(cudaErrorInvalidDeviceFunction, 98, "invalid device function") \
     X(cudaErrorNoDevice, 100, "no CUDA-capable device is detected") \
     X(cudaErrorInvalidDevice, 101, "invalid device ordinal") \
+    X(cudaErrorNoKernelImageForDevice, 209, "no kernel image is available for execution on the device") \
     X(cudaErrorPeerAccessUnsupported, 217, "peer access is not supported between these two devices") \
     X(cudaErrorInvalidResourceHandle, 400, "invalid resource handle") \
     X(cudaErrorNotReady, 600, "device not ready") \
@@ -44,6 +45,7 @@
     X(cudaErrorAssert, 710, "device-side assert triggered") \
     X(cudaErrorHostMemoryAlreadyRegistered, 712, "the memory is already registered") \
     X(cudaErrorHostMemoryNotRegistered, 713, "the memory is not registered") \
+    X(cudaErrorMisalignedAddress, 716, "misaligned address") \
     X(cudaErrorLaunchFailure, 719, "unspecified launch failure") \
     X(cudaErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch") \
     X(cudaErrorNotSupported, 801, "operation not supported") \

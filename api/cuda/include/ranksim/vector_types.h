@@ -13,7 +13,9 @@
 #define __managed__ __managed__
 #define __host__ __host__
 #define __noinline__ __noinline__
+#define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
 #else
+#define __launch_bounds__(...)
 #define __host__
 #define __global__
 #define __device__
@@ -22,7 +24,6 @@
 #define __managed__
 #endif
 #define __grid_constant__
-#define __launch_bounds__(...)
 #define __maxnreg__(...)
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))

@@ -102,7 +102,7 @@ RANKSIM_WARP_REDUCTION(and, a & b) RANKSIM_WARP_REDUCTION(or, a | b) RANKSIM_WAR
 
 inline long long clock64() { return ranksim_cuda_clock(); }
 inline void __nanosleep(unsigned nanoseconds) { ranksim_cuda_sleep(nanoseconds); }
-__attribute__((noreturn)) inline void __trap() { ranksim_cuda_fail("a thread called __trap()"); }
+__attribute__((noreturn)) inline void __trap() { ranksim_cuda_trap(); }
 /* clang-format on */
 
 #endif

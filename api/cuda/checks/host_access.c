@@ -1,0 +1,89 @@
+/* Host code that touches a GPU's memory. */
+#include "api/cuda/checks/checks.h"
+#include "api/rank/device_key.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static struct sigaction earlier_action;
+static _Atomic uintptr_t touched_variable; /* until it has been reported */
+
+static bool is_device_only(const rs_region *region) {
+    return region && (region->kind == RS_REGION_DEVICE || region->kind == RS_REGION_SYMMETRIC);
+}
+
+/* Leave out of @p range whatever lies beyond @p other, as seen from @p address. */
+static void narrow(rs_address_range *range, rs_address_range other, uintptr_t address) {
+    if (other.end == 0) return;
+    uintptr_t start = address >= other.end ? other.end : address >= other.start ? other.start : 0;
+    uintptr_t end = address < other.start ? other.start : address < other.end ? other.end : UINTPTR_MAX;
+    if (start > range->start) range->start = start;
+    if (end < range->end) range->end = end;
+}
+
+rs_address_range rs_host_range_at(uintptr_t address) {
+    rs_address_range range = {.end = INTPTR_MAX};
+    /* A real MPI library gives a user's operator copies of device buffers. Ours gives it the buffers themselves. */
+    if (rs_device_memory_is_open()) return range;
+    for (int side = RS_BELOW; side <= RS_ABOVE; side++) {
+        const rs_variable *variable = rs_variable_beside((void *)address, side);
+        if (!variable) continue;
+        rs_address_range extent = rs_range_of(variable->span.address, variable->span.bytes);
+        if (variable->kind == RANKSIM_DEVICE_VARIABLE && rs_range_holds(extent, address)) touched_variable = address;
+        narrow(&range, extent, address);
+    }
+    for (int side = RS_BELOW; side <= RS_ABOVE && !rs_device_memory_is_keyed(); side++) {
+        const rs_region *region = rs_region_beside((void *)address, side);
+        if (!region) continue;
+        rs_address_range extent = rs_range_of(region->start, region->bytes);
+        if (is_device_only(region) && rs_range_holds(extent, address)) return (rs_address_range){0};
+        narrow(&range, extent, address);
+    }
+    return range;
+}
+
+void rs_report_touched_variable(void) {
+    if (touched_variable == 0) return;
+    rs_cuda_warn(
+        "host code before this call used the __device__ or __constant__ variable at %p directly. Beside a real "
+        "GPU it would get a separate copy, which kernels never see; use cudaMemcpyToSymbol or cudaMemcpyFromSymbol",
+        (void *)atomic_exchange(&touched_variable, 0));
+}
+
+static void name_host_access(uintptr_t address) {
+    char place[RS_PLACE_BYTES] = "in device memory";
+    rs_client_enter(rs_client_call());
+    rs_open_device_memory(true); /* a stream's callback is inside a call, but has it closed */
+    rs_describe_place((void *)address, place);
+    rs_say_once("",
+                "rank %d: host code touched address %p, %s. Only a GPU can reach that; copy the data with cudaMemcpy, "
+                "or allocate it with cudaMallocManaged",
+                rs_client_record()->rank, (void *)address, place);
+    rs_client_leave(NULL);
+}
+
+void rs_host_fault(uintptr_t address) {
+    name_host_access(address);
+    raise(SIGSEGV);
+    signal(SIGSEGV, SIG_DFL);
+    raise(SIGSEGV);
+    abort();
+}
+
+/* The faulting instruction runs again afterwards, and then meets whatever action the program had. */
+static void explain_fault(int number, siginfo_t *fault, void *context RS_UNUSED) {
+    sigaction(number, &earlier_action, NULL);
+    if (fault->si_code <= 0)
+        raise(number); /* it was sent, so there is no instruction to repeat */
+    else if (ranksim_cuda_in_kernel)
+        fprintf(stderr, "ranksim: rank %d: kernel %s faulted at address %p, in code that has no address checks\n",
+                rs_client_record()->rank, rs_the_grid->launch->kernel.name, fault->si_addr);
+    else if (fault->si_code == SEGV_PKUERR && rs_device_memory_is_keyed())
+        name_host_access((uintptr_t)fault->si_addr);
+}
+
+void rs_explain_segmentation_faults(void) {
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = explain_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK},
+              &earlier_action);
+}

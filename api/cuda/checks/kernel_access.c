@@ -1,0 +1,200 @@
+/* Which addresses a kernel may use, and what is wrong with the others. */
+#include "api/cuda/checks/checks.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    KERNEL_STACK_BYTES = 8 << 20,
+    PADDING = 512, /* a GPU's allocations are rounded up to this, so it tolerates a kernel that runs that far */
+    NEARBY = 4096, /* an address this close to an array, and in no other, is taken to be meant for that array */
+};
+
+/* A loaded part of the program or of a library. */
+typedef struct segment {
+    uintptr_t address; /* that is looked for */
+    rs_address_range range;
+    bool is_writable,
+        is_relocated; /* the second: it holds constant pointers, such as the tables of virtual functions */
+} segment;
+
+static const char *verb_of(rs_checked_access access) {
+    return access.flags & RS_SITE_STORES ? "wrote" : "read";
+}
+
+static _Noreturn void fault(rs_checked_access access, const char *place, const char *advice) {
+    rs_kernel_fault(cudaErrorIllegalAddress, "%s address %p, %s%s", verb_of(access), (void *)access.address, place,
+                    advice);
+}
+
+static rs_address_range tolerate(rs_checked_access access, const char *place, const char *remark) {
+    rs_kernel_warn("%s address %p, %s; %s", verb_of(access), (void *)access.address, place, remark);
+    return (rs_address_range){0};
+}
+
+static rs_address_range padded(rs_address_range array) {
+    return (rs_address_range){.start = array.start, .end = array.end + (array.start - array.end) % PADDING};
+}
+
+/* Without its data, a kernel may compute indices that it never would on a GPU. */
+static rs_address_range judge_overrun(rs_checked_access access, rs_address_range array, const char *place,
+                                      bool is_harmless) {
+    static const char remark[] = "a GPU would probably not notice, so the kernel goes on";
+    if (rs_range_holds(padded(array), access.address)) {
+        tolerate(access, place, remark);
+        return padded(array);
+    }
+    if (is_harmless) return tolerate(access, place, remark);
+    if (rs_client_record()->largest_moved != UINT64_MAX)
+        return tolerate(access, place,
+                        "that may be only because --timing-only has left out the data, so the kernel goes on");
+    fault(access, place, "");
+}
+
+static rs_address_range check_region(rs_checked_access access, const rs_region *region) {
+    int device = rs_the_grid->launch->device;
+    rs_address_range range = rs_range_of(region->start, region->bytes);
+    if (rs_device_reaches(device, region)) return range;
+    char place[RS_PLACE_BYTES], advice[RS_PLACE_BYTES];
+    rs_describe_place((void *)access.address, place);
+    snprintf(advice, sizeof advice,
+             ", from device %d without peer access; call cudaDeviceEnablePeerAccess(%d, 0) there first", device,
+             rs_device_of(region->memory));
+    fault(access, place, advice);
+}
+
+/* Real NVSHMEM maps much more of its heap than the program has allocated, and there are programs that count on it. */
+static rs_address_range check_symmetric_heap(rs_checked_access access, const char *own_address) {
+    const rs_region *block = rs_region_at(own_address);
+    if (block) return rs_range_of((char *)access.address - (own_address - block->start), block->bytes);
+    return tolerate(access, "in the symmetric heap, but outside the blocks from nvshmem_malloc", "the kernel goes on");
+}
+
+static rs_address_range check_dynamic_shared(rs_checked_access access) {
+    size_t bytes = rs_the_grid->launch->shape.shared;
+    rs_address_range array = rs_range_of(ranksim_cuda_dynamic_shared, bytes);
+    if (rs_range_holds(array, access.address)) return array;
+    char place[RS_PLACE_BYTES];
+    snprintf(place, sizeof place, "%zu B into dynamic shared memory, of which the launch asked for %zu B",
+             (size_t)(access.address - array.start), bytes);
+    return judge_overrun(access, array, place, false);
+}
+
+static int find_segment(struct dl_phdr_info *file, size_t size RS_UNUSED, void *result) {
+    segment *found = result;
+    for (const ElfW(Phdr) *part = file->dlpi_phdr; part < file->dlpi_phdr + file->dlpi_phnum; part++) {
+        rs_address_range range = rs_range_of((void *)(file->dlpi_addr + part->p_vaddr), part->p_memsz);
+        if (!rs_range_holds(range, found->address)) continue;
+        found->is_relocated |= part->p_type == PT_GNU_RELRO;
+        if (part->p_type != PT_LOAD) continue;
+        found->range = range;
+        found->is_writable = part->p_flags & PF_W;
+    }
+    return found->range.end > 0;
+}
+
+static segment segment_at(uintptr_t address) {
+    segment found = {.address = address};
+    dl_iterate_phdr(find_segment, &found);
+    return found;
+}
+
+bool rs_is_static_storage(const void *address) {
+    return segment_at((uintptr_t)address).range.end > 0;
+}
+
+static bool holds_host_pointer(const char *data, size_t bytes, rs_address_range range) {
+    for (size_t offset = 0; offset + sizeof(void *) <= bytes; offset += sizeof(void *)) {
+        void *pointer = NULL;
+        memcpy(&pointer, data + offset, sizeof pointer);
+        if (rs_range_holds(range, (uintptr_t)pointer) && !rs_variable_holding(pointer)) return true;
+    }
+    return false;
+}
+
+/* Whether an argument, or a small table that an argument points to, has a pointer that may have led to the address. */
+static bool came_from_host(const segment *where) {
+    const ranksim_kernel *kernel = &rs_the_grid->launch->kernel;
+    const rs_meter *meter = &rs_the_grid->meter;
+    rs_address_range bases = {.start = where->is_writable ? where->range.start : where->address,
+                              .end = where->address + 1};
+    bool found = holds_host_pointer(kernel->closure, kernel->closure_bytes, bases);
+    for (const rs_region *each = meter->arrays; !found && each < meter->arrays + meter->array_count; each++)
+        found = each->bytes <= RS_LARGEST_TABLE && rs_region_at(each->start) &&
+                holds_host_pointer(each->start, each->bytes, bases);
+    return found;
+}
+
+/* The host's global variables lie among the constants and the static variables of device code, which nobody lists. So
+ * an address there is allowed, unless the instruction has just left a device variable or the host supplied it. */
+static rs_address_range check_static_storage(rs_checked_access access, const segment *where) {
+    const rs_variable *left = rs_variable_holding((void *)access.previous.start);
+    if (left && where->is_writable && access.address + NEARBY >= access.previous.start &&
+        access.address < access.previous.end + NEARBY) {
+        char place[RS_PLACE_BYTES];
+        rs_describe_offset((void *)access.address, left->span,
+                           left->kind == RANKSIM_SHARED_VARIABLE ? "a __shared__ variable" : "a device variable",
+                           place);
+        return judge_overrun(access, rs_range_of(left->span.address, left->span.bytes), place,
+                             !(access.flags & RS_SITE_STORES));
+    }
+    if (!(access.flags & RS_SITE_IS_NAMED) && !where->is_relocated && came_from_host(where))
+        fault(access, "in a variable of the host's",
+              "; declare it __device__ or __managed__, or copy it with cudaMemcpy");
+    return where->range;
+}
+
+static bool shares_page(const rs_region *region, uintptr_t address) {
+    uintptr_t page = (uintptr_t)getpagesize(), start = (uintptr_t)region->start;
+    return address / page >= start / page && address / page <= (start + region->bytes - 1) / page;
+}
+
+static rs_address_range check_stray(rs_checked_access access) {
+    char place[RS_PLACE_BYTES] = "in plain host memory, or in none";
+    bool is_known = rs_describe_place((void *)access.address, place);
+    const rs_region *overrun = rs_region_guarded_by((void *)access.address);
+    if (overrun) return judge_overrun(access, rs_range_of(overrun->start, overrun->bytes), place, false);
+    /* Registering pins whole pages. */
+    for (int side = RS_BELOW; side <= RS_ABOVE; side++) {
+        const rs_region *region = rs_region_beside((void *)access.address, side);
+        if (region && region->kind == RS_REGION_REGISTERED && shares_page(region, access.address))
+            return tolerate(access, "beside registered host memory, on the same page", "the kernel goes on");
+    }
+    if (access.address < NEARBY) fault(access, "through a null pointer", "");
+    fault(access, place,
+          is_known ? "" : "; a kernel needs memory from cudaMalloc, cudaMallocManaged or cudaMallocHost");
+}
+
+/* The kernel's stack, its arguments, the built-in variables and the device heap. */
+static rs_address_range own_range_at(uintptr_t address) {
+    const ranksim_kernel *kernel = &rs_the_grid->launch->kernel;
+    const rs_address_range ranges[] = {rs_range_of(rs_the_grid->stack - KERNEL_STACK_BYTES, KERNEL_STACK_BYTES),
+                                       rs_range_of(kernel->closure, kernel->closure_bytes),
+                                       rs_range_of(&threadIdx, sizeof threadIdx),
+                                       rs_range_of(&blockIdx, sizeof blockIdx),
+                                       rs_range_of(&blockDim, sizeof blockDim),
+                                       rs_range_of(&gridDim, sizeof gridDim)};
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
+        if (rs_range_holds(ranges[i], address)) return ranges[i];
+    return rs_device_heap_block_at(address);
+}
+
+rs_address_range rs_check_kernel_access(rs_checked_access access) {
+    const void *address = (void *)access.address;
+    if (access.flags & RS_SITE_IS_ALIGNED && access.address % RS_VECTOR_ALIGNMENT != 0)
+        rs_kernel_fault(cudaErrorMisalignedAddress, "%s a vector at address %p, which is not a multiple of %d",
+                        verb_of(access), address, RS_VECTOR_ALIGNMENT);
+    const rs_region *region = rs_region_at(address);
+    if (region) return check_region(access, region);
+    rs_address_range own = own_range_at(access.address);
+    if (own.end > 0) return own;
+    const rs_variable *variable = rs_variable_holding(address);
+    if (variable) return rs_range_of(variable->span.address, variable->span.bytes);
+    if (rs_range_holds(rs_range_of(ranksim_cuda_dynamic_shared, RS_MOST_SHARED_BYTES), access.address))
+        return check_dynamic_shared(access);
+    const char *in_own_heap = rs_symmetric_address_here(address);
+    if (in_own_heap) return check_symmetric_heap(access, in_own_heap);
+    segment where = segment_at(access.address);
+    return where.range.end > 0 ? check_static_storage(access, &where) : check_stray(access);
+}
