@@ -69,7 +69,18 @@ static gboolean is_ptx(const char *text) {
                                 0);
 }
 
-void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, GString *warnings) {
+/* @return the statement that ends the run in place of @p instruction. */
+static char *refuse_instruction(const char *instruction, const char *place, rs_translation *translation) {
+    g_autofree char *message = g_strdup_printf("ranksim does not implement the PTX `%s`", instruction);
+    g_string_append_printf(translation->warnings, "%s: warning: %s; a thread that gets there will end the run\n", place,
+                           message);
+    const char *advice =
+        translation->side == RS_DEVICE_SIDE ? "; a flag such as -arch=sm_70 may choose a branch without it" : "";
+    g_autofree char *located = g_strconcat(place, ": ", message, advice, NULL), *quoted = g_strescape(located, NULL);
+    return g_strdup_printf("ranksim_cuda_fail(\"%s\")", quoted);
+}
+
+void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, rs_translation *translation) {
     rs_token *opening = keyword + 1 + rs_token_is(keyword + 1, "volatile __volatile__ __volatile");
     if (!rs_token_is(opening, "(") || !rs_token_is(keyword - 1, "; { } ) : else")) return;
     g_autofree char *text = read_template(opening + 1);
@@ -92,11 +103,8 @@ void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, GString *warni
             continue;
         }
         g_autofree char *place = rs_token_place(tokens, keyword);
-        g_autofree char *message = g_strdup_printf("ranksim does not implement the PTX `%s`", *instruction);
-        g_autofree char *located = g_strconcat(place, ": ", message, NULL), *quoted = g_strescape(located, NULL);
-        g_string_append_printf(warnings, "%s: warning: %s; a thread that gets there will end the run\n", place,
-                               message);
-        g_string_printf(code, "do { ranksim_cuda_fail(\"%s\"); ", quoted);
+        g_autofree char *refusal = refuse_instruction(*instruction, place, translation);
+        g_string_printf(code, "do { %s; ", refusal);
         break;
     }
     rs_tokens_erase(keyword, closing);

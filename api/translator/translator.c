@@ -13,8 +13,29 @@ static gboolean is_named_in(GHashTable *names, const rs_token *token) {
     return g_hash_table_contains(names, name);
 }
 
-/* Code from before warps could diverge has a warp's lanes take each step together, through volatile arrays. So after
- * each statement that begins with one, the other threads catch up. */
+static gboolean is_element_of(GHashTable *arrays, const rs_token *token) {
+    return token->is_word && rs_token_is(token + 1, "[") && is_named_in(arrays, token);
+}
+
+/* As opposed to a comparison, as in `a[i] <= b ? f() : g();`. */
+static gboolean is_assignment(const rs_token *equals) {
+    return !rs_token_is(equals + 1, "=") && (!rs_token_is(equals - 1, "< > !") || rs_token_is(equals - 2, "< >"));
+}
+
+/* The threads catch up once they have read, and again once they have written. */
+static void assign_in_step(rs_token *target, rs_token *equals, rs_token *end, GHashTable *arrays) {
+    const rs_token *operand = equals + 1;
+    while (operand < end && !is_element_of(arrays, operand)) operand++;
+    if (operand < end && !rs_token_is(equals + 1, "{")) {
+        rs_token_surround(equals, "", " ::ranksim::in_step(");
+        rs_token_surround(end, "), ranksim_cuda_step()", "");
+    } else {
+        rs_token_surround(target, "ranksim_cuda_step(), ", "");
+        rs_token_surround(end, ", ranksim_cuda_step()", "");
+    }
+}
+
+/* Code from before warps could diverge has a warp's lanes take each step together, through volatile arrays. */
 static void keep_in_step(rs_token *first, const rs_token *last) {
     g_autoptr(GHashTable) arrays = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (rs_token *token = first; token < last; token++) {
@@ -23,11 +44,12 @@ static void keep_in_step(rs_token *first, const rs_token *last) {
             g_hash_table_add(arrays, g_strndup(name->start, (gsize)name->length));
         } else if (rs_tokens_are(token, "for (")) {
             token = rs_token_closing(token + 1);
-        } else if (g_hash_table_size(arrays) > 0 && token->is_word && rs_token_is(token + 1, "[") &&
-                   rs_token_is(token - 1, "; { } ) else") && is_named_in(arrays, token)) {
-            rs_token *end = rs_token_find(token, "; ) ] } ,");
-            if (rs_token_is(end, ";") && rs_token_find(token, "= ;") < end)
-                rs_token_surround(token = end, ", ranksim_cuda_step()", "");
+        } else if (g_hash_table_size(arrays) > 0 && rs_token_is(token - 1, "; { } ) else") &&
+                   is_element_of(arrays, token)) {
+            rs_token *end = rs_token_find(token, "; ) ] } ,"), *equals = rs_token_find(token, "= ;");
+            if (!rs_token_is(end, ";") || equals >= end || !is_assignment(equals)) continue;
+            assign_in_step(token, equals, end, arrays);
+            token = end;
         }
     }
 }
@@ -147,7 +169,7 @@ static void translate_word(const rs_tokens *tokens, rs_token *token, GHashTable 
     else if (rs_token_is(token, "__noinline__") && !rs_token_is(token - 1, "( ,"))
         rs_token_replace(token, "__attribute__((noinline))");
     else if (rs_token_is(token, "asm __asm__ __asm"))
-        rs_translate_ptx(tokens, token, translation->warnings);
+        rs_translate_ptx(tokens, token, translation);
 }
 
 char *rs_translate_cuda(const char *preprocessed, rs_translation *translation, GError **error) {

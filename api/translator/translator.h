@@ -34,4 +34,4 @@ char *rs_translate_cuda(const char *preprocessed, rs_translation *translation, G
 gboolean rs_translate_variable(rs_token *keyword, rs_translation *translation, int *kernel_variables);
 
 /* ptx.c: @p keyword begins some inline assembly, which is left alone unless it is PTX. */
-void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, GString *warnings);
+void rs_translate_ptx(const rs_tokens *tokens, rs_token *keyword, rs_translation *translation);

@@ -61,6 +61,22 @@ __global__ void warps() {
     CHECK(cg::reduce(cg::tiled_partition<4>(cg::this_thread_block()), 1, cg::plus<int>()) == 4);
 }
 
+/* Old code leaves out __syncwarp, and counts on the lanes of a warp reading together and then writing together. */
+__global__ void in_lockstep() {
+    __shared__ volatile int sums[32];
+    int lane = (int)threadIdx.x;
+    sums[lane] = 1;
+    for (int distance = 1; distance < 32; distance *= 2)
+        if (lane >= distance) sums[lane] += sums[lane - distance];
+    __syncwarp();
+    CHECK(sums[lane] == lane + 1);
+    for (int distance = 16; distance > 0; distance /= 2) {
+        int other = sums[lane ^ distance];
+        sums[lane] += other;
+    }
+    CHECK(sums[lane] == 32 * 33 / 2);
+}
+
 __global__ void atomics(int *results, float *real) {
     int number = (int)(blockIdx.x * blockDim.x + threadIdx.x);
     atomicMax(&results[0], number);
@@ -118,6 +134,7 @@ int main() {
     grids_and_variables();
     shared_memory();
     warps<<<2, 64>>>();
+    in_lockstep<<<1, 32>>>();
     reductions();
     narrow_floats<<<1, 1>>>();
     grid_barriers();

@@ -5,6 +5,7 @@
 #include "ranksim/device.h"
 
 #include <string.h>
+#include <type_traits>
 
 /* Tells ranksim's assembler to count what a GPU would do, too. */
 __asm__(".set .Lranksim_kernels, 1");
@@ -34,6 +35,18 @@ template <class T> T shuffle(unsigned mask, T value, int source) {
         memcpy((char *)&value + done, &word, bytes);
     }
     return value;
+}
+
+/* The value that a lane is about to store in a volatile array, once the other lanes have read theirs too. */
+template <class T> typename std::enable_if<std::is_scalar<T>::value, T>::type in_step(T value) {
+    ranksim_cuda_step();
+    return value;
+}
+
+template <class T, class Plain = typename std::decay<T>::type>
+typename std::enable_if<!std::is_scalar<Plain>::value, T &&>::type in_step(T &&value) {
+    ranksim_cuda_step();
+    return static_cast<T &&>(value);
 }
 
 /* In order of lane. */
