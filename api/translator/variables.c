@@ -62,8 +62,9 @@ static void point_at_dynamic_shared(const declaration *self) {
 static void announce(const declaration *self, const char *kind) {
     for (guint i = 0; i < self->names->len; i++) {
         const rs_token *name = self->names->pdata[i];
-        g_autofree char *announcement = g_strdup_printf(" static const ::ranksim::variable ranksim_%.*s(%.*s, %s);",
-                                                        name->length, name->start, name->length, name->start, kind);
+        g_autofree char *announcement =
+            g_strdup_printf(" static const ::ranksim::variable ranksim_announces_%.*s(%.*s, %s);", name->length,
+                            name->start, name->length, name->start, kind);
         rs_token_surround(self->end, "", announcement);
     }
 }

@@ -108,7 +108,8 @@ static bool holds_host_pointer(const char *data, size_t bytes, rs_address_range 
     for (size_t offset = 0; offset + sizeof(void *) <= bytes; offset += sizeof(void *)) {
         void *pointer = NULL;
         memcpy(&pointer, data + offset, sizeof pointer);
-        if (rs_range_holds(range, (uintptr_t)pointer) && !rs_variable_holding(pointer)) return true;
+        if (rs_range_holds(range, (uintptr_t)pointer) && !rs_variable_holding(pointer) && !rs_region_at(pointer))
+            return true;
     }
     return false;
 }
@@ -127,10 +128,12 @@ static bool came_from_host(const segment *where) {
 }
 
 /* The host's global variables lie among the constants and the static variables of device code, which nobody lists. So
- * an address there is allowed, unless the instruction has just left a device variable or the host supplied it. */
+ * an address there is allowed, unless the instruction has just left the variable that it names, or the host supplied
+ * it. */
 static rs_address_range check_static_storage(rs_checked_access access, const segment *where) {
     const rs_variable *left = rs_variable_holding((void *)access.previous.start);
-    if (left && where->is_writable && access.address + NEARBY >= access.previous.start &&
+    bool is_named = access.flags & RS_SITE_IS_NAMED;
+    if (left && is_named && where->is_writable && access.address + NEARBY >= access.previous.start &&
         access.address < access.previous.end + NEARBY) {
         char place[RS_PLACE_BYTES];
         rs_describe_offset((void *)access.address, left->span,
@@ -139,7 +142,7 @@ static rs_address_range check_static_storage(rs_checked_access access, const seg
         return judge_overrun(access, rs_range_of(left->span.address, left->span.bytes), place,
                              !(access.flags & RS_SITE_STORES));
     }
-    if (!(access.flags & RS_SITE_IS_NAMED) && !where->is_relocated && came_from_host(where))
+    if (!is_named && !where->is_relocated && came_from_host(where))
         fault(access, "in a variable of the host's",
               "; declare it __device__ or __managed__, or copy it with cudaMemcpy");
     return where->range;
