@@ -29,6 +29,10 @@ static inline bool rs_range_holds(rs_address_range range, uintptr_t address) {
     return address >= range.start && address < range.end;
 }
 
+static inline bool rs_is_misaligned(rs_checked_access access) {
+    return access.flags & RS_SITE_IS_ALIGNED && access.address % RS_VECTOR_ALIGNMENT != 0;
+}
+
 /* sites.c */
 
 /** Whether the calling thread is running a kernel. Functions with code of their own for the device read it too. */

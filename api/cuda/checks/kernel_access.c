@@ -185,7 +185,7 @@ static rs_address_range own_range_at(uintptr_t address) {
 
 rs_address_range rs_check_kernel_access(rs_checked_access access) {
     const void *address = (void *)access.address;
-    if (access.flags & RS_SITE_IS_ALIGNED && access.address % RS_VECTOR_ALIGNMENT != 0)
+    if (rs_is_misaligned(access))
         rs_kernel_fault(cudaErrorMisalignedAddress, "%s a vector at address %p, which is not a multiple of %d",
                         verb_of(access), address, RS_VECTOR_ALIGNMENT);
     const rs_region *region = rs_region_at(address);
