@@ -2,6 +2,7 @@
 
 #include "api/rank/client.h"
 #include "api/rank/clock.h"
+#include "api/rank/device_key.h"
 
 #include <stdlib.h>
 
@@ -26,7 +27,10 @@ rs_answer rs_strand_hand_over(rs_answer answer) {
     current = answer.lane == 0 ? &program : streams[answer.lane - 1];
     if (self->threads) self->threads->lend(self->threads->self);
     rs_clock_state clock = rs_clock_lend();
+    bool is_in_callback = !rs_device_memory_is_open();
+    if (is_in_callback) rs_open_device_memory(true);
     rs_fiber_switch(&self->fiber, &current->fiber);
+    if (is_in_callback) rs_open_device_memory(false);
     rs_clock_take_back(clock);
     if (self->threads) self->threads->take_back(self->threads->self);
     return handed;

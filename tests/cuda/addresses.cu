@@ -93,6 +93,10 @@ __global__ void use_heap(int *results) {
     if (threadIdx.x == 0) free(kept_pointer);
 }
 
+__global__ void nap(unsigned nanoseconds) {
+    __nanosleep(nanoseconds);
+}
+
 __global__ void say(int which) {
     const char *words[] = {"no", "ok"};
     printf("%s\n", words[which]);
@@ -152,10 +156,29 @@ static void memory_of_another_device() {
     SUCCEEDS(cudaEventSynchronize(ready) || cudaFree(first));
 }
 
+/* A callback is host code, and another stream goes on beside it. */
+static void beside_a_callback() {
+    static volatile bool is_released;
+    int *values = on_device(std::vector<int>(COUNT));
+    cudaStream_t held, other;
+    SUCCEEDS(cudaStreamCreate(&held) || cudaStreamCreate(&other));
+    auto hold = [](void *) {
+        while (!is_released) continue;
+    };
+    nap<<<1, 1, 0, held>>>(100000);
+    SUCCEEDS(cudaLaunchHostFunc(held, hold, nullptr));
+    nap<<<1, 1, 0, other>>>(200000);
+    increment<<<1, COUNT, 0, other>>>(values);
+    SUCCEEDS(cudaStreamSynchronize(other));
+    is_released = true;
+    CHECK(all_are(values, COUNT, 1));
+}
+
 int main() {
     memory_that_the_host_shares();
     variables_and_parameters();
     device_heap();
+    beside_a_callback();
     memory_of_another_device();
     say<<<1, 1>>>(1);
     SUCCEEDS(cudaDeviceSynchronize());
