@@ -13,7 +13,7 @@ typedef struct side {
     size_t pitch;
     bool is_symbol; /* the call names it as a device's variable, even if none is known there */
     rs_memory memory;
-    bool is_pageable, is_variable;
+    bool is_pageable, is_variable, is_peer_heap;
 } side;
 
 typedef struct copy {
@@ -32,7 +32,9 @@ static cudaError_t check_symbol(const void *symbol) {
 }
 
 static cudaError_t place_side(side *self, const char *name, bool on_device, const copy *whole) {
-    const rs_region *region = rs_region_at(self->start);
+    const rs_region *peer_heap = rs_peer_heap_at(self->start),
+                    *region = peer_heap ? peer_heap : rs_region_at(self->start);
+    self->is_peer_heap = peer_heap != NULL;
     rs_span room = region ? (rs_span){region->start, region->bytes} : rs_variable_at(self->start);
     size_t bytes = self->pitch * (whole->height - 1) + whole->width;
     self->is_variable = !region && (room.bytes > 0 || self->is_symbol);
@@ -68,7 +70,8 @@ static void time_copy(const copy *self, bool hollow) {
     rs_memory from = self->from.memory, to = self->to.memory;
     uint64_t bytes = self->width * self->height;
     rs_pending legs = {0};
-    bool staged = from != to && from != RS_HOST_MEMORY && to != RS_HOST_MEMORY && !rs_peer_access_is_on(from, to);
+    bool staged = from != to && from != RS_HOST_MEMORY && to != RS_HOST_MEMORY && !rs_peer_access_is_on(from, to) &&
+                  !self->from.is_peer_heap && !self->to.is_peer_heap;
     if (staged) start_leg(&legs, from, RS_HOST_MEMORY, bytes, false);
     if (from != to && (self->from.is_pageable || self->to.is_pageable))
         start_leg(&legs, RS_HOST_MEMORY, RS_HOST_MEMORY, bytes, false);

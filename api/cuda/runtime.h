@@ -109,8 +109,10 @@ void rs_report_touched_variable(void);
 /** Whether @p address is in the image of the program or of a library, and so not on a stack or a heap. */
 bool rs_is_static_storage(const void *address);
 
-/* ../nvshmem/calls.c */
+/* ../nvshmem/peer_heaps.c */
 
+/** The heap of another PE that holds @p address, where nvshmem_ptr has mapped it, or NULL. */
+const rs_region *rs_peer_heap_at(const void *address);
 /** For an address in the symmetric heap, or in a peer's as nvshmem_ptr maps it, the same place in this PE's own heap.
  *  NULL for any other. */
 const char *rs_symmetric_address_here(const void *address);

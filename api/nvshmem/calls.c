@@ -1,8 +1,5 @@
 /* Teams, memory and collective launches. */
 #include "api/nvshmem/library.h"
-#include "api/rank/device_key.h"
-
-#include <stdlib.h>
 
 int nvshmem_my_pe(void) {
     return rs_team_my_pe(__func__, NVSHMEM_TEAM_WORLD);
@@ -91,31 +88,6 @@ void rs_job_note_block(rs_span block, bool gained) {
             (rs_region){block.address, block.bytes, RS_REGION_SYMMETRIC, rs_the_job.pes[rs_the_job.me].member.memory});
     else
         rs_forget_region(rs_region_at(block.address));
-}
-
-static char **peer_heaps; /* where nvshmem_ptr has mapped them; they stay mapped for good */
-static size_t peer_heap_count;
-
-const char *rs_symmetric_address_here(const void *address) {
-    const rs_span own = rs_the_job.heap;
-    for (size_t i = 0; i <= peer_heap_count; i++) {
-        uintptr_t offset = (uintptr_t)address - (uintptr_t)(i < peer_heap_count ? peer_heaps[i] : own.address);
-        if (offset < own.bytes) return (char *)own.address + offset;
-    }
-    return NULL;
-}
-
-void *nvshmem_ptr(const void *dest, int pe) {
-    rs_job_enter(__func__);
-    char *direct = rs_direct_address(__func__, pe, dest);
-    if (direct && !rs_symmetric_address_here(direct)) {
-        char *heap = direct - ((const char *)dest - (char *)rs_the_job.heap.address);
-        rs_key_device_memory(heap, rs_the_job.heap.bytes);
-        peer_heaps = rs_insist(reallocarray(peer_heaps, peer_heap_count + 1, sizeof heap));
-        peer_heaps[peer_heap_count++] = heap;
-    }
-    rs_client_leave(NULL);
-    return direct;
 }
 
 void *nvshmemx_mc_ptr(nvshmem_team_t team RS_UNUSED, const void *pointer RS_UNUSED) {

@@ -83,6 +83,12 @@ def test_a_kernel_that_computes_takes_its_instructions_over_the_arithmetic_rate(
     assert slow == pytest.approx([2 * thousand_turns, 2 * two_thousand], rel=0.001)
 
 
+def test_the_clock_of_a_kernel_sees_its_work(modes):
+    cycles, elapsed = on_simple("--set", "node.gpu.frequency=1GHz", modes, "clock_in_kernel")
+    assert elapsed > 100
+    assert cycles / 1000 == pytest.approx(elapsed, rel=0.01)
+
+
 def test_a_measured_time_replaces_the_counted_work(modes):
     table = 'cuda.kernels=[{"name": "scale", "time": "77us"}]'
     assert on_simple("--set", table, modes, "stream_memory") == pytest.approx([77], abs=0.1)

@@ -68,6 +68,8 @@ static void in_kernels() {
     store_directly<<<1, 1>>>(dest, -me, right);
     nvshmemx_barrier_all_on_stream(0);
     CHECK(all_are(dest, 1, -left));
+    int *theirs = (int *)nvshmem_ptr(source, right);
+    CHECK(!theirs || all_are(theirs, LENGTH, right + 1));
 }
 
 static void in_teams() {

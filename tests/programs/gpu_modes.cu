@@ -130,6 +130,23 @@ static void too_many_threads() {
     puts(cudaGetErrorName(cudaGetLastError()));
 }
 
+__global__ void time_loop(long long *cycles, int turns) {
+    long long start = clock64();
+    volatile float sum = 0;
+    for (int turn = 0; turn < turns; turn++) sum = sum + 1;
+    *cycles = clock64() - start;
+}
+
+/* Prints the cycles that a thread sees pass in a loop, and the microseconds that its host does. */
+static void clock_in_kernel() {
+    long long *cycles;
+    cudaMallocManaged(&cycles, sizeof *cycles);
+    double start = MPI_Wtime();
+    time_loop<<<1, 1>>>(cycles, 100000);
+    cudaDeviceSynchronize();
+    printf("%lld %f\n", *cycles, (MPI_Wtime() - start) * 1e6);
+}
+
 static void graph() {
     cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal);
 }
@@ -138,7 +155,7 @@ int main(int argc, char **argv) {
     static const mode modes[] = {MODE(overlap),       MODE(stream_memory),    MODE(arithmetic),
                                  MODE(huge_arrays),   MODE(scalar_puts),      MODE(kernel_waits_while_host_sends),
                                  MODE(not_symmetric), MODE(too_many_threads), MODE(signal_never_comes),
-                                 MODE(graph)};
+                                 MODE(graph),         MODE(clock_in_kernel)};
     MPI_Init(&argc, &argv);
     return run_mode(modes, sizeof modes / sizeof *modes, argv[1]);
 }
