@@ -9,7 +9,7 @@
 typedef enum action {
     SWITCH,  /* has no value, and becomes the words of `instead` */
     IGNORED, /* with its value: it concerns the GPU's own code */
-    UNTIMED, /* the same, but any value other than `instead` changes how fast real kernels run */
+    UNTIMED, /* the same, but it changes how fast real kernels run, unless its value matches `instead` */
     PREFIX,  /* each item of its value gets `instead` in front */
     WHOLE,   /* the same, with commas and all */
     HOST_COMPILER,
@@ -22,7 +22,7 @@ static const struct flag {
     action action;
     const char *instead;
 } flags[] = {
-    {"Xptxas ptxas-options Xnvlink nvlink-options Xfatbin Xcudafe Xcicc rdc relocatable-device-code cudart cudadevrt t "
+    {"Xnvlink nvlink-options Xfatbin Xcudafe Xcicc rdc relocatable-device-code cudart cudadevrt t "
      "threads split-compile diag-suppress diag-warn diag-error Werror keep-dir dopt machine",
      IGNORED, NULL},
     {"lineinfo generate-line-info expt-relaxed-constexpr expt-extended-lambda extended-lambda dlto "
@@ -30,9 +30,10 @@ static const struct flag {
      "forward-unknown-to-host-linker forward-unknown-opts allow-unsupported-compiler resource-usage res-usage keep "
      "src-in-ptx source-in-ptx restrict extra-device-vectorization Wreorder link",
      SWITCH, ""},
-    {"maxrregcount", UNTIMED, "0"},
-    {"ftz", UNTIMED, "false"},
-    {"fmad prec-div prec-sqrt", UNTIMED, "true"},
+    {"Xptxas ptxas-options", UNTIMED, "^(?!.*(-O ?[012]|opt-level|dlcm|dscm|-cache|maxrreg))"},
+    {"maxrregcount", UNTIMED, "^0$"},
+    {"ftz", UNTIMED, "^false$"},
+    {"fmad prec-div prec-sqrt", UNTIMED, "^true$"},
     {"use_fast_math", UNTIMED, NULL},
     {"arch gpu-architecture", WHOLE, "-arch="},
     {"code gpu-code", WHOLE, "-code="},
@@ -107,7 +108,8 @@ GStrv rs_translate_nvcc_flags(char *const *arguments, char **host_compiler, GErr
         }
         const char *value = strchr(*word, '=') ? strchr(*word, '=') + 1 : word[1];
         if (!value) return rs_refuse_null(error, "%s needs a value", *word);
-        if (flag->action == UNTIMED && strcmp(value, flag->instead) != 0) name_untimed_flag(*word);
+        if (flag->action == UNTIMED && !g_regex_match_simple(flag->instead, value, G_REGEX_RAW, 0))
+            name_untimed_flag(*word);
         word += value == word[1];
         if (flag->action == PREFIX || flag->action == WHOLE)
             add_items(words, flag->instead, value,

@@ -67,9 +67,15 @@ def test_a_branch_that_ranksim_cannot_compile_stops_only_its_own_gpus(tmp_path):
     [
         ("-arch=hopper", 2, '"hopper" is not a GPU architecture'),
         ("--use_fast_math", 0, "--use_fast_math is not followed"),
+        ("-Xptxas=-v,-dlcm=cg", 0, "-Xptxas is not followed"),
         ("-maxrregcount=32", 0, "-maxrregcount is not followed"),
     ],
 )
 def test_a_flag_that_is_not_followed_is_named(tmp_path, flag, status, message):
     (tmp_path / "empty.cu").write_text("")
     assert message in execute(RANKSIM, "cc", flag, "-E", "empty.cu", cwd=tmp_path, status=status).stderr
+
+
+def test_flags_with_their_usual_values_are_taken_in_silence(tmp_path):
+    (tmp_path / "empty.cu").write_text("")
+    assert execute(RANKSIM, "cc", "-Xptxas", "-v,-O3", "--fmad=true", "-E", "empty.cu", cwd=tmp_path).stderr == ""
