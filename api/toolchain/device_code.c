@@ -79,7 +79,7 @@ static char *fingerprint_of(const char *text) {
 }
 
 static char *first_error(const char *messages) {
-    const char *start = strstr(messages, "error");
+    const char *start = messages ? strstr(messages, "error") : NULL;
     while (start && start > messages && start[-1] != '\n') start--;
     return start ? g_strndup(start, strcspn(start, "\n")) : g_strdup("the compiler failed");
 }
@@ -107,7 +107,7 @@ static int find_variant(unit *self, rs_gpu_architecture architecture) {
         g_file_get_contents(self->scratch, &found.text, NULL, NULL))
         found.fingerprint = fingerprint_of(found.text);
     else
-        found.failure = first_error(found.messages ? found.messages : "");
+        found.failure = first_error(found.messages);
     for (int i = 0; i < (int)self->variants->len; i++) {
         const variant *other = variant_at(self, i);
         if (g_strcmp0(other->fingerprint, found.fingerprint) != 0 || g_strcmp0(other->failure, found.failure) != 0)

@@ -56,21 +56,22 @@ static gboolean runs_a_constructor(const rs_assembly_line *line) {
            !g_str_has_suffix(line->section, RS_EARLY_PRIORITY);
 }
 
+/* These would make a symbol global; the type "unique object" does too. */
+static gboolean exposes(const rs_assembly_line *line, const rs_assembly_symbol *symbol) {
+    return rs_is_one_of(line->directive, ".globl .global .weak") ||
+           (strcmp(line->directive, ".type") == 0 && !symbol->is_function);
+}
+
 /* A shared variable's definition stays under another name, as its first value. */
 static void write_variant_line(const joining *self, GString *text, guint number, const rs_assembly_line *line) {
     const rs_assembly_symbol *symbol = rs_assembly_defines(self->variants->pdata[number], line->name);
-    const char *directive = line->directive, *group_end = directive ? strstr(line->text, ",comdat") : NULL;
-    if (!directive) {
-        g_string_append_printf(text, "%s\n", line->text);
-    } else if ((symbol && rs_is_one_of(directive, ".globl .global .weak")) || runs_a_constructor(line)) {
-        return;
-    } else if (group_end && strcmp(directive, ".section") == 0) {
+    const char *directive = line->directive ? line->directive : "", *group_end = strstr(line->text, ",comdat");
+    if (line->directive && ((symbol && exposes(line, symbol)) || runs_a_constructor(line))) return;
+    if (group_end && strcmp(directive, ".section") == 0) {
         const char *group = g_strrstr_len(line->text, group_end - line->text, ",") + 1;
         group += *group == '"';
         g_string_append_printf(text, "%.*s%s.%u.group.%s\n", (int)(group - line->text), line->text, self->prefix,
                                number, group);
-    } else if (symbol && strcmp(directive, ".type") == 0 && !symbol->is_function) {
-        return; /* the type "unique object" would make it global again */
     } else if (is_shared(self, symbol) && rs_is_one_of(directive, ": .size .local .comm")) {
         g_string_append_printf(text, "%s %s.first%s\n", *directive == ':' ? "" : directive, line->name, line->rest);
     } else {

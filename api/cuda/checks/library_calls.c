@@ -8,9 +8,11 @@
 /* None of the functions has more than four arguments, and each of those fits a general register. */
 typedef void *original(uintptr_t first, uintptr_t second, uintptr_t third, uintptr_t fourth);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is the head of a function */
 #define WRAPPER(name)                                                                                                  \
     RS_FOR_CHECKED_CODE void *ranksim_cuda_wrap_##name(uintptr_t first, uintptr_t second, uintptr_t third,             \
                                                        uintptr_t fourth, original *meant)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAPPER(copy) {
     rs_check_span((void *)second, third, 0);
