@@ -4,7 +4,7 @@
  *     __global__ void f(int n) { BODY }    void f(int n) { ranksim::kernel(__func__, [=]() mutable { BODY }); }
  *     f<<<grid, block>>>(n)                f(n), ranksim::launch(grid, block)
  *     __shared__ float a[8];               static float a[8]; and its announcement to the library
- *     extern __shared__ float a[];         float (*const a) = (float *)ranksim_cuda_dynamic_shared;
+ *     extern __shared__ float a[];         float *const a = (float *)ranksim_cuda_dynamic_shared;
  *
  * So a launch's arguments are converted, and its overloads and templates resolved, exactly as in a call. */
 #pragma once

@@ -53,7 +53,8 @@ static void point_at_dynamic_shared(const declaration *self) {
         if (!rs_token_is(name + 1, "[")) continue;
         g_autofree char *value = g_strdup_printf(
             " __attribute__((unused)) = (decltype(+%.*s))ranksim_cuda_dynamic_shared", name->length, name->start);
-        rs_token_surround(name, "(*const ", ")");
+        gboolean has_rows = rs_token_is(rs_token_closing(name + 1) + 1, "[");
+        rs_token_surround(name, has_rows ? "(*const " : "*const ", has_rows ? ")" : "");
         rs_tokens_erase(name + 1, rs_token_closing(name + 1));
         rs_token_surround(rs_token_find(name, ", ;"), value, "");
     }
@@ -62,9 +63,9 @@ static void point_at_dynamic_shared(const declaration *self) {
 static void announce(const declaration *self, const char *kind) {
     for (guint i = 0; i < self->names->len; i++) {
         const rs_token *name = self->names->pdata[i];
-        g_autofree char *announcement =
-            g_strdup_printf(" static const ::ranksim::variable ranksim_announces_%.*s(%.*s, %s);", name->length,
-                            name->start, name->length, name->start, kind);
+        g_autofree char *announcement = g_strdup_printf(
+            " __attribute__((unused)) static const ::ranksim::variable ranksim_announces_%.*s(%.*s, %s);", name->length,
+            name->start, name->length, name->start, kind);
         rs_token_surround(self->end, "", announcement);
     }
 }

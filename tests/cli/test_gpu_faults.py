@@ -146,6 +146,6 @@ def test_each_hint_that_would_change_the_time_is_named_once_in_a_run(run):
     "compiler", [("-O3",), ("-G",), pytest.param(("-ccbin", "clang++"), marks=needs("clang++"))], ids=" ".join
 )
 def test_nothing_is_said_of_a_correct_program(tmp_path, compiler):
-    execute(RANKSIM, "cc", *compiler, SOURCE / "tests/cuda/addresses.cu", cwd=tmp_path)
+    execute(RANKSIM, "cc", *compiler, "-Xcompiler=-Wall,-Werror", SOURCE / "tests/cuda/addresses.cu", cwd=tmp_path)
     result = ranksim("run -np 1 --quiet", tmp_path / "a.out")
     assert (result.stdout, result.stderr) == ("ok\n", "")

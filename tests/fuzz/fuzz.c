@@ -2,6 +2,7 @@
  * accepts goes on to the command that would use it, since many faults show only there. */
 #include "api/counting/counting.h"
 #include "api/toolchain/cuda_sources.h"
+#include "api/toolchain/gpu_targets.h"
 #include "api/toolchain/inspection.h"
 #include "api/toolchain/nvcc_flags.h"
 #include "api/translator/translator.h"
@@ -97,11 +98,17 @@ static void fuzz_nvcc(const char *text, GError **error) {
     g_autofree char *host_compiler = NULL;
     g_strfreev(rs_translate_nvcc_flags(words, &host_compiler, error));
     rs_has_cuda_sources(words);
+    g_autofree char *architectures = NULL;
+    GArray *targets = rs_gpu_targets(words, &architectures, NULL);
+    if (targets) g_array_unref(targets);
 }
 
 static void fuzz_cuda(const char *text, GError **error) {
     g_autoptr(GString) warnings = g_string_new(NULL);
-    g_free(rs_translate_cuda(text, warnings, error));
+    g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func(g_free);
+    for (rs_cuda_side side = RS_BOTH_SIDES; side <= RS_DEVICE_SIDE && !*error; side++)
+        g_free(rs_translate_cuda(
+            text, &(rs_translation){.side = side, .warnings = warnings, .device_variables = variables}, error));
 }
 
 static void fuzz_assembly(const char *text, GError **error G_GNUC_UNUSED) {
