@@ -90,11 +90,10 @@ void rs_job_note_block(rs_span block, bool gained) {
         rs_forget_region(rs_region_at(block.address));
 }
 
-void *nvshmem_ptr(const void *dest, int pe) {
-    return rs_direct_address(__func__, pe, dest);
-}
-
 void *nvshmemx_mc_ptr(nvshmem_team_t team RS_UNUSED, const void *pointer RS_UNUSED) {
+    rs_client_enter(__func__);
+    rs_cuda_warn("ranksim does not implement multicast pointers, and gives NULL, as a machine without them does");
+    rs_client_leave(NULL);
     return NULL;
 }
 
