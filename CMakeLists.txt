@@ -74,6 +74,9 @@ embed_files("${PROJECT_BINARY_DIR}/generated/presets.c" rs_preset_files ${preset
 embed_files("${PROJECT_BINARY_DIR}/generated/schema.c" rs_schema_files "${PROJECT_SOURCE_DIR}/platforms/platform.schema.json")
 target_sources(rs_platforms PRIVATE "${PROJECT_BINARY_DIR}/generated/presets.c" "${PROJECT_BINARY_DIR}/generated/schema.c")
 
+embed_files("${PROJECT_BINARY_DIR}/generated/unfitted.c" rs_unfitted_errors "${PROJECT_SOURCE_DIR}/validation/accuracy/unfitted.json")
+target_sources(rs_scenario PRIVATE generated/unfitted.c)
+
 # The scripts are in the order in which they need each other.
 set(page "${PROJECT_SOURCE_DIR}/report/page")
 set(scripts format pen figure summary timeline matrix graph network node walkthrough main)

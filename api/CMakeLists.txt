@@ -54,6 +54,13 @@ target_compile_options(ranksim_parent PRIVATE -fno-sanitize=all)
 target_link_options(ranksim_parent PRIVATE -fno-sanitize=all -Wl,-z,initfirst)
 set_rank_library(ranksim_parent ranksim-parent "")
 
+# It is preloaded into programs that were built with no sanitizer, or with another.
+add_library(ranksim_file_logger MODULE loader/file_logger.c ../text/file_log.c)
+target_link_libraries(ranksim_file_logger PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(ranksim_file_logger PRIVATE -fno-sanitize=all)
+target_link_options(ranksim_file_logger PRIVATE -fno-sanitize=all)
+set_rank_library(ranksim_file_logger ranksim-file-logger "")
+
 add_subdirectory(mpi)
 configure_file(include/ranksim.h "${PROJECT_BINARY_DIR}/include/ranksim/mpich/ranksim.h" COPYONLY)
 install(FILES include/ranksim.h DESTINATION include/ranksim/mpich)

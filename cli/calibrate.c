@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/platform_notes.h"
 #include "report/report.h"
+#include "text/file_guard.h"
 #include "text/input.h"
 #include "text/progress.h"
 #include "validation/calibration.h"
@@ -32,20 +33,39 @@ static void show_progress(int round, double typical_error) {
     rs_progress("ranksim: fitting, round %d: the typical error is %.1f%%", round + 1, 100 * typical_error);
 }
 
+/* These are the files that the probes leave in the folder of --keep. */
+static gboolean declare_kept_files(const rs_probing *probing, GError **error) {
+    const struct {
+        const char *name;
+        bool is_written;
+    } files[] = {{.name = "cpu.json", .is_written = probing->probes & RS_CPU_PROBE},
+                 {.name = "mpi.json", .is_written = probing->probes & RS_MPI_PROBE},
+                 {.name = "gpu.json", .is_written = probing->probes & RS_GPU_PROBE},
+                 {.name = "nccl.json", .is_written = probing->probes & RS_NCCL_PROBE},
+                 {.name = "kernels.json", .is_written = probing->program != NULL}};
+    for (size_t i = 0; probing->keep && i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *path = g_build_filename(probing->keep, files[i].name, NULL);
+        if (files[i].is_written && !rs_declare_output(path, error)) return FALSE;
+    }
+    return TRUE;
+}
+
 static gboolean check_options(own_options *own, const GPtrArray *files, GError **error) {
     if (!own->output) return rs_refuse(error, "say where to write the platform, as in -o mine.json");
     if (own->from && !files->pdata[0]) return rs_refuse(error, "--from needs at least one file");
     if (!own->from && files->pdata[0])
         return rs_refuse(error, "\"%s\" was not expected; put --from before files of measurements",
                          (char *)files->pdata[0]);
-    for (char **file = (char **)files->pdata; *file; file++)
-        if (strcmp(*file, own->output) == 0)
-            return rs_refuse(error, "-o %s would replace those measurements; choose another name", *file);
     if (own->from && (own->probing.launcher || own->probing.keep) && !own->only && !own->probing.program)
         return rs_refuse(error, "with --from, nothing is measured here; add --only with the probes to run");
     own->probing.probes = own->from || own->probing.program ? 0 : RS_ALL_PROBES;
     if (own->only && !rs_parse_probes(own->only, &own->probing.probes, error)) return rs_option_failed("--only", error);
-    return rs_check_writable(own->output, error);
+    if (!rs_check_writable(own->output, error)) return FALSE;
+    if (own->base) rs_allow_update(own->output, own->base);
+    rs_note_command(own->probing.program);
+    rs_note_command(own->probing.launcher);
+    rs_note_command(own->probing.gpu_launcher);
+    return declare_kept_files(&own->probing, error);
 }
 
 static gboolean write_results(const own_options *own, const char *json_path, const cJSON *account, GError **error) {
@@ -81,7 +101,7 @@ int rs_command_calibrate(char **argv, GError **error) {
         rs_document_load(own.base ? own.base : RS_DEFAULT_PLATFORM, rs_option_values(options.settings), error);
     g_auto(rs_measurements) measurements = rs_measurements_new();
     if (!checked || !rs_read_named_measurements(&options, (const char *const *)files->pdata, &measurements, error) ||
-        !rs_probe_hardware(&own.probing, &measurements, error))
+        !rs_check_outputs(error) || !rs_probe_hardware(&own.probing, &measurements, error))
         return RS_EXIT_BAD_INPUT;
     if (own.base) rs_print_platform_notes(checked);
     if (measurements.series->len == 0) return rs_refuse(error, "nothing could be measured, so no platform was written");

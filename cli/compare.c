@@ -9,7 +9,8 @@
 static const char help[] =
     "usage: ranksim compare A B [OPTIONS]\n\n"
     "Set two results side by side: what differs in their conditions, where the time changed, and whether that is\n"
-    "within the model's error. Each is a file that --json or --report of predict, run or replay wrote.\n\n"
+    "within the model's error, if that is known. Each is a file that --json or --report of predict, run or replay\n"
+    "wrote.\n\n"
     "Example:\n"
     "  ranksim compare before.json after.json\n";
 
@@ -17,7 +18,7 @@ int rs_command_compare(char **argv, GError **error) {
     const char *json_path = NULL;
     const rs_option table[] = {{"--json", "FILE", "Write it for scripts; - is stdout.", .text = &json_path}, {0}};
     g_autoptr(GPtrArray) paths = rs_parse_options(&(rs_syntax){help, {table}, FALSE}, argv, error);
-    if (!paths) return RS_EXIT_BAD_INPUT;
+    if (!paths || !rs_check_writable(json_path, error)) return RS_EXIT_BAD_INPUT;
     if (paths->len != 3) return rs_refuse(error, "name two results, as in `ranksim compare before.json after.json`");
     g_autoptr(cJSON) json = rs_compare(paths->pdata[0], paths->pdata[1], error);
     g_autofree char *text = json ? rs_comparison_text(json) : NULL;

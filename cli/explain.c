@@ -57,7 +57,9 @@ int rs_command_explain(char **argv, GError **error) {
     };
     g_autoptr(GPtrArray) words = rs_parse_options(&(rs_syntax){help, {table}, FALSE}, argv, error);
     rs_walk_request request = {0};
-    if (!words || !read_request(&own, (char **)words->pdata, &request, error)) return RS_EXIT_BAD_INPUT;
+    if (!words || !read_request(&own, (char **)words->pdata, &request, error) ||
+        !rs_check_writable(own.report, error) || !rs_check_writable(own.json, error))
+        return RS_EXIT_BAD_INPUT;
     g_autoptr(cJSON) json = rs_walkthrough(request, error);
     g_autofree char *text = json ? rs_walkthrough_text(json) : NULL;
     return json && rs_write_page(own.report, "explain", json, NULL, error) &&

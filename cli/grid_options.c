@@ -119,7 +119,8 @@ static gboolean add_algorithms(const char *const *lists, rs_grid *grid, GError *
 }
 
 static gboolean add_variables(const char *const *lists, rs_grid *grid, GError **error) {
-    static const char taken[] = "^(bytes|nodes|ranks|error|culprit|bottleneck|limited_by|\\w+_(us|GBps|seed))=";
+    static const char taken[] =
+        "^(bytes|nodes|ranks|error|culprit|bottleneck|limited_by|caveats|known_error|\\w+_(us|GBps|seed|asked))=";
     for (; lists && *lists; lists++) {
         if (!g_regex_match_simple("^[A-Za-z]\\w{0,31}=", *lists, 0, 0))
             return rs_refuse(error, "--vary %s: write a name of letters and its values, as in steps=10,20", *lists);

@@ -7,7 +7,7 @@
 #include "report/report.h"
 #include "sim/engine.h"
 #include "text/input.h"
-#include "text/whole_file.h"
+#include "text/interrupt.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -93,9 +93,12 @@ static int check(const own_options *own, char **folders, GError **error) {
         return RS_EXIT_BAD_INPUT;
     g_autoptr(cJSON) grades = rs_lab_grade(lab, folders, jobs, error);
     if (!grades) return RS_EXIT_BAD_INPUT;
+    int graded = cJSON_GetArraySize(rs_json_member(grades, "grades"));
+    if (rs_interrupted())
+        fprintf(stderr, "ranksim: interrupted; %d of %u submissions were graded\n", graded, g_strv_length(folders));
+    if (graded == 0) return EXIT_SOME_FAILED;
     g_autofree char *csv = rs_grades_csv(grades), *text = rs_grades_text(grades);
-    if ((own->csv && !rs_write_text(own->csv, csv, error)) ||
-        !rs_write_results(rs_is_stdout(own->csv) ? "" : text, grades, own->json, error))
+    if ((own->csv && !rs_write_text(own->csv, csv, error)) || !rs_write_results(text, grades, own->json, error))
         return RS_EXIT_BAD_INPUT;
     return all_passed(grades) ? 0 : EXIT_SOME_FAILED;
 }

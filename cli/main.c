@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "sim/engine.h"
 #include "text/input.h"
+#include "text/interrupt.h"
 #include "text/progress.h"
 
 #include <signal.h>
@@ -83,6 +84,7 @@ static void explain_fatal_error(const char *domain, GLogLevelFlags level, const 
         return;
     }
     fputs("ranksim: out of memory; use fewer ranks or a smaller input, or raise `ulimit -v`\n", stderr);
+    rs_remove_temporaries();
     _exit(RS_EXIT_BAD_INPUT);
 }
 
@@ -96,10 +98,12 @@ static void prepare_for_shortages(void) {
 
 int main(int argc, char **argv) {
     prepare_for_shortages();
+    rs_catch_interrupts();
     g_autoptr(GError) error = NULL;
     int status = dispatch(argc, argv, &error);
     rs_progress_clear();
-    if (!error && rs_write_text("-", "", &error)) return status; /* all that was printed has been written */
-    fprintf(stderr, "ranksim: %s\n", error->message);
-    return RS_EXIT_BAD_INPUT;
+    if (!error) rs_write_text("-", "", &error); /* this checks that all that was printed has been written */
+    if (error) fprintf(stderr, "ranksim: %s\n", error->message);
+    rs_die_if_interrupted();
+    return error ? RS_EXIT_BAD_INPUT : status;
 }

@@ -1,7 +1,9 @@
 #include "cli/output.h"
 
 #include "report/report.h"
+#include "text/file_guard.h"
 #include "text/input.h"
+#include "text/progress.h"
 #include "text/whole_file.h"
 
 #include <errno.h>
@@ -9,12 +11,15 @@
 #include <unistd.h>
 
 gboolean rs_check_writable(const char *path, GError **error) {
-    if (!path || rs_is_stdout(path)) return TRUE;
+    if (!path || rs_is_stdout(path)) return !path || rs_declare_output(path, error);
     if (!*path || g_file_test(path, G_FILE_TEST_IS_DIR))
         return rs_refuse(error, "\"%s\" cannot be written; name a file", path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    return access(rs_is_special_file(path) ? path : folder, W_OK) == 0 ||
-           rs_refuse(error, "%s: cannot be written: %s; choose another folder", path, g_strerror(errno));
+    g_autofree char *target = rs_follow_links(path), *folder = g_path_get_dirname(target);
+    if (access(rs_is_special_file(path) ? path : folder, W_OK) != 0)
+        return rs_refuse(error, "%s: cannot be written: %s; choose another folder", path, g_strerror(errno));
+    if (access(path, W_OK) != 0 && errno != ENOENT)
+        return rs_refuse(error, "%s: cannot be written: %s; choose another name", path, g_strerror(errno));
+    return rs_declare_output(path, error);
 }
 
 gboolean rs_write_text(const char *path, const char *text, GError **error) {
@@ -23,16 +28,22 @@ gboolean rs_write_text(const char *path, const char *text, GError **error) {
     return file && rs_whole_file_commit(file, error);
 }
 
+/* Each is written even if the other cannot be: Ctrl-C also ends the reader of a pipe. */
 gboolean rs_write_results(const char *text, const cJSON *json, const char *json_path, GError **error) {
-    if ((!json_path || !rs_is_stdout(json_path)) && !rs_write_text("-", text, error)) return FALSE;
-    if (!json_path) return TRUE;
-    g_autofree char *printed = rs_json_print(json);
-    return rs_write_text(json_path, printed, error);
+    gboolean shown = rs_is_output("-") || rs_is_stdout(json_path) || rs_write_text("-", text, error);
+    g_autofree char *printed = json_path ? rs_json_print(json) : NULL;
+    return (!json_path || rs_write_text(json_path, printed, shown ? error : NULL)) && shown;
 }
 
 gboolean rs_write_page(const char *path, const char *command, const cJSON *json, const char *picture, GError **error) {
     g_autofree char *page = path ? rs_page_html(command, json, picture) : NULL;
     return !path || rs_write_text(path, page, error);
+}
+
+void rs_warn_of(const GArray *caveats) {
+    g_autofree char *text = caveats ? rs_urgent_caveats_text(caveats) : NULL;
+    rs_progress_clear();
+    if (text) fputs(text, stderr);
 }
 
 /* CMake's FindMPI understands a space only as -I"a b". */

@@ -77,7 +77,7 @@ static gboolean act(const GPtrArray *arguments, const own_options *own, GError *
     if (!arguments->pdata[0])
         return rs_refuse(error, "say what to do: list, show, check, dump, schema, import or export");
     int what = rs_choose_word(arguments->pdata[0], action_names, "platform command", error), nodes = 0;
-    if (what < 0 || !rs_check_writable(own->json, error)) return FALSE;
+    if (what < 0 || !rs_check_writable(own->json, error) || !rs_check_writable(own->output, error)) return FALSE;
     if (what == IMPORT) return rs_refuse(error, "put the options after `platform import`");
     if (arguments->len != (what < SHOW ? 2 : 3))
         return rs_refuse(error, "`platform %s` takes %s", action_names[what],

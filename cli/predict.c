@@ -6,8 +6,11 @@
 #include "cli/series.h"
 #include "cli/shared_options.h"
 #include "report/report.h"
+#include "text/file_guard.h"
 #include "text/input.h"
+#include "text/interrupt.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const char help[] =
@@ -54,6 +57,53 @@ static gboolean read_question(const own_options *own, const GPtrArray *arguments
            rs_option_count("--group-stride", own->group_stride, RS_MOST_RANKS, &question->group_stride, error);
 }
 
+typedef struct answer {
+    const rs_shared_options *shared;
+    rs_predictions predictions;
+} answer;
+
+static gboolean write_answer(const answer *self, GError **error) {
+    const rs_predictions *predictions = &self->predictions;
+    g_autofree char *text = rs_predictions_text(predictions);
+    g_autoptr(cJSON) json = rs_predictions_json(predictions);
+    rs_warn_of(predictions->caveats);
+    return rs_write_page(self->shared->report, "predict", json, rs_explained_row(predictions)->diagnosis->picture,
+                         error) &&
+           rs_write_results(text, json, self->shared->json, error);
+}
+
+static bool has_rows(const answer *self) {
+    return self->predictions.rows && self->predictions.rows->len > 0;
+}
+
+static void write_finished_rows(void *data) {
+    const answer *self = data;
+    g_autoptr(GError) error = NULL;
+    if (!has_rows(self)) return;
+    rs_add_caveat(self->predictions.caveats, RS_CAVEAT_INTERRUPTED, "interrupted after %s",
+                  rs_format_count(self->predictions.rows->len, "row").text);
+    if (!write_answer(self, &error)) fprintf(stderr, "ranksim: %s\n", error->message);
+}
+
+/* If a later row cannot be simulated, the earlier ones are still shown, but no file is replaced. */
+static gboolean predict(const own_options *own, const rs_shared_options *shared, const rs_setup *setup,
+                        const rs_question *question, GError **error) {
+    answer self = {.shared = shared};
+    rs_rescue_on_interrupt(write_finished_rows, &self);
+    gboolean is_whole = rs_predict(setup, question, &self.predictions, error);
+    rs_defer_interrupts();
+    if (is_whole) rs_print_other_libraries_settings(setup->document, self.predictions.conditions.library);
+    if (is_whole && question->kind == RS_BARRIER && (own->size || own->sizes))
+        rs_add_caveat(self.predictions.caveats, RS_CAVEAT_NOT_USED, "the size was not used, as a barrier has no data");
+    g_autofree char *earlier = !is_whole && has_rows(&self) && !rs_is_output("-") && !setup->timeline
+                                   ? rs_predictions_text(&self.predictions)
+                                   : NULL;
+    if (earlier) rs_write_text("-", earlier, NULL);
+    is_whole = is_whole && write_answer(&self, error);
+    rs_predictions_clear(&self.predictions);
+    return is_whole;
+}
+
 int rs_command_predict(char **argv, GError **error) {
     g_auto(rs_shared_options) shared = {0};
     own_options own = {0};
@@ -71,21 +121,12 @@ int rs_command_predict(char **argv, GError **error) {
         rs_parse_options(&(rs_syntax){help, {table, rs_shared_options_table(&shared)}, FALSE}, argv, error);
     g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
                       nodes = g_array_new(FALSE, TRUE, sizeof(uint64_t));
-    rs_question question = {.sizes = sizes, .nodes = shared.nodes ? nodes : g_array_set_size(nodes, 1)};
+    rs_question question = {
+        .sizes = sizes, .nodes = shared.nodes ? nodes : g_array_set_size(nodes, 1), .keeps_rows = true};
     rs_setup setup;
-    rs_predictions predictions;
     if (!arguments || !rs_shared_options_apply(&shared, &setup, error) ||
         !read_question(&own, arguments, &setup, &question, error) || !read_sizes(&own, question.kind, sizes, error) ||
-        (shared.nodes && !rs_parse_series("--nodes", shared.nodes, rs_parse_nodes, nodes, error)) ||
-        !rs_predict(&setup, &question, &predictions, error))
+        (shared.nodes && !rs_parse_series("--nodes", shared.nodes, rs_parse_nodes, nodes, error)))
         return RS_EXIT_BAD_INPUT;
-
-    rs_print_other_libraries_settings(setup.document, predictions.conditions.library);
-    g_autofree char *text = rs_predictions_text(&predictions);
-    g_autoptr(cJSON) json = rs_predictions_json(&predictions);
-    gboolean written =
-        rs_write_page(shared.report, "predict", json, rs_explained_row(&predictions)->diagnosis->picture, error) &&
-        rs_write_results(text, json, shared.json, error);
-    rs_predictions_clear(&predictions);
-    return written ? 0 : RS_EXIT_BAD_INPUT;
+    return predict(&own, &shared, &setup, &question, error) ? 0 : RS_EXIT_BAD_INPUT;
 }

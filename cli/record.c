@@ -2,8 +2,10 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "sim/engine.h"
+#include "text/file_guard.h"
 #include "text/input.h"
 #include "text/installed.h"
+#include "text/interrupt.h"
 #include "text/units.h"
 #include "text/whole_file.h"
 #include "traces/formats/recording.h"
@@ -103,7 +105,9 @@ int rs_command_record(char **argv, GError **error) {
     g_autoptr(GPtrArray) words = rs_parse_options(&(rs_syntax){help, {table}, TRUE}, argv, error);
     if (words && (!output || !words->pdata[0]))
         rs_refuse(error, "give a file and a command, as in `ranksim record -o app.trace -- mpirun -np 4 ./app`");
-    if (!words || !output || *error || !rs_check_writable(output, error)) return RS_EXIT_BAD_INPUT;
+    if (!words || !output || *error) return RS_EXIT_BAD_INPUT;
+    rs_note_arguments((char **)words->pdata);
+    if (!rs_check_writable(output, error)) return RS_EXIT_BAD_INPUT;
     g_autofree char *libraries = rs_installed_folder("lib/ranksim/recorder", RECORDER, error);
     g_auto(GStrv) command = libraries ? complete_command((char **)words->pdata, strchr(libraries, ' '), error) : NULL;
     if (!command) return RS_EXIT_BAD_INPUT;
@@ -112,6 +116,7 @@ int rs_command_record(char **argv, GError **error) {
                     *spool = g_strconcat(whole, ".spool-XXXXXX", NULL);
     if (!g_mkdtemp(spool))
         return rs_refuse(error, "%s: no folder can be made beside it: %s", output, g_strerror(errno));
+    rs_remove_on_interrupt(spool);
     g_auto(GStrv) environment = recording_environment(libraries, spool);
     int status = run_command(command, environment, error);
     if (!*error && !save(spool, output, error) && status != 0) {

@@ -93,6 +93,7 @@ int rs_command_replay(char **argv, GError **error) {
     rs_replay_result result = {0};
     wish.ranks_per_node = setup.ranks_per_node;
     if (rs_replay(&setup, wish, trace, options, &result, error) && !result.run.failure) {
+        rs_warn_of(result.run.caveats);
         g_autofree char *text = rs_replay_text(&result);
         g_autoptr(cJSON) json = rs_replay_json(&result);
         if (rs_write_page(shared.report, "replay", json, result.run.diagnosis->picture, error))

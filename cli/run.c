@@ -5,6 +5,7 @@
 #include "cli/placement_options.h"
 #include "cli/run_calibration.h"
 #include "report/report.h"
+#include "text/file_guard.h"
 #include "text/input.h"
 
 #include <stdio.h>
@@ -69,6 +70,19 @@ static gboolean read_applications(char **words, rs_placement_wish *wish, rs_laun
     return words != NULL;
 }
 
+static gboolean guard_files(const own_options *own, const rs_launch_options *options, const rs_launch *launch,
+                            GError **error) {
+    for (guint i = 0; i < launch->applications->len; i++)
+        rs_note_arguments(g_array_index(launch->applications, rs_command, i).words);
+    for (guint i = 0; i < launch->wrappers->len; i++)
+        rs_note_arguments(g_array_index(launch->wrappers, rs_command, i).words);
+    if (options->exports) rs_note_arguments((char **)options->exports->pdata);
+    if (own->probing.source) rs_note_input(own->probing.source);
+    rs_note_command(own->probing.launcher);
+    rs_note_command(own->probing.gpu_launcher);
+    return rs_check_outputs(error);
+}
+
 /* What is wrong with the program is reported later, in its turn. */
 static gboolean needs_gpus(const char *program) {
     rs_inspection found = {0};
@@ -126,12 +140,14 @@ int rs_command_run(char **argv, GError **error) {
         return RS_EXIT_BAD_INPUT;
     rs_placement_wish wish = {.ranks_per_node = setup.ranks_per_node};
     if (!read_wish(&own, &placement, shared.nodes, &wish, error) ||
-        !read_applications((char **)program->pdata, &wish, &launch, &setup, error))
+        !read_applications((char **)program->pdata, &wish, &launch, &setup, error) ||
+        !guard_files(&own, &options, &launch, error))
         return RS_EXIT_BAD_INPUT;
     g_autoptr(cJSON) calibration =
         own.calibrate ? rs_calibrate_for_run(&shared, &setup, &launch, own.probing, error) : NULL;
     if ((own.calibrate && !calibration) || !rs_run_live(&setup, wish, &launch, &result, error))
         return RS_EXIT_BAD_INPUT;
+    rs_warn_of(result.caveats);
     if (result.failure)
         fprintf(stderr, "ranksim: %s\n", result.failure);
     else

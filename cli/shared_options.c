@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "cli/platform_notes.h"
 #include "models/network/engines.h"
+#include "text/file_guard.h"
 #include "text/input.h"
 
 #include <string.h>
@@ -62,7 +63,7 @@ gboolean rs_shared_options_apply(rs_shared_options *shared, rs_setup *setup, GEr
     setup->document = shared->document = rs_document_load(setup->platform, rs_option_values(shared->settings), error);
     if (setup->document) rs_print_platform_notes(setup->document);
     if (setup->document && setup->library) setup->library = rs_library_as_installed(setup->library, setup->document);
-    return setup->document != NULL;
+    return setup->document && rs_check_outputs(error);
 }
 
 void rs_shared_options_clear(rs_shared_options *shared) {

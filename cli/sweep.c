@@ -7,6 +7,8 @@
 #include "cli/placement_options.h"
 #include "cli/shared_options.h"
 #include "report/report.h"
+#include "text/caveat.h"
+#include "text/file_guard.h"
 #include "text/input.h"
 #include "text/whole_file.h"
 
@@ -77,10 +79,6 @@ static gboolean read_shard(const char *text, rs_sweep *sweep, GError **error) {
     return TRUE;
 }
 
-static int count_on_stdout(const own_options *own) {
-    return rs_is_stdout(own->csv) + rs_is_stdout(own->json) + rs_is_stdout(own->plot) + rs_is_stdout(own->report);
-}
-
 /* @p store gets the folder's name. */
 static gboolean read_sweep(const own_options *own, rs_sweep *sweep, char **store, GError **error) {
     const char *const outputs[] = {own->csv, own->json, own->plot, own->report};
@@ -93,7 +91,6 @@ static gboolean read_sweep(const own_options *own, rs_sweep *sweep, char **store
     }
     sweep->store = *store;
     sweep->only_merges = own->merge;
-    if (count_on_stdout(own) > 1) return rs_refuse(error, "only one output can be -; name files for the others");
     if (own->plot && !rs_is_stdout(own->plot) && !g_regex_match_simple("\\.svg$", own->plot, G_REGEX_CASELESS, 0))
         return rs_refuse(error, "--plot %s: the plot is SVG; end the name in .svg, or use --report for a page",
                          own->plot);
@@ -110,10 +107,9 @@ static gboolean write_as(const char *path, char *(*render)(const cJSON *), const
 }
 
 static gboolean write_all(const own_options *own, const cJSON *json, GError **error) {
-    bool has_stdout = count_on_stdout(own) > 0;
     return write_as(own->csv, rs_sweep_csv, json, error) && write_as(own->json, rs_json_print, json, error) &&
            write_as(own->plot, rs_charts_svg, json, error) && rs_write_page(own->report, "sweep", json, NULL, error) &&
-           write_as(has_stdout ? NULL : "-", rs_sweep_text, json, error);
+           write_as(rs_is_output("-") ? NULL : "-", rs_sweep_text, json, error);
 }
 
 static int do_sweep(const own_options *own, const rs_sweep *sweep, GError **error) {
@@ -122,12 +118,18 @@ static int do_sweep(const own_options *own, const rs_sweep *sweep, GError **erro
     if (!outcomes) return RS_EXIT_BAD_INPUT;
     if (counts.failed == (int)outcomes->len)
         return rs_refuse(error, "every point failed; the first: %s", rs_json_text(outcomes->pdata[0], "error"));
-    g_autoptr(cJSON) json = own->shard ? NULL : rs_sweep_json(sweep->grid, outcomes);
+    /* An interrupt that leaves no result must not replace those of an earlier sweep. */
+    bool has_results = counts.simulated + counts.stored > counts.failed;
+    g_autoptr(cJSON) json = own->shard || !has_results ? NULL : rs_sweep_json(sweep->grid, outcomes);
+    g_autoptr(GArray) caveats = rs_caveats_of_json(json);
     if (json && !write_all(own, json, error)) return RS_EXIT_BAD_INPUT;
+    rs_warn_of(caveats);
     if (sweep->store || counts.failed)
         fprintf(stderr, "ranksim: %s simulated, %d found finished, %d failed%s\n",
                 rs_format_count(counts.simulated, "point").text, counts.stored, counts.failed,
-                own->shard ? "; after the last shard, give --merge in the place of --shard" : "");
+                counts.unfinished && sweep->store ? "; the same command goes on from here"
+                : own->shard                      ? "; after the last shard, give --merge in the place of --shard"
+                                                  : "");
     return counts.failed ? EXIT_SOME_FAILED : 0;
 }
 

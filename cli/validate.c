@@ -57,9 +57,10 @@ int rs_command_validate(char **argv, GError **error) {
         return RS_EXIT_BAD_INPUT;
     if (platform) rs_print_platform_notes(document);
     if (options.settings) g_ptr_array_remove(options.settings, NULL);
-    g_autoptr(cJSON) scores = rs_score(measurements.series, platform, options.settings, error);
+    g_autoptr(cJSON) scores = rs_score(measurements.series, platform, options.settings, true, error);
     if (!scores) return RS_EXIT_BAD_INPUT;
     rs_add_measurement_notes(&measurements, scores);
+    rs_add_accuracy_of_presets(scores);
     g_autofree char *text = rs_scores_text(scores);
     return write_plots(report, scores, error) && rs_write_results(text, scores, options.json, error)
                ? 0

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LEFT = 100, RIGHT = 330, TOP = 16, BOTTOM = 64, MOST_TICKS = 8, LONGEST_NAME = 32, LEGEND_PITCH = 30 };
+enum { LEFT = 100, RIGHT = 330, TOP = 16, BOTTOM = 88, MOST_TICKS = 8, LONGEST_NAME = 32, LEGEND_PITCH = 30 };
 
 /* Okabe and Ito's, with black in the place of yellow. */
 static const char *const colours[RS_MOST_CHART_LINES] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
@@ -142,5 +142,6 @@ char *rs_chart_svg(const rs_chart *chart) {
     append_axes(svg, chart, &x, &y);
     for (guint line = 0; line < chart->lines->len; line++) append_line(svg, chart, (int)line, &x, &y);
     if (chart->note) append_text(svg, x.to + 24, y.from - 10, "start", chart->note, LONGEST_NAME + 2);
+    if (*chart->footnote) append_text(svg, 16, RS_CHART_HEIGHT - 14, "start", chart->footnote, 5L * LONGEST_NAME);
     return g_string_free(g_string_append(svg, "</svg>\n"), FALSE);
 }

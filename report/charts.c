@@ -14,6 +14,7 @@ static const struct {
 typedef struct table {
     const cJSON *rows;
     GPtrArray *axes; /* the keys whose values differ */
+    const char *footnote;
 } table;
 
 char *rs_axis_label(const cJSON *row, const char *key) {
@@ -83,6 +84,7 @@ static void add_chart(const table *self, const char *x_key, rs_chart chart, cJSO
     g_autofree char *title = g_strdup_printf("%s against %s", is_time ? "Time" : "Bus bandwidth", chart.x_title);
     rs_label thinned = rs_label_printf("%u of %u lines are shown", kept_names->len, names->len);
     chart.title = title;
+    chart.footnote = self->footnote;
     chart.note = kept_names->len < names->len ? thinned.text : has_whiskers ? "median seed, and up to the worst" : NULL;
     chart.lines = kept_names;
     chart.points = kept_points;
@@ -120,7 +122,8 @@ cJSON *rs_charts_json(const cJSON *results) {
     cJSON *charts = cJSON_CreateArray();
     if (!rows || !rows->child->next) return charts;
     g_autoptr(GPtrArray) axes = list_axes(results, rows);
-    table self = {rows, axes};
+    g_autofree char *footnote = rs_figure_footnote(results);
+    table self = {.rows = rows, .axes = axes, .footnote = footnote};
     for (size_t i = 0; i < G_N_ELEMENTS(number_axes); i++)
         if (g_ptr_array_find_with_equal_func(axes, number_axes[i].key, g_str_equal, NULL))
             add_charts(&self, number_axes[i].key, number_axes[i].title, number_axes[i].scale, charts);

@@ -13,21 +13,6 @@ double rs_number_of(const cJSON *value) {
     return cJSON_IsRaw(value) ? g_ascii_strtod(value->valuestring, NULL) : value->valuedouble;
 }
 
-void rs_add_known_error(cJSON *object, const rs_known_error *known) {
-    if (known->points == 0) {
-        cJSON_AddNullToObject(object, "known_error");
-        return;
-    }
-    cJSON *json = cJSON_AddObjectToObject(object, "known_error");
-    cJSON_AddNumberToObject(json, "median", known->median);
-    cJSON_AddNumberToObject(json, "p90", known->p90);
-    cJSON_AddNumberToObject(json, "points", known->points);
-    cJSON_AddNumberToObject(json, "most_nodes", known->most_nodes);
-    cJSON *beyond = cJSON_AddArrayToObject(json, "beyond");
-    for (guint i = 0; i < known->beyond->len; i++)
-        cJSON_AddItemToArray(beyond, cJSON_CreateString(known->beyond->pdata[i]));
-}
-
 void rs_append_causes(GString *text, const rs_path *path, const rs_conditions *conditions, int most) {
     enum { LEAST_PERCENT = 5 };
     rs_path left = *path;
@@ -115,8 +100,10 @@ void rs_append_choices(GString *text, const rs_run_result *result, const char *h
 }
 
 void rs_add_outcome(cJSON *json, const rs_run_result *result) {
-    rs_add_diagnosis(json, result->diagnosis);
+    cJSON_AddNumberToObject(json, "ranks_per_node", result->ranks_per_node);
+    rs_add_diagnosis(json, result->diagnosis, result->caveats);
     rs_add_known_error(json, &result->known_error);
+    rs_add_caveats_json(json, result->caveats);
     cJSON_AddNumberToObject(json, "unreceived_messages", (double)result->unreceived_messages);
     cJSON *collectives = cJSON_AddArrayToObject(json, "collectives");
     for (guint i = 0; i < result->choices->len; i++) {

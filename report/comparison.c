@@ -32,6 +32,23 @@ static void append_changes(GString *text, const cJSON *comparison) {
     g_string_append_c(text, '\n');
 }
 
+static bool says(const cJSON *pair, const char *key) {
+    return cJSON_IsTrue(rs_json_member(pair, key));
+}
+
+static void append_error(GString *text, const cJSON *pair) {
+    rs_label error = rs_error_label(rs_json_number(pair, "model_error"));
+    if (says(pair, "error_known"))
+        g_string_append_printf(text, "the difference is %s the model's error of %s in these cases",
+                               says(pair, "within_error") ? "within" : "larger than", error.text);
+    else
+        g_string_append(text, "error unknown: at least one of the two cases was not measured");
+    if (!says(pair, "error_known") && cJSON_IsNumber(rs_json_member(pair, "model_error")))
+        g_string_append_printf(
+            text, "\nfor scale, collectives on machines without a preset were off by %s in the median", error.text);
+    g_string_append(text, says(pair, "within_error") ? ": a real machine may rank A and B either way\n" : "\n");
+}
+
 static void append_pair(GString *text, const cJSON *pair) {
     g_auto(rs_table) table = rs_table_new();
     rs_table_add_row_of(&table, (const char *[]){"critical path", "A (us)", "B (us)", "change", NULL});
@@ -43,26 +60,24 @@ static void append_pair(GString *text, const cJSON *pair) {
     add_times(&table, rs_json_member(pair, "time_us"));
     rs_table_append(&table, text);
     rs_append_plainly(g_string_append_c(text, '\n'), rs_json_text(pair, "verdict"));
-    g_string_append_printf(
-        text,
-        cJSON_IsTrue(rs_json_member(pair, "within_error"))
-            ? "\nthe difference is within the model's error of %.0f%%: a real machine may rank them either way\n"
-            : "\nthe difference is larger than the model's error of %.0f%%\n",
-        100 * rs_json_number(pair, "model_error"));
+    append_error(g_string_append_c(text, '\n'), pair);
 }
 
 static void append_pairs(GString *text, const cJSON *pairs) {
     g_auto(rs_table) table = rs_table_new();
-    rs_table_add_row_of(&table, (const char *[]){"nodes", "size", "A (us)", "B (us)", "change", "", NULL});
+    rs_table_add_row_of(&table,
+                        (const char *[]){"nodes", "size", "A (us)", "B (us)", "change", "model's error", "", NULL});
     for (const cJSON *pair = pairs->child; pair; pair = pair->next) {
         rs_table_add_row(&table);
         rs_table_add_cell(&table, "%.0f", rs_json_number(pair, "nodes"));
         rs_table_add_cell(&table, "%s", rs_format_size((uint64_t)rs_json_number(pair, "bytes")).text);
         add_times(&table, rs_json_member(pair, "time_us"));
-        if (cJSON_IsTrue(rs_json_member(pair, "within_error")))
-            rs_table_add_cell(&table, "within the model's error of %.0f%%", 100 * rs_json_number(pair, "model_error"));
-        else
-            rs_table_add_cell(&table, "%s", rs_json_text(pair, "verdict"));
+        rs_label error = rs_error_label(rs_json_number(pair, "model_error"));
+        bool is_known = says(pair, "error_known");
+        rs_table_add_cell(&table, "%s", is_known ? error.text : "unknown");
+        rs_table_add_cell(&table, "%s",
+                          is_known && says(pair, "within_error") ? "within the model's error"
+                                                                 : rs_json_text(pair, "verdict"));
     }
     rs_table_append(&table, text);
 }
@@ -77,5 +92,7 @@ char *rs_comparison_text(const cJSON *comparison) {
     else
         append_pair(text, pairs->child);
     if (unpaired > 0) g_string_append_printf(text, "\n%s had no partner\n", rs_format_count(unpaired, "row").text);
+    for (const cJSON *caveat = rs_json_member(comparison, "caveats")->child; caveat; caveat = caveat->next)
+        g_string_append_printf(text, "%s: %s\n", rs_json_text(caveat, "of"), rs_json_text(caveat, "text"));
     return g_string_free(text, FALSE);
 }

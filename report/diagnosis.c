@@ -23,11 +23,12 @@ static const rs_what_if *best_change(const rs_diagnosis *diagnosis) {
     return first && saving(diagnosis, first) >= least_percent ? first : NULL;
 }
 
-static char *whole_verdict(const rs_diagnosis *diagnosis) {
+static char *whole_verdict(const rs_diagnosis *diagnosis, const GArray *caveats) {
     const rs_what_if *best = best_change(diagnosis);
     const char *verdict = diagnosis->bottleneck.verdict;
-    return best ? g_strdup_printf("%s; %s would save %.0f%%", verdict, best->change, saving(diagnosis, best))
-                : g_strdup(verdict);
+    g_autofree char *limits = rs_verdict_limits(caveats);
+    return best ? g_strdup_printf("%s; %s would save %.0f%%%s", verdict, best->change, saving(diagnosis, best), limits)
+                : g_strconcat(verdict, limits, NULL);
 }
 
 static char *cost_title(const rs_cost *cost) {
@@ -68,17 +69,19 @@ static bool find_efficiencies(const rs_diagnosis *diagnosis, efficiencies *found
     return true;
 }
 
-static void append_efficiencies(GString *text, rs_style style, const rs_diagnosis *diagnosis) {
+static void append_efficiencies(GString *text, rs_style style, const rs_diagnosis *diagnosis, const GArray *caveats) {
     efficiencies pop;
     if (find_efficiencies(diagnosis, &pop))
         g_string_append_printf(rs_begin_line(text, style, "efficiency"),
                                "parallel %.0f%% = load balance %.0f%% x serialisation %.0f%% x transfer %.0f%%",
                                100 * pop.parallel, 100 * pop.load_balance, 100 * pop.serialisation, 100 * pop.transfer);
     else if (diagnosis->ideal_time != RS_NEVER)
-        g_string_append(rs_begin_line(text, style, "efficiency"), "0%, since nothing computes");
+        g_string_append(rs_begin_line(text, style, "efficiency"), rs_has_caveat(caveats, RS_CAVEAT_COMPUTE_LEFT_OUT)
+                                                                      ? "unknown, since compute is left out"
+                                                                      : "0%, since nothing computes");
 }
 
-static void append_what_ifs(GString *text, rs_style style, const rs_diagnosis *diagnosis) {
+static void append_what_ifs(GString *text, rs_style style, const rs_diagnosis *diagnosis, const GArray *caveats) {
     guint shown = 0, all = diagnosis->what_ifs->len;
     for (; shown < MIN(all, MOST_CHANGES_SHOWN); shown++) {
         const rs_what_if *each = &g_array_index(diagnosis->what_ifs, rs_what_if, shown);
@@ -88,15 +91,19 @@ static void append_what_ifs(GString *text, rs_style style, const rs_diagnosis *d
         if (each->options && strlen(each->options) <= LONGEST_OPTIONS)
             g_string_append_printf(text, " (%s)", each->options);
     }
-    if (shown < all || all == 0)
+    if (shown < all || (all == 0 && diagnosis->untried == 0))
         g_string_append_printf(rs_begin_line(text, style, "what if"), "%s %s",
                                rs_format_count(all - shown, shown ? "other change" : "change").text,
                                shown == MOST_CHANGES_SHOWN ? "saved less" : "saved nothing");
+    g_autofree char *limits = rs_verdict_limits(caveats);
+    if (shown > 0 && *limits)
+        g_string_append_printf(rs_begin_line(text, style, "what if"), "these are shares of the simulated time%s",
+                               limits);
 }
 
-void rs_append_diagnosis(GString *text, rs_style style, const rs_diagnosis *diagnosis,
-                         const rs_conditions *conditions) {
-    g_autofree char *verdict = whole_verdict(diagnosis);
+void rs_append_diagnosis(GString *text, rs_style style, const rs_diagnosis *diagnosis, const rs_conditions *conditions,
+                         const GArray *caveats) {
+    g_autofree char *verdict = whole_verdict(diagnosis, caveats);
     rs_append_plainly(rs_begin_line(text, style, "verdict"), verdict);
     if (diagnosis->path.end == 0) return;
     if (style != RS_BELOW_TABLE)
@@ -105,11 +112,11 @@ void rs_append_diagnosis(GString *text, rs_style style, const rs_diagnosis *diag
                            percent_of(diagnosis, diagnosis->mean[RS_COMPUTING]),
                            percent_of(diagnosis, diagnosis->mean[RS_TRANSFERRING]),
                            percent_of(diagnosis, diagnosis->mean[RS_WAITING]));
-    append_efficiencies(text, style, diagnosis);
+    append_efficiencies(text, style, diagnosis, caveats);
     if (style != RS_BELOW_TABLE) append_costs(text, style, "costliest", diagnosis, diagnosis->calls);
     append_costs(text, style, "regions", diagnosis, diagnosis->regions);
     append_links(text, style, diagnosis->links);
-    if (diagnosis->what_ifs) append_what_ifs(text, style, diagnosis);
+    if (diagnosis->what_ifs) append_what_ifs(text, style, diagnosis, caveats);
 }
 
 static void add_text_or_null(cJSON *object, const char *key, const char *text) {
@@ -158,9 +165,9 @@ static void add_what_ifs(cJSON *list, const rs_diagnosis *diagnosis) {
     }
 }
 
-void rs_add_diagnosis(cJSON *object, const rs_diagnosis *diagnosis) {
+void rs_add_diagnosis(cJSON *object, const rs_diagnosis *diagnosis, const GArray *caveats) {
     static const char *const activities[RS_ACTIVITIES] = {"compute", "transfer", "waiting"};
-    g_autofree char *verdict = whole_verdict(diagnosis);
+    g_autofree char *verdict = whole_verdict(diagnosis, caveats);
     rs_add_user_text(object, "verdict", verdict);
     cJSON_AddStringToObject(object, "bottleneck", diagnosis->bottleneck.kind);
     add_text_or_null(object, "culprit", diagnosis->bottleneck.culprit);

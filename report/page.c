@@ -14,9 +14,10 @@ char *rs_page_html(const char *command, const cJSON *results, const char *pictur
     g_autofree char *printed = rs_json_print_line(results);
     g_autoptr(cJSON) charts = rs_charts_json(results);
     g_autofree char *drawn = rs_json_print_line(charts);
+    g_autofree char *footnote = rs_figure_footnote(results);
     g_autoptr(GString) styles = join(rs_page_styles), scripts = join(rs_page_scripts), data = g_string_new(NULL);
-    g_string_printf(data, "{\"command\":\"%s\",\"results\":%s,\"charts\":%s,\"picture\":%s}", command, printed, drawn,
-                    picture ? picture : "null");
+    g_string_printf(data, "{\"command\":\"%s\",\"results\":%s,\"charts\":%s,\"picture\":%s,\"footnote\":\"%s\"}",
+                    command, printed, drawn, picture ? picture : "null", footnote);
     /* In JSON this can only be in a string, where it must not be able to end the element. */
     g_auto(GStrv) pieces = g_strsplit(data->str, "<", -1);
     g_autofree char *safe = g_strjoinv("\\u003c", pieces);

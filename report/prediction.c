@@ -28,21 +28,61 @@ static void append_heading(GString *text, const rs_predictions *all) {
                            "algorithm", "limited by");
 }
 
-static void append_known_error(GString *text, const rs_predictions *all) {
-    const rs_known_error *known = &all->known_error;
-    if (known->points == 0) {
-        g_string_append_printf(text, "\nerror unknown: the platform was not fitted to %s with %s buffers\n",
-                               all->conditions.library_title, buffers_name(all));
-        return;
+static const rs_prediction *row_at(const rs_predictions *all, guint index) {
+    return &g_array_index(all->rows, rs_prediction, index);
+}
+
+/* As "8 B to 1 GiB on 2 nodes". */
+static void append_rows(GString *text, const rs_prediction *first, const rs_prediction *last) {
+    g_string_append_printf(text, " for %s", rs_format_size(first->bytes).text);
+    if (last > first) g_string_append_printf(text, " to %s", rs_format_size(last->bytes).text);
+    g_string_append_printf(text, " on %s", rs_format_count(first->nodes, "node").text);
+    if (last == first) g_string_append_printf(text, " by %s", rs_choice_label(&first->choice).text);
+}
+
+/* One line for the neighbouring measured rows that begin at @p first. @return how many they are. */
+static guint append_measured_rows(GString *text, const rs_predictions *all, guint first) {
+    g_auto(rs_known_error) known = rs_known_error_new();
+    guint end = first;
+    while (end < all->rows->len && !row_at(all, end)->known_error.reason &&
+           row_at(all, end)->nodes == row_at(all, first)->nodes &&
+           (end == first || row_at(all, end)->bytes > row_at(all, end - 1)->bytes))
+        rs_known_error_merge(&known, &row_at(all, end++)->known_error);
+    g_string_append(text, "known error");
+    if (end - first < all->rows->len) append_rows(text, row_at(all, first), row_at(all, end - 1));
+    g_string_append_printf(text, ": median %s", rs_error_label(rs_known_error_quantile(&known, 0.5)).text);
+    if (known.points->len > 1)
+        g_string_append_printf(text, ", 90th percentile %s", rs_error_label(rs_known_error_quantile(&known, 0.9)).text);
+    g_string_append_printf(text, ", in %s of %s that the platform was fitted to\n",
+                           rs_format_count(known.points->len, "measurement").text,
+                           end - first > 1 ? "these cases" : "this case");
+    return end - first;
+}
+
+static void append_known_errors(GString *text, const rs_predictions *all) {
+    enum { MOST_REASONS = 3 };
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    guint measured = 0;
+    for (guint i = 0; i < all->rows->len;) {
+        char *reason = row_at(all, i)->known_error.reason;
+        guint count = reason ? 0 : append_measured_rows(text, all, i);
+        if (reason && reasons->len < MOST_REASONS &&
+            !g_ptr_array_find_with_equal_func(reasons, reason, g_str_equal, NULL))
+            g_ptr_array_add(reasons, reason);
+        measured += count;
+        i += MAX(count, 1);
     }
-    g_string_append_printf(text,
-                           "\nknown error: median %.0f%%, 90th percentile %.0f%%, in the %d measurements on up to %s "
-                           "that it was fitted to\n",
-                           100 * known->median, 100 * known->p90, known->points,
-                           rs_format_count(known->most_nodes, "node").text);
-    for (guint i = 0; i < known->beyond->len; i++)
-        g_string_append_printf(text, "%s%s%s", i ? "" : "beyond what was validated: ", (char *)known->beyond->pdata[i],
-                               i + 1 < known->beyond->len ? "; " : "\n");
+    if (reasons->len > 0)
+        g_string_append_printf(text, "error unknown%s:",
+                               measured == 0                   ? ""
+                               : measured + 1 < all->rows->len ? " for the other rows"
+                                                               : " for the other row");
+    for (guint i = 0; i < reasons->len; i++) {
+        rs_append_plainly(g_string_append(text, reasons->len > 1 ? "\n  " : " "), reasons->pdata[i]);
+    }
+    if (reasons->len > 0) g_string_append_c(text, '\n');
+    const rs_prediction *row = rs_explained_row(all);
+    if (row->diagnosis->what_ifs && !row->known_error.reason) g_string_append(text, "error unknown for the what-ifs\n");
 }
 
 char *rs_predictions_text(const rs_predictions *predictions) {
@@ -63,8 +103,9 @@ char *rs_predictions_text(const rs_predictions *predictions) {
         g_string_append_printf(rs_begin_line(text, RS_BELOW_TABLE, "for"), "%s on %s by %s",
                                rs_format_size(row->bytes).text, rs_format_count(row->nodes, "node").text,
                                rs_choice_label(&row->choice).text);
-    rs_append_diagnosis(text, RS_BELOW_TABLE, row->diagnosis, &predictions->conditions);
-    append_known_error(g_string_append_c(text, '\n'), predictions);
+    rs_append_diagnosis(text, RS_BELOW_TABLE, row->diagnosis, &predictions->conditions, predictions->caveats);
+    rs_append_caveats(text, RS_BELOW_TABLE, predictions->caveats, 1U << RS_CAVEAT_NOT_MEASURED);
+    append_known_errors(g_string_append(text, "\n\n"), predictions);
     return g_string_free(text, FALSE);
 }
 
@@ -73,7 +114,11 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
     cJSON_AddStringToObject(json, "collective", rs_collective_names[predictions->kind]);
     cJSON_AddStringToObject(json, "buffers", buffers_name(predictions));
     cJSON_AddStringToObject(json, "size_means", predictions->size_means);
-    rs_add_known_error(json, &predictions->known_error);
+    g_auto(rs_known_error) of_all = rs_known_error_new();
+    for (guint i = 0; i < predictions->rows->len; i++)
+        rs_known_error_merge(&of_all, &row_at(predictions, i)->known_error);
+    rs_add_known_error(json, &of_all);
+    rs_add_caveats_json(json, predictions->caveats);
     cJSON_AddNumberToObject(json, "explained_row",
                             (double)(rs_explained_row(predictions) - (const rs_prediction *)predictions->rows->data));
     cJSON *results = cJSON_AddArrayToObject(json, "results");
@@ -89,7 +134,9 @@ cJSON *rs_predictions_json(const rs_predictions *predictions) {
         rs_add_path(result, &row->path, &predictions->conditions);
         cJSON_AddNumberToObject(result, "algbw_GBps", algorithm_bandwidth(row));
         cJSON_AddNumberToObject(result, "busbw_GBps", bus_bandwidth(predictions->kind, row));
-        rs_add_diagnosis(result, row->diagnosis);
+        cJSON_AddNumberToObject(result, "ranks_per_node", row->ranks_per_node);
+        rs_add_known_error(result, &row->known_error);
+        rs_add_diagnosis(result, row->diagnosis, predictions->caveats);
     }
     return json;
 }

@@ -1,8 +1,6 @@
 /* The summary of a replay, as text and as JSON. */
 #include "report/common.h"
 
-static const char *const remark_names[] = {[RS_SKIPPED] = "skipped", [RS_GUESSED] = "guessed", [RS_NOTED] = "note"};
-
 static void append_amount(GString *text, uint64_t count, const char *noun, uint64_t bytes) {
     if (count == 0) return;
     g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
@@ -28,29 +26,18 @@ static void append_times(GString *text, const rs_replay_result *result) {
         rs_append_causes(rs_begin_line(text, RS_IN_COLUMNS, "limited by"), &run->path, &run->conditions, 4);
         g_string_append_printf(text, "\n\nwhole run    %.3f us", rs_time_us(result->whole_time));
     }
-    rs_append_diagnosis(text, RS_IN_COLUMNS, run->diagnosis, &run->conditions);
+    rs_append_diagnosis(text, RS_IN_COLUMNS, run->diagnosis, &run->conditions, run->caveats);
     rs_append_choices(text, run, "\ncollectives  ");
 }
 
 static void append_remarks(GString *text, const rs_replay_result *result) {
-    for (rs_remark_kind kind = 0; kind < G_N_ELEMENTS(remark_names); kind++) {
-        for (guint i = 0; i < result->remarks->len; i++) {
-            const rs_remark *remark = &g_array_index(result->remarks, rs_remark, i);
-            if (remark->kind != kind) continue;
-            rs_begin_line(text, RS_IN_COLUMNS, remark_names[kind]);
-            if (kind != RS_NOTED) g_string_append_printf(text, "%" G_GUINT64_FORMAT " x ", remark->count);
-            g_string_append(text, remark->what);
-        }
+    for (guint i = 0; i < result->remarks->len; i++) {
+        const rs_remark *remark = &g_array_index(result->remarks, rs_remark, i);
+        if (remark->kind == RS_NOTED) rs_append_plainly(rs_begin_line(text, RS_IN_COLUMNS, "note"), remark->what);
     }
     if (result->as_recorded) g_string_append(text, "\nnote         matches and lock order stay as recorded");
     if (result->moved_to_host) g_string_append(text, "\nnote         there are no GPUs, so the data is in host memory");
-    if (result->shares_gpus) g_string_append(text, "\nwarning      ranks share GPUs; --ranks-per-node spreads them");
-    if (result->run.oversubscribed)
-        g_string_append_printf(text, "\nwarning      %d ranks share a node with too few hardware threads, at no cost",
-                               result->run.oversubscribed);
-    if (result->run.unreceived_messages)
-        g_string_append_printf(text, "\nwarning      %s sent and never received",
-                               rs_format_count((int64_t)result->run.unreceived_messages, "message").text);
+    rs_append_caveats(text, RS_IN_COLUMNS, result->run.caveats, 1U << RS_CAVEAT_NOT_MEASURED);
 }
 
 char *rs_replay_text(const rs_replay_result *result) {
@@ -93,7 +80,15 @@ cJSON *rs_replay_json(const rs_replay_result *result) {
     cJSON_AddBoolToObject(json, "recorded_placement", result->kept_placement);
     cJSON_AddBoolToObject(json, "recorded_matches", result->as_recorded);
     cJSON_AddNumberToObject(json, "compute_scale", result->compute_scale);
+    cJSON_AddStringToObject(json, "compute",
+                            rs_has_caveat(run->caveats, RS_CAVEAT_COMPUTE_LEFT_OUT) ? "none" : "recorded");
+    cJSON_AddBoolToObject(json, "timing_only", rs_has_caveat(run->caveats, RS_CAVEAT_TIMING_ONLY));
     if (result->region) rs_add_user_text(json, "region", result->region);
+    if (result->window_until)
+        cJSON_AddItemToObject(
+            json, "window_us",
+            cJSON_CreateDoubleArray((const double[]){rs_time_us(result->window_from), rs_time_us(result->window_until)},
+                                    2));
     cJSON_AddItemToObject(json, "recorded_time_us",
                           result->recorded > 0 ? cJSON_CreateNumber(rs_time_us(result->recorded)) : cJSON_CreateNull());
     rs_add_path(json, &run->path, &run->conditions);

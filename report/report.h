@@ -14,6 +14,9 @@ cJSON *rs_run_json(const rs_run_result *result);
 char *rs_replay_text(const rs_replay_result *result);
 cJSON *rs_replay_json(const rs_replay_result *result);
 
+/** A line for stderr for each caveat that must be seen, whatever the outputs are. */
+char *rs_urgent_caveats_text(const GArray *caveats);
+
 char *rs_platform_text(const rs_platform *platform, const char *name);
 cJSON *rs_platform_json(const rs_platform *platform, const char *name);
 

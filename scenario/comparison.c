@@ -1,6 +1,8 @@
 #include "scenario/comparison.h"
 
 #include "models/libraries/library.h"
+#include "platforms/embedded.h"
+#include "text/caveat.h"
 #include "text/input.h"
 #include "text/units.h"
 
@@ -8,8 +10,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* The median errors on machines that have no preset, from docs/accuracy.md. */
-static const double unfitted_mpi_error = 0.23, unfitted_gpu_error = 0.51;
+/* For each kind of library, the median error of collectives on machines that have no preset. It is written along with
+ * docs/accuracy.md. */
+extern const rs_embedded_file rs_unfitted_errors[];
 
 typedef struct side {
     const cJSON *file, *run; /* the same, but for a prediction's row */
@@ -57,10 +60,10 @@ static char *words_for(const cJSON *value) {
 }
 
 static void add_changes(cJSON *list, const side *sides) {
-    static const char *const keys[] = {"collective",    "trace",       "platform",  "settings", "library",
-                                       "buffers",       "nodes",       "ranks",     "bytes",    "group_size",
-                                       "seed",          "compute",     "algorithm", "protocol", "channels",
-                                       "compute_scale", "collectives", "bottleneck"};
+    static const char *const keys[] = {
+        "collective",    "trace",       "platform",     "settings",  "library", "buffers",     "nodes",     "ranks",
+        "bytes",         "group_size",  "group_stride", "seed",      "compute", "algorithm",   "protocol",  "channels",
+        "compute_scale", "timing_only", "region",       "window_us", "engine",  "collectives", "bottleneck"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         const cJSON *a = rs_json_member(sides[0].run, keys[i]), *b = rs_json_member(sides[1].run, keys[i]);
         g_autofree char *first = words_for(a ? a : rs_json_member(sides[0].file, keys[i])),
@@ -95,10 +98,29 @@ static const char *add_causes(cJSON *causes, const side *sides, double differenc
     return largest;
 }
 
+static bool was_measured(const side *self) {
+    return self->run != self->file && cJSON_IsNumber(rs_json_find(self->run, "known_error.median"));
+}
+
+/* A collective that was not measured gets the error of other machines, for scale. A whole program gets NAN. */
 static double error_of(const side *self) {
-    if (rs_json_find(self->file, "known_error.median")) return rs_json_number(self->file, "known_error.median");
+    if (was_measured(self)) return rs_json_number(self->run, "known_error.median");
     const rs_library *library = rs_library_find(rs_json_text(self->file, "library"), NULL);
-    return library && library->on_gpus ? unfitted_gpu_error : unfitted_mpi_error;
+    if (self->run == self->file || !library) return NAN;
+    g_autoptr(cJSON) medians = cJSON_Parse(rs_unfitted_errors[0].text);
+    const cJSON *median = rs_json_member(medians, library->on_gpus ? library->name : "mpi");
+    return median ? median->valuedouble : NAN;
+}
+
+static void add_error(const side *sides, double difference, double longer, cJSON *pair) {
+    double a = error_of(&sides[0]), b = error_of(&sides[1]), error = fmax(a, b);
+    bool has_figure = !isnan(a) && !isnan(b);
+    bool is_known = was_measured(&sides[0]) && was_measured(&sides[1]), is_within = difference <= error * longer;
+    cJSON_AddBoolToObject(pair, "error_known", is_known);
+    cJSON_AddItemToObject(pair, "model_error", has_figure ? cJSON_CreateNumber(error) : cJSON_CreateNull());
+    /* The error of other machines can cast doubt on a difference, but cannot vouch for one. */
+    cJSON_AddItemToObject(pair, "within_error",
+                          is_known || (has_figure && is_within) ? cJSON_CreateBool(is_within) : cJSON_CreateNull());
 }
 
 static char *judge(double a, double b, const char *cause) {
@@ -115,7 +137,6 @@ static char *judge(double a, double b, const char *cause) {
 
 static void compare_runs(const side *sides, cJSON *pair) {
     double times[] = {rs_json_number(sides[0].run, "time_us"), rs_json_number(sides[1].run, "time_us")};
-    double error = fmax(error_of(&sides[0]), error_of(&sides[1]));
     cJSON_AddNumberToObject(pair, "nodes", rs_json_number(sides[0].run, "nodes"));
     if (sides[0].run != sides[0].file) cJSON_AddNumberToObject(pair, "bytes", rs_json_number(sides[0].run, "bytes"));
     cJSON_AddItemToObject(pair, "time_us", cJSON_CreateDoubleArray(times, 2));
@@ -123,8 +144,7 @@ static void compare_runs(const side *sides, cJSON *pair) {
     g_autofree char *verdict = judge(
         times[0], times[1], add_causes(cJSON_AddObjectToObject(pair, "critical_path_us"), sides, times[1] - times[0]));
     cJSON_AddStringToObject(pair, "verdict", verdict);
-    cJSON_AddNumberToObject(pair, "model_error", error);
-    cJSON_AddBoolToObject(pair, "within_error", fabs(times[1] - times[0]) <= error * fmax(times[0], times[1]));
+    add_error(sides, fabs(times[1] - times[0]), fmax(times[0], times[1]), pair);
 }
 
 static const cJSON *find_row(const cJSON *file, const cJSON *like) {
@@ -135,13 +155,30 @@ static const cJSON *find_row(const cJSON *file, const cJSON *like) {
     return row;
 }
 
+/* Whether a case was measured is said for each pair. */
+static void add_caveats(cJSON *list, const cJSON *file, const char *letter) {
+    g_autoptr(GArray) caveats = rs_caveats_of_json(file);
+    /* Version 0.1.0 wrote no caveats, but had these two keys. */
+    if (!rs_json_member(file, "caveats") && strcmp(rs_json_text(file, "compute"), "none") == 0)
+        rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_LEFT_OUT, "compute is left out");
+    if (!rs_json_member(file, "caveats") && cJSON_IsTrue(rs_json_member(file, "timing_only")))
+        rs_add_caveat(caveats, RS_CAVEAT_TIMING_ONLY, "timing only");
+    for (guint i = 0; i < caveats->len; i++) {
+        const rs_caveat *caveat = &g_array_index(caveats, rs_caveat, i);
+        if (caveat->kind != RS_CAVEAT_NOT_MEASURED)
+            cJSON_AddStringToObject(rs_append_caveat_json(list, caveat), "of", letter);
+    }
+}
+
 cJSON *rs_compare(const char *first_path, const char *second_path, GError **error) {
     g_autoptr(cJSON) a = read_result(first_path, error), b = a ? read_result(second_path, error) : NULL;
     if (!b) return NULL;
     g_autoptr(cJSON) json = cJSON_CreateObject();
     g_autofree char *first = g_utf8_make_valid(first_path, -1), *second = g_utf8_make_valid(second_path, -1);
     cJSON_AddItemToObject(json, "files", cJSON_CreateStringArray((const char *[]){first, second}, 2));
-    cJSON *pairs = cJSON_AddArrayToObject(json, "pairs");
+    cJSON *caveats = cJSON_AddArrayToObject(json, "caveats"), *pairs = cJSON_AddArrayToObject(json, "pairs");
+    add_caveats(caveats, a, "A");
+    add_caveats(caveats, b, "B");
     bool are_single = !next_run(a, first_run(a)) && !next_run(b, first_run(b));
     int unpaired = 0;
     for (const cJSON *run = first_run(a); run; run = next_run(a, run)) {

@@ -2,9 +2,13 @@
 
 #include "api/host/host.h"
 #include "models/connection.h"
+#include "models/way.h"
+#include "scenario/caveats.h"
+#include "scenario/library_settings.h"
 #include "scenario/replay.h"
 #include "scenario/timeline.h"
 #include "text/input.h"
+#include "text/interrupt.h"
 #include "text/progress.h"
 #include "traces/capture.h"
 
@@ -119,6 +123,7 @@ static void describe_outcome(const rs_launch *launch, const rs_placement *placem
     result->unreceived_messages = outcome->unreceived_messages;
     result->nodes = placement->nodes_used;
     result->ranks = placement->ranks;
+    result->ranks_per_node = placement->most_on_a_node;
     result->cores_per_rank = placement->cores_per_rank;
     result->oversubscribed = rs_placement_crowding(placement);
     result->lacks_counters = launch->compute == RS_COMPUTE_COUNTED && !result->findings.counted;
@@ -128,9 +133,62 @@ static void describe_outcome(const rs_launch *launch, const rs_placement *placem
     rs_name_libraries(machine, result);
 }
 
+static void add_compute_caveats(const rs_launch *launch, rs_run_result *result) {
+    const rs_findings *findings = &result->findings;
+    GArray *caveats = result->caveats;
+    bool is_left_out = launch->compute == RS_COMPUTE_NONE || result->lacks_counters;
+    if (is_left_out && findings->declares_work)
+        rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_DECLARED,
+                      "compute is left out, but for the work that the program declares");
+    else if (is_left_out)
+        rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_LEFT_OUT, "compute is left out%s: a real run takes longer",
+                      findings->apis >> RS_API_CUDA & 1 ? ", except on the GPUs" : "");
+    if (is_left_out && launch->compute_scale != 1)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_USED, "--compute-scale was not used, as compute is left out");
+    if (launch->compute == RS_COMPUTE_MEASURED)
+        rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_VARIES, "compute was measured on the host, and varies between runs");
+    if (launch->largest_moved != UINT64_MAX)
+        rs_add_caveat(caveats, RS_CAVEAT_TIMING_ONLY,
+                      "timing only: no data moved in %s of over %s, so the program's results may be wrong",
+                      rs_format_count((int64_t)findings->hollow_operations, "operation").text,
+                      rs_format_size(launch->largest_moved).text);
+    if (findings->sampled_kernels)
+        rs_add_caveat(caveats, RS_CAVEAT_TIMING_ONLY, "timing only: %s ran only a sample of the blocks",
+                      rs_format_count((int64_t)findings->sampled_kernels, "kernel").text);
+    if (findings->shares_memory)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_MODELLED,
+                      "loads and stores in shared windows and mapped heaps are timed as those of private memory");
+}
+
+static void add_caveats(const rs_setup *setup, rs_placement_wish wish, const rs_launch *launch,
+                        const rs_machine *machine, rs_run_result *result) {
+    GStrv environment = result->findings.environment ? result->findings.environment : launch->environment;
+    add_compute_caveats(launch, result);
+    rs_add_program_caveats(setup, wish, machine, result);
+    rs_name_unfollowed_settings((rs_settings_inquiry){.environment = environment,
+                                                      .libraries = machine->libraries,
+                                                      .apis = result->findings.apis,
+                                                      .is_live = true},
+                                result->caveats);
+    for (guint i = 0; g_environ_getenv(environment, "NCCL_ALGO") && i < result->choices->len; i++) {
+        const rs_choice *choice = &g_array_index(result->choices, rs_choice, i);
+        if (choice->api == RS_API_NCCL && machine->options.forced[choice->api][choice->kind])
+            rs_add_caveat(result->caveats, RS_CAVEAT_NOT_USED, "NCCL_ALGO gave way to --algorithm");
+    }
+}
+
+static void trace_caveats(const GArray *caveats, rs_catalogue *catalogue) {
+    for (guint i = 0; i < caveats->len; i++) {
+        const rs_caveat *caveat = &g_array_index(caveats, rs_caveat, i);
+        if (rs_caveat_rules[caveat->kind].is_traced)
+            rs_add_caveat(catalogue->caveats, caveat->kind, "%s", caveat->text);
+    }
+}
+
 /* Changes are tried on the run's trace, so the program itself runs only once. */
-static gboolean use_trace(rs_trace_writer *writer, const char *path, rs_subject subject, rs_diagnosis *diagnosis,
+static gboolean use_trace(rs_trace_writer *writer, const char *path, rs_subject subject, rs_run_result *result,
                           GError **error) {
+    trace_caveats(result->caveats, writer->catalogue);
     g_autoptr(rs_trace) trace = rs_writer_finish(writer, path ? path : "the run", error);
     const rs_machine *machine = subject.study->machine;
     rs_rerun rerun = {trace, .options = {.compute_scale = 1, .recorded_on = machine->uneven_cores ? machine : NULL}};
@@ -138,7 +196,10 @@ static gboolean use_trace(rs_trace_writer *writer, const char *path, rs_subject 
     as_recorded.library = NULL;
     subject.setup = &as_recorded;
     subject.self = &rerun;
-    return trace && (!path || rs_trace_save(trace, path, error)) && rs_inquire(&subject, diagnosis, error);
+    if (!trace || (path && !rs_trace_save(trace, path, error)) || !rs_inquire(&subject, result->diagnosis, error))
+        return FALSE;
+    rs_name_untried_changes(result->diagnosis, result->caveats);
+    return TRUE;
 }
 
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
@@ -164,6 +225,7 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     g_autoptr(rs_capture) capture = writer ? rs_capture_new(writer, engine) : NULL;
     g_autoptr(rs_sites) sites = rs_sites_new();
     g_autoptr(rs_study) study = rs_study_new(machine, setup->inquiry.picture);
+    study->lists_all_regions = true; /* a lab may grade any of them */
     if (launch->debugged_rank >= 0) rs_progress_stop();
     rs_findings findings = {0};
     rs_program program = {
@@ -179,16 +241,18 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     rs_progress_clear();
     if (!outcome) return FALSE;
 
-    *result = (rs_run_result){.conditions = rs_setup_conditions(setup, library), .findings = findings};
+    *result = (rs_run_result){
+        .conditions = rs_setup_conditions(setup, library), .findings = findings, .caveats = rs_caveats_new()};
     describe_outcome(launch, placement, machine, outcome, result);
+    add_caveats(setup, wish, launch, machine, result);
     if (result->failure) return TRUE;
-    if (!rs_watch_commit(watch, error)) return FALSE;
+    rs_defer_interrupts(); /* the run has finished, so its results are written whatever comes */
+    if (!rs_watch_commit(watch, result->caveats, error)) return FALSE;
     rs_sites_locate(sites, study->profile->calls);
     result->diagnosis = rs_study_conclude(study, outcome->path);
     result->path = result->diagnosis->path;
     if (!capture) return TRUE;
     rs_capture_finish(capture, outcome->path.end);
     describe_run(writer->catalogue, setup, wish, placement);
-    return use_trace(writer, launch->trace, (rs_subject){setup, placement, study, rs_time_rerun, NULL},
-                     result->diagnosis, error);
+    return use_trace(writer, launch->trace, (rs_subject){setup, placement, study, rs_time_rerun, NULL}, result, error);
 }

@@ -1,11 +1,17 @@
 #include "scenario/predict.h"
 
 #include "models/nccl/pipeline.h"
+#include "scenario/caveats.h"
+#include "scenario/known_error.h"
+#include "scenario/library_settings.h"
 #include "scenario/placement.h"
 #include "scenario/timeline.h"
 #include "scenario/what_if.h"
 #include "sim/group.h"
 #include "text/input.h"
+#include "text/interrupt.h"
+
+#include <string.h>
 
 static const uint64_t largest_buffer = UINT64_C(1) << 60;
 
@@ -21,6 +27,9 @@ typedef struct experiment {
     uint64_t bytes;
     int size, stride;
     GPtrArray *groups;
+    rs_predictions *result;
+    rs_label values;     /* the platform's digest */
+    guint first_of_size; /* the rows from this one on differ only in their algorithm */
 } experiment;
 
 static int group_of(const experiment *self, int rank) {
@@ -91,7 +100,43 @@ static rs_time time_variant(const void *data, const rs_variant *variant) {
     return rs_predict(&setup, &question, &result, NULL) ? rs_explained_row(&result)->path.end : RS_NEVER;
 }
 
-static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, GArray *rows, GError **error) {
+static rs_known_error find_known_error(const rs_machine *machine, const experiment *self, const rs_prediction *row) {
+    rs_case asked = {.library = self->library,
+                     .device_buffers = self->result->device_buffers,
+                     .row = row,
+                     .is_forced = machine->options.forced[self->api][self->kind] != NULL,
+                     .is_rough = self->setup->rough && rs_can_be_rough(self->library, self->kind),
+                     .has_other_engine = strcmp(self->result->conditions.engine, "native") != 0,
+                     .map_by = self->question->map_by,
+                     .values = self->values.text};
+    return rs_known_error_of_case(self->setup->document, &asked);
+}
+
+static void add_caveats(const rs_machine *machine, const experiment *self, const rs_prediction *row) {
+    GArray *caveats = self->result->caveats;
+    if (row->known_error.reason)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_MEASURED, RS_ACCURACY_UNKNOWN "%s", row->known_error.reason);
+    if (!size_is_one_block(self->library, self->kind) && (double)row->total_bytes > 1.01 * (double)row->bytes)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_USED,
+                      "a size that does not divide among %d ranks is rounded up to a multiple of %d B", self->size,
+                      self->size);
+    rs_name_unused_algorithms(self->setup, machine->choices, caveats);
+    rs_name_rough_shortcut(self->setup, machine->choices, caveats);
+}
+
+/* The rows of one size are kept with the fastest first. */
+static void add_row(const rs_machine *machine, const experiment *self, rs_prediction row) {
+    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    GArray *rows = self->result->rows;
+    guint place = rows->len;
+    while (place > self->first_of_size && g_array_index(rows, rs_prediction, place - 1).path.end > row.path.end)
+        place--;
+    if (row.diagnosis) row.known_error = find_known_error(machine, self, &row);
+    if (row.diagnosis) add_caveats(machine, self, &row);
+    g_array_insert_val(rows, place, row);
+}
+
+static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, GError **error) {
     uint64_t blocks = rs_collective_has_blocks(self->kind) ? (uint64_t)self->size : 1;
     self->bytes = size_is_one_block(machine->options.library, self->kind) ? size : (size + blocks - 1) / blocks;
     if (self->bytes > largest_buffer / blocks)
@@ -102,35 +147,28 @@ static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, G
         self->setup->inquiry.diagnosis ? rs_study_new(machine, self->setup->inquiry.picture) : NULL;
     const rs_outcome *outcome = rs_machine_run(machine, engine, (rs_front_end){self, .next = next_op});
     if (outcome->failure) return rs_refuse(error, "%s", outcome->failure);
-    rs_prediction row = {machine->platform->nodes,
-                         machine->ranks,
-                         self->size,
-                         size,
-                         self->bytes * blocks,
-                         self->setup->ideal ? (rs_choice){0} : g_array_index(machine->choices, rs_choice, 0),
-                         outcome->path,
-                         study ? rs_study_conclude(study, outcome->path) : NULL};
-    g_array_append_val(rows, row);
+    rs_prediction row = {.nodes = machine->platform->nodes,
+                         .ranks = machine->ranks,
+                         .ranks_per_node = self->placement->most_on_a_node,
+                         .group_size = self->size,
+                         .bytes = size,
+                         .total_bytes = self->bytes * blocks,
+                         .choice = self->setup->ideal ? (rs_choice){0} : g_array_index(machine->choices, rs_choice, 0),
+                         .path = outcome->path,
+                         .diagnosis = study ? rs_study_conclude(study, outcome->path) : NULL};
+    add_row(machine, self, row);
     return !study ||
            rs_inquire(&(rs_subject){self->setup, self->placement, study, time_variant, self}, row.diagnosis, error);
 }
 
-static int compare_times(const void *first, const void *second) {
-    rs_time a = ((const rs_prediction *)first)->path.end, b = ((const rs_prediction *)second)->path.end;
-    return (a > b) - (a < b);
-}
-
-static gboolean rank_algorithms(rs_machine *machine, experiment *self, uint64_t size, GArray *rows, GError **error) {
+static gboolean rank_algorithms(rs_machine *machine, experiment *self, uint64_t size, GError **error) {
     g_autoptr(GPtrArray) algorithms = rs_library_algorithms(machine->options.library, self->kind);
-    g_autoptr(GArray) ranking = g_array_new(FALSE, FALSE, sizeof(rs_prediction));
     for (guint i = 0; i < algorithms->len; i++) {
         rs_op example = {.collective_kind = self->kind, .group = self->groups->pdata[0]};
         if (rs_nccl_obstacle(machine, &example, algorithms->pdata[i])) continue;
         machine->options.forced[self->api][self->kind] = algorithms->pdata[i];
-        if (!simulate(machine, self, size, ranking, error)) return FALSE;
+        if (!simulate(machine, self, size, error)) return FALSE;
     }
-    g_array_sort(ranking, compare_times);
-    g_array_append_vals(rows, ranking->data, ranking->len);
     return TRUE;
 }
 
@@ -151,17 +189,21 @@ static gboolean predict_on(const rs_setup *setup, const rs_question *question, r
                        options.library,
                        .kind = question->kind,
                        .api = options.library->api,
-                       .memory = result->device_buffers ? RS_DEVICE_MEMORY : RS_HOST_MEMORY};
+                       .memory = result->device_buffers ? RS_DEVICE_MEMORY : RS_HOST_MEMORY,
+                       .result = result};
+    if (setup->inquiry.diagnosis) self.values = rs_values_digest(setup->document);
     g_autoptr(rs_watch) watch = rs_watch_new(setup, placement, &options, error);
     if (setup->timeline && !watch) return FALSE;
     g_autoptr(rs_machine) machine = rs_machine_new(placement->platform, placement->places, placement->ranks, options);
     g_autoptr(GPtrArray) groups = form_groups(&self, question, placement->ranks, error);
     if (!groups) return FALSE;
-    for (guint i = 0; i < question->sizes->len; i++)
-        if (!(question->all_algorithms ? rank_algorithms : simulate)(
-                machine, &self, g_array_index(question->sizes, uint64_t, i), result->rows, error))
+    for (guint i = 0; i < question->sizes->len; i++) {
+        self.first_of_size = result->rows->len;
+        if (!(question->all_algorithms ? rank_algorithms
+                                       : simulate)(machine, &self, g_array_index(question->sizes, uint64_t, i), error))
             return FALSE;
-    return rs_watch_commit(watch, error);
+    }
+    return rs_watch_commit(watch, result->caveats, error);
 }
 
 static bool has_collective(const rs_library *library, rs_collective_kind kind) {
@@ -196,6 +238,7 @@ static gboolean check_question(const rs_setup *setup, const rs_question *questio
 
 static void clear_row(void *row) {
     g_clear_pointer(&((rs_prediction *)row)->diagnosis, rs_diagnosis_free);
+    rs_known_error_clear(&((rs_prediction *)row)->known_error);
 }
 
 /* Of several rows, the one that is explained is simulated again for whatever costs more than a diagnosis. */
@@ -206,25 +249,37 @@ static gboolean look_closer(const rs_setup *setup, const rs_question *question, 
     rs_question narrow = *question;
     narrow.sizes = g_array_append_val(sizes, row->bytes);
     narrow.nodes = g_array_append_vals(nodes, &(uint64_t){(uint64_t)row->nodes}, 1);
-    narrow.all_algorithms = false;
+    narrow.all_algorithms = narrow.keeps_rows = false;
     rs_setup own = *setup;
     const char *const algorithm[] = {row->choice.algorithm, NULL};
     if (question->all_algorithms) own.algorithms = algorithm;
     rs_predictions closer;
     if (!rs_predict(&own, &narrow, &closer, error)) return FALSE;
+    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
     rs_diagnosis_free(row->diagnosis);
     row->diagnosis = g_steal_pointer(&g_array_index(closer.rows, rs_prediction, 0).diagnosis);
     rs_predictions_clear(&closer);
     return TRUE;
 }
 
-static void find_known_error(const rs_setup *setup, rs_predictions *result) {
-    int nodes = 0;
-    for (guint i = 0; i < result->rows->len; i++)
-        nodes = MAX(nodes, g_array_index(result->rows, rs_prediction, i).nodes);
-    result->known_error =
-        rs_known_error_of(setup->document, result->conditions.library, result->device_buffers, nodes, result->kind);
-    if (result->group_stride) g_ptr_array_add(result->known_error.beyond, g_strdup("groups that run at once"));
+static void begin_result(const rs_setup *setup, const rs_question *question, const rs_library *library,
+                         rs_predictions *result) {
+    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    *result = (rs_predictions){.conditions = rs_setup_conditions(setup, library),
+                               .kind = question->kind,
+                               .device_buffers = library->on_gpus || question->buffers == RS_BUFFERS_DEVICE,
+                               .size_means = size_means(library, question->kind),
+                               .group_stride = MAX(question->group_stride, question->group_size > 0),
+                               .rows = g_array_new(FALSE, FALSE, sizeof(rs_prediction)),
+                               .caveats = rs_caveats_new()};
+    g_array_set_clear_func(result->rows, clear_row);
+    if (!setup->inquiry.diagnosis) return;
+    const rs_library *libraries[RS_APIS];
+    for (rs_api api = 0; api < RS_APIS; api++) libraries[api] = rs_library_for(api, library, setup->document);
+    g_auto(GStrv) environment = g_get_environ();
+    rs_name_unfollowed_settings(
+        (rs_settings_inquiry){.environment = environment, .libraries = libraries, .apis = 1U << library->api},
+        result->caveats);
 }
 
 gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predictions *result, GError **error) {
@@ -239,28 +294,22 @@ gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predi
     if (!check_question(setup, question, library, has_gpus, error) ||
         !rs_setup_options(setup, library, question->kind, &options, error))
         return FALSE;
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(rs_prediction));
-    g_array_set_clear_func(rows, clear_row);
-    *result = (rs_predictions){.conditions = rs_setup_conditions(setup, library),
-                               .kind = question->kind,
-                               .device_buffers = library->on_gpus || question->buffers == RS_BUFFERS_DEVICE,
-                               .size_means = size_means(library, question->kind),
-                               .group_stride = MAX(question->group_stride, question->group_size > 0),
-                               .rows = rows};
+    begin_result(setup, question, library, result);
     rs_setup for_each = *setup;
     if (has_several) for_each.inquiry = (rs_inquiry){.diagnosis = setup->inquiry.diagnosis};
-    for (guint i = 0; i < question->nodes->len; i++)
-        if (!predict_on(&for_each, question, options, (int)g_array_index(question->nodes, uint64_t, i), result, error))
-            return FALSE;
-    if (has_several && (setup->inquiry.picture || rs_simulates_again(setup)) &&
-        !look_closer(setup, question, result, error))
-        return FALSE;
-    g_array_ref(rows);
-    find_known_error(setup, result);
-    return TRUE;
+    gboolean is_whole = TRUE;
+    for (guint i = 0; is_whole && i < question->nodes->len; i++)
+        is_whole =
+            predict_on(&for_each, question, options, (int)g_array_index(question->nodes, uint64_t, i), result, error);
+    if (is_whole && has_several && (setup->inquiry.picture || rs_simulates_again(setup)))
+        is_whole = look_closer(setup, question, result, error);
+    if (is_whole && rs_simulates_again(setup))
+        rs_name_untried_changes(rs_explained_row(result)->diagnosis, result->caveats);
+    if (!is_whole && !question->keeps_rows) rs_predictions_clear(result);
+    return is_whole;
 }
 
 void rs_predictions_clear(rs_predictions *predictions) {
-    g_array_unref(predictions->rows);
-    g_ptr_array_unref(predictions->known_error.beyond);
+    g_clear_pointer(&predictions->rows, g_array_unref);
+    g_clear_pointer(&predictions->caveats, g_array_unref);
 }

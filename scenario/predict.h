@@ -13,8 +13,10 @@ typedef struct rs_question {
     bool all_algorithms;          /* a row for each, the fastest first */
     int group_size, group_stride; /* 0 if not given */
     const char *map_by;           /* or NULL */
+    bool keeps_rows;              /* after a failure, the result has any rows that were finished, and needs clearing */
 } rs_question;
 
-/** On success the result needs rs_predictions_clear(). */
+/** On success the result needs rs_predictions_clear(). It changes only under rs_hold_off_rescue(), so a rescue can
+ *  write the rows that are finished. */
 gboolean rs_predict(const rs_setup *setup, const rs_question *question, rs_predictions *result, GError **error);
 void rs_predictions_clear(rs_predictions *predictions);

@@ -1,8 +1,12 @@
 #include "scenario/replay.h"
 
+#include "scenario/caveats.h"
+#include "scenario/library_settings.h"
 #include "scenario/timeline.h"
 #include "text/input.h"
 #include "traces/player.h"
+
+#include <string.h>
 
 static bool says_where(rs_placement_wish wish) {
     return wish.nodes || wish.ranks_per_node || wish.hosts || wish.map_by;
@@ -14,6 +18,8 @@ static rs_placement *place(const rs_setup *setup, rs_placement_wish wish, const 
     g_autoptr(GArray) hosts = rs_hosts_new();
     wish.ranks = catalogue->ranks;
     *kept = !says_where(wish) && catalogue->rank_nodes->len > 0;
+    /* The recorded compute is that of so many cores for each rank, wherever the ranks go. */
+    if (!wish.map_by || !strcasestr(wish.map_by, "pe=")) wish.cores_per_rank = catalogue->cores_per_rank;
     if (!*kept) return rs_placement_new(setup->document, wish, error);
     int spanned = catalogue->nodes;
     for (int rank = 0; rank < catalogue->ranks; rank++) {
@@ -152,6 +158,53 @@ static const rs_library *choose_library(const rs_setup *setup, const rs_catalogu
     return only_nccl ? &rs_nccl : rs_usual_mpi(setup->document);
 }
 
+static void add_compute_caveats(const rs_catalogue *catalogue, rs_replay_result *result) {
+    GArray *caveats = result->run.caveats;
+    rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_AS_RECORDED, "compute is as recorded%s",
+                  catalogue->uses & RS_USES_KERNELS ? ", whatever the processor; only kernels are timed afresh"
+                  : catalogue->recorded > 0         ? ", whatever the processor or GPU"
+                                                    : " in the trace");
+    if (rs_has_caveat(caveats, RS_CAVEAT_COMPUTE_LEFT_OUT)) return;
+    if (result->compute_scale == 0)
+        rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_LEFT_OUT, "compute is left out, by --compute-scale 0");
+    else if (result->run.diagnosis->most_compute == 0)
+        rs_add_caveat(caveats, RS_CAVEAT_COMPUTE_LEFT_OUT, "compute is left out, as the trace holds none");
+}
+
+/* A group that was recorded with NCCL_ALGO or NCCL_PROTO follows that value again. */
+static GStrv without_recorded_settings(GStrv environment, const rs_catalogue *catalogue) {
+    for (guint i = 0; i < catalogue->groups->len; i++) {
+        const rs_group *group = catalogue->groups->pdata[i];
+        if (group->algorithms && g_strcmp0(group->algorithms, g_getenv("NCCL_ALGO")) == 0)
+            environment = g_environ_unsetenv(environment, "NCCL_ALGO");
+        if (group->protocols && g_strcmp0(group->protocols, g_getenv("NCCL_PROTO")) == 0)
+            environment = g_environ_unsetenv(environment, "NCCL_PROTO");
+    }
+    return environment;
+}
+
+static void add_caveats(const rs_setup *setup, rs_placement_wish wish, const rs_catalogue *catalogue,
+                        const rs_machine *machine, rs_replay_result *result) {
+    GArray *caveats = result->run.caveats;
+    int gpus = machine->platform->node.count[RS_GPU];
+    rs_add_caveats(caveats, catalogue->caveats);
+    for (guint i = 0; i < catalogue->remarks->len; i++) {
+        const rs_remark *remark = &g_array_index(catalogue->remarks, rs_remark, i);
+        if (remark->kind != RS_NOTED)
+            rs_add_caveat(caveats, remark->kind == RS_SKIPPED ? RS_CAVEAT_SKIPPED : RS_CAVEAT_GUESSED,
+                          "%" G_GUINT64_FORMAT " x %s", remark->count, remark->what);
+    }
+    add_compute_caveats(catalogue, result);
+    rs_add_program_caveats(setup, wish, machine, &result->run);
+    if (gpus > 0 && catalogue->uses & RS_USES_GPU_MEMORY && result->run.ranks_per_node > gpus)
+        rs_add_caveat(caveats, RS_CAVEAT_OVERSUBSCRIBED, "ranks share GPUs; --ranks-per-node spreads them");
+    g_auto(GStrv) environment = without_recorded_settings(g_get_environ(), catalogue);
+    rs_name_unfollowed_settings((rs_settings_inquiry){.environment = environment,
+                                                      .libraries = machine->libraries,
+                                                      .apis = result->run.findings.apis},
+                                caveats);
+}
+
 gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace *trace, rs_replay_options options,
                    rs_replay_result *result, GError **error) {
     const rs_catalogue *catalogue = trace->catalogue;
@@ -175,7 +228,9 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace
     *result = (rs_replay_result){.run = {.conditions = rs_setup_conditions(setup, library),
                                          .nodes = placement->nodes_used,
                                          .ranks = placement->ranks,
-                                         .oversubscribed = rs_placement_crowding(placement)},
+                                         .ranks_per_node = placement->most_on_a_node,
+                                         .oversubscribed = rs_placement_crowding(placement),
+                                         .caveats = rs_caveats_new()},
                                  .trace = trace->name,
                                  .source = catalogue->source ? catalogue->source : "a trace",
                                  .region = options.region,
@@ -185,17 +240,19 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace
                                  .as_recorded = catalogue->as_recorded,
                                  .kept_placement = kept,
                                  .moved_to_host = gpus == 0 && catalogue->uses & RS_USES_GPU_MEMORY,
-                                 .shares_gpus = gpus > 0 && catalogue->uses & RS_USES_GPU_MEMORY &&
-                                                placement->most_on_a_node > gpus,
                                  .remarks = catalogue->remarks};
     for (rs_api api = 0; api < RS_APIS; api++)
         if (catalogue->uses >> api & 1) result->run.findings.apis |= 1U << how.apis[api];
     rs_name_libraries(machine, &result->run);
     g_autoptr(rs_study) study = setup->inquiry.diagnosis ? rs_study_new(machine, setup->inquiry.picture) : NULL;
     rs_subject subject = {setup, placement, study, rs_time_rerun, &(rs_rerun){trace, wish, options}};
-    return play(setup, machine, study, trace, &how, options, result, error) &&
-           (result->run.failure ||
-            (rs_watch_commit(watch, error) && rs_inquire(&subject, result->run.diagnosis, error)));
+    if (!play(setup, machine, study, trace, &how, options, result, error)) return FALSE;
+    if (result->run.failure) return TRUE;
+    if (study) add_caveats(setup, wish, catalogue, machine, result);
+    if (!rs_watch_commit(watch, result->run.caveats, error) || !rs_inquire(&subject, result->run.diagnosis, error))
+        return FALSE;
+    rs_name_untried_changes(result->run.diagnosis, result->run.caveats);
+    return TRUE;
 }
 
 rs_time rs_time_rerun(const void *rerun, const rs_variant *variant) {

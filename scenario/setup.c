@@ -1,5 +1,6 @@
 #include "scenario/setup.h"
 
+#include "scenario/known_error.h"
 #include "text/input.h"
 
 #include <string.h>
@@ -104,13 +105,14 @@ void rs_name_libraries(const rs_machine *machine, rs_run_result *result) {
     const rs_library *main_one = machine->libraries[result->titles[RS_API_NCCL]      ? RS_API_NCCL
                                                     : result->titles[RS_API_NVSHMEM] ? RS_API_NVSHMEM
                                                                                      : RS_API_MPI];
-    result->known_error = rs_known_error_of(machine->platform->document, main_one->name, main_one->on_gpus,
-                                            result->nodes, RS_COLLECTIVE_KINDS);
+    result->known_error = rs_known_error_of_program(machine->platform->document, main_one);
 }
 
 void rs_run_result_clear(rs_run_result *result) {
     g_free(result->failure);
+    g_clear_pointer(&result->findings.environment, g_strfreev);
     g_clear_pointer(&result->diagnosis, rs_diagnosis_free);
-    g_clear_pointer(&result->known_error.beyond, g_ptr_array_unref);
+    rs_known_error_clear(&result->known_error);
+    g_clear_pointer(&result->caveats, g_array_unref);
     if (result->choices) g_array_unref(result->choices);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/machine.h"
+#include "text/caveat.h"
 
 enum { RS_MOST_RANKS = 1 << 22 };
 
@@ -46,10 +47,6 @@ gboolean rs_setup_options(const rs_setup *setup, const rs_library *library, rs_c
 rs_conditions rs_setup_conditions(const rs_setup *setup, const rs_library *library);
 
 rs_engine *rs_setup_engine(const rs_setup *setup, int ranks);
-
-/* known_error.c: from the platform's "accuracy". @p kind may be RS_COLLECTIVE_KINDS. */
-rs_known_error rs_known_error_of(const rs_document *document, const char *library, bool device_buffers, int nodes,
-                                 rs_collective_kind kind);
 
 /** Give the titles of the libraries that the result's findings say were used, and the known error of the main one. */
 void rs_name_libraries(const rs_machine *machine, rs_run_result *result);

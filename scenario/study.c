@@ -46,7 +46,7 @@ static int by_falling_time(const void *first, const void *second) {
 }
 
 /* Those that read alike become one. */
-static void rank_costs(GArray *sums, int ranks, GArray *ranking) {
+static void rank_costs(GArray *sums, int ranks, guint most, GArray *ranking) {
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < sums->len; i++) {
         rs_cost *sum = &g_array_index(sums, rs_cost, i);
@@ -60,7 +60,7 @@ static void rank_costs(GArray *sums, int ranks, GArray *ranking) {
         g_array_index(ranking, rs_cost, number - 1).time += sum->time / ranks;
     }
     g_array_sort(ranking, by_falling_time);
-    g_array_set_size(ranking, MIN(ranking->len, MOST_LISTED));
+    g_array_set_size(ranking, MIN(ranking->len, most));
 }
 
 static void list_links(const rs_machine *machine, const rs_link_census *census, rs_diagnosis *diagnosis) {
@@ -85,8 +85,9 @@ rs_diagnosis *rs_study_conclude(const rs_study *study, rs_path path) {
     }
     for (rs_activity each = 0; each < RS_ACTIVITIES; each++) diagnosis->mean[each] /= profile->rank_count;
     split_off_lateness(diagnosis);
-    rank_costs(profile->calls, profile->rank_count, diagnosis->calls);
-    rank_costs(profile->regions, profile->rank_count, diagnosis->regions);
+    rank_costs(profile->calls, profile->rank_count, MOST_LISTED, diagnosis->calls);
+    rank_costs(profile->regions, profile->rank_count, study->lists_all_regions ? G_MAXUINT : MOST_LISTED,
+               diagnosis->regions);
     rs_link_census census = rs_take_link_census(study->machine);
     list_links(study->machine, &census, diagnosis);
     diagnosis->bottleneck = rs_find_bottleneck(study->machine, profile, &census, diagnosis);

@@ -9,6 +9,7 @@ typedef struct rs_study {
     rs_profile *profile;
     struct rs_picture *picture; /* or NULL */
     rs_watcher watcher;
+    bool lists_all_regions; /* and not only the costliest */
 } rs_study;
 
 /** Of the machine's next run. With @p draws, it also keeps what a page needs. */

@@ -1,5 +1,6 @@
 #include "scenario/subcommand.h"
 
+#include "text/interrupt.h"
 #include "text/units.h"
 
 #include <errno.h>
@@ -14,12 +15,16 @@
 #include <unistd.h>
 
 enum { OUTPUT, ERRORS, JSON, STREAMS };
-enum { MOST_KEPT = 1 << 20, LONGEST_FAILURE = 300, WATCH_MILLISECONDS = 100 };
+enum { MOST_KEPT = 1 << 20, MOST_MESSAGES = 50, LONGEST_FAILURE = 300, WATCH_MILLISECONDS = 100 };
 
 typedef struct child {
     pid_t pid;
     struct pollfd pipes[STREAMS];
     GString *texts[STREAMS];
+    const char *wanted_line; /* with a newline before and after it; or NULL */
+    bool printed_line;
+    GPtrArray *messages;
+    size_t unread; /* bytes at the end of stderr that have not been searched for messages */
 } child;
 
 static _Noreturn void become(const rs_subcommand *subcommand, const int *descriptors) {
@@ -29,11 +34,13 @@ static _Noreturn void become(const rs_subcommand *subcommand, const int *descrip
     if (subcommand->wants_json) g_ptr_array_add(words, g_strdup_printf("--json=/dev/fd/%d", dup(descriptors[JSON])));
     for (char *const *word = subcommand->words + 1; *word; word++) g_ptr_array_add(words, *word);
     g_ptr_array_add(words, NULL);
+    rs_reset_interrupts();
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     dup2(descriptors[OUTPUT], STDOUT_FILENO);
     dup2(descriptors[ERRORS], STDERR_FILENO);
-    if (freopen("/dev/null", "r", stdin) && (!subcommand->folder || chdir(subcommand->folder) == 0))
+    if (freopen(subcommand->input ? subcommand->input : "/dev/null", "r", stdin) &&
+        (!subcommand->folder || chdir(subcommand->folder) == 0))
         execv("/proc/self/exe", (char **)words->pdata);
     perror("ranksim: cannot start again");
     _exit(EXIT_FAILURE);
@@ -60,9 +67,9 @@ static pid_t next_in_session(GDir *processes, pid_t session) {
     return 0;
 }
 
-static void kill_session(pid_t session) {
+static void signal_session(pid_t session, int number) {
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (pid_t pid; (pid = next_in_session(processes, session));) kill(pid, SIGKILL);
+    for (pid_t pid; (pid = next_in_session(processes, session));) kill(pid, number);
 }
 
 static uint64_t resident_bytes(pid_t session) {
@@ -77,6 +84,26 @@ static uint64_t resident_bytes(pid_t session) {
     return kilobytes << 10;
 }
 
+/* Only the end of a long output is kept, so the line is looked for as the @p fresh bytes arrive. */
+static void look_for_line(child *self, size_t fresh, bool has_ended) {
+    GString *text = self->texts[OUTPUT];
+    if (!self->wanted_line) return;
+    if (has_ended) g_string_append_c(text, '\n');
+    size_t length = strlen(self->wanted_line), searched = MIN(text->len, fresh + length);
+    self->printed_line |= memmem(text->str + text->len - searched, searched, self->wanted_line, length) != NULL;
+}
+
+static void look_for_messages(child *self, size_t fresh) {
+    const GString *text = self->texts[ERRORS];
+    const char *end = text->str + text->len, *line = end - MIN(text->len, self->unread + fresh);
+    for (const char *newline; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
+        if (!g_str_has_prefix(line, "ranksim: ") || self->messages->len == MOST_MESSAGES) continue;
+        line += strlen(g_str_has_prefix(line, "ranksim: warning: ") ? "ranksim: warning: " : "ranksim: ");
+        g_ptr_array_add(self->messages, g_strndup(line, (gsize)(newline - line)));
+    }
+    self->unread = (size_t)(end - line);
+}
+
 /* @return whether any stream is still open. */
 static bool listen_to(child *self) {
     bool is_open = false;
@@ -86,6 +113,8 @@ static bool listen_to(child *self) {
         char block[BUFSIZ];
         ssize_t got = pipe->revents ? read(pipe->fd, block, sizeof block) : -1;
         GString *text = g_string_append_len(self->texts[stream], block, MAX(got, 0));
+        if (stream == OUTPUT) look_for_line(self, (size_t)MAX(got, 0), got == 0);
+        if (stream == ERRORS && got > 0) look_for_messages(self, (size_t)got);
         if (stream != JSON && text->len > 2UL * MOST_KEPT) g_string_erase(text, 0, MOST_KEPT);
         if (got == 0) close(pipe->fd);
         if (got == 0) pipe->fd = -1;
@@ -98,6 +127,7 @@ static bool listen_to(child *self) {
 static char *watch(const rs_subcommand *subcommand, child *self) {
     gint64 start = g_get_monotonic_time(), next = start;
     while (listen_to(self)) {
+        if (rs_interrupted()) return g_strdup("interrupted");
         gint64 now = g_get_monotonic_time();
         if (now < next) continue;
         if (subcommand->most_seconds > 0 && (double)(now - start) > subcommand->most_seconds * G_USEC_PER_SEC)
@@ -108,6 +138,15 @@ static char *watch(const rs_subcommand *subcommand, child *self) {
         next = now + MAX(WATCH_MILLISECONDS * G_TIME_SPAN_MILLISECOND, 10 * (g_get_monotonic_time() - now));
     }
     return NULL;
+}
+
+/* SIGTERM comes first, so that ranksim and the compilers can remove their temporary files. */
+static void stop(child *self) {
+    gint64 deadline = g_get_monotonic_time() + G_USEC_PER_SEC / 2;
+    signal_session(self->pid, SIGTERM);
+    while (listen_to(self) && g_get_monotonic_time() < deadline) continue;
+    signal_session(self->pid, SIGKILL);
+    kill(self->pid, SIGKILL); /* in case it has no session of its own yet */
 }
 
 /* Our own first message, or else a compiler's or a linker's. */
@@ -126,17 +165,20 @@ static char *find_reason(const GString *errors, int status) {
 }
 
 rs_subcommand_outcome rs_run_subcommand(const rs_subcommand *subcommand) {
-    child self = {0};
+    g_autofree char *line = subcommand->wanted_line ? g_strconcat("\n", subcommand->wanted_line, "\n", NULL) : NULL;
+    child self = {.wanted_line = line, .messages = g_ptr_array_new_with_free_func(g_free)};
     for (int stream = 0; stream < STREAMS; stream++) {
         self.pipes[stream] = (struct pollfd){-1, POLLIN, 0};
-        self.texts[stream] = g_string_new(NULL);
+        self.texts[stream] = g_string_new(stream == OUTPUT ? "\n" : NULL);
     }
-    rs_subcommand_outcome outcome = {.status = EXIT_FAILURE, .output = self.texts[OUTPUT]};
+    rs_subcommand_outcome outcome = {.status = EXIT_FAILURE, .messages = self.messages};
+    rs_defer_interrupts();
     if (start(subcommand, &self)) {
         int status = 0;
         outcome.failure = watch(subcommand, &self);
-        if (outcome.failure) kill_session(self.pid);
+        if (outcome.failure) stop(&self);
         waitpid(self.pid, &status, 0);
+        outcome.printed_line = self.printed_line;
         outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     } else {
         outcome.failure =
@@ -148,13 +190,14 @@ rs_subcommand_outcome rs_run_subcommand(const rs_subcommand *subcommand) {
         outcome.failure = find_reason(self.texts[ERRORS], outcome.status);
     for (int stream = 0; stream < STREAMS; stream++) {
         if (self.pipes[stream].fd >= 0) close(self.pipes[stream].fd);
-        if (stream != OUTPUT) g_string_free(self.texts[stream], TRUE);
+        g_string_free(self.texts[stream], TRUE);
     }
+    rs_die_if_interrupted();
     return outcome;
 }
 
 void rs_subcommand_outcome_clear(rs_subcommand_outcome *outcome) {
     g_free(outcome->failure);
-    if (outcome->output) g_string_free(outcome->output, TRUE);
+    g_clear_pointer(&outcome->messages, g_ptr_array_unref);
     cJSON_Delete(outcome->json);
 }

@@ -68,10 +68,10 @@ rs_watch *rs_watch_new(const rs_setup *setup, const rs_placement *placement, rs_
     return self;
 }
 
-gboolean rs_watch_commit(rs_watch *watch, GError **error) {
+gboolean rs_watch_commit(rs_watch *watch, const GArray *caveats, GError **error) {
     if (!watch) return TRUE;
     draw_loads(watch);
-    return watch->timeline->commit(watch->timeline, error);
+    return watch->timeline->commit(watch->timeline, caveats, error);
 }
 
 void rs_watch_free(rs_watch *watch) {

@@ -11,8 +11,8 @@ typedef struct rs_watch rs_watch;
 rs_watch *rs_watch_new(const rs_setup *setup, const rs_placement *placement, rs_machine_options *options,
                        GError **error);
 
-/** Put the file in its place. NULL passes. */
-gboolean rs_watch_commit(rs_watch *watch, GError **error);
+/** Put the file in its place, with the result's caveats in it. NULL passes. */
+gboolean rs_watch_commit(rs_watch *watch, const GArray *caveats, GError **error);
 void rs_watch_free(rs_watch *watch);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_watch, rs_watch_free)

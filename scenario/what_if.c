@@ -1,6 +1,7 @@
 #include "scenario/what_if.h"
 
 #include "scenario/workers.h"
+#include "text/interrupt.h"
 
 #include <string.h>
 
@@ -9,6 +10,7 @@ typedef struct trial {
     rs_variant variant;
     char *const *settings;
     const char *algorithm; /* as --algorithm takes it */
+    bool has_finished;
 } trial;
 
 typedef struct inquiry {
@@ -96,7 +98,9 @@ static char *run_trial(void *data, int job) {
 }
 
 static void note_time(void *data, int job, const char *result) {
-    if (result) g_array_index(((inquiry *)data)->trials, trial, job).outcome.time = g_ascii_strtoll(result, NULL, 10);
+    trial *own = &g_array_index(((inquiry *)data)->trials, trial, job);
+    own->has_finished = result != NULL;
+    if (result) own->outcome.time = g_ascii_strtoll(result, NULL, 10);
 }
 
 static int by_time(const void *first, const void *second) {
@@ -106,6 +110,7 @@ static int by_time(const void *first, const void *second) {
 
 gboolean rs_inquire(const rs_subject *subject, rs_diagnosis *diagnosis, GError **error) {
     if (!rs_simulates_again(subject->setup)) return TRUE;
+    rs_defer_interrupts();
     rs_inquiry asked = subject->setup->inquiry;
     g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(trial));
     g_autoptr(GArray) improvements =
@@ -127,10 +132,15 @@ gboolean rs_inquire(const rs_subject *subject, rs_diagnosis *diagnosis, GError *
     gboolean ran = rs_run_jobs(&(rs_jobs){(int)trials->len, 0, "changes", run_trial, note_time, &self}, error);
     for (guint i = 0; i < trials->len; i++) {
         const trial *each = &g_array_index(trials, trial, i);
-        if (!each->variant.setup.ideal)
+        diagnosis->untried += !each->has_finished;
+        if (!each->has_finished) {
+            g_free(each->outcome.change);
+            g_free(each->outcome.options);
+        } else if (!each->variant.setup.ideal) {
             g_array_append_vals(diagnosis->what_ifs, &each->outcome, 1);
-        else if (each->outcome.time != RS_NEVER)
+        } else if (each->outcome.time != RS_NEVER) {
             diagnosis->ideal_time = CLAMP(each->outcome.time, diagnosis->most_compute, diagnosis->path.end);
+        }
     }
     if (asked.what_if) g_array_sort(diagnosis->what_ifs, by_time);
     return ran;

@@ -1,6 +1,7 @@
 #include "scenario/workers.h"
 
 #include "text/input.h"
+#include "text/interrupt.h"
 #include "text/progress.h"
 
 #include <errno.h>
@@ -28,6 +29,7 @@ int rs_usable_cores(void) {
 
 static _Noreturn void do_job(const rs_jobs *jobs, int job, int descriptor) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    rs_reset_interrupts();
     rs_progress_stop();
     const char *result = jobs->work(jobs->self, job);
     FILE *stream = fdopen(descriptor, "w");
@@ -58,16 +60,28 @@ static gboolean hear_from(const rs_jobs *jobs, worker *self, int descriptor) {
     int status = 0;
     close(descriptor);
     waitpid(self->pid, &status, 0);
-    jobs->done(jobs->self, self->job, status == 0 ? self->result->str : NULL);
+    if (status == 0 || !rs_interrupted()) jobs->done(jobs->self, self->job, status == 0 ? self->result->str : NULL);
     g_string_free(self->result, TRUE);
     return TRUE;
+}
+
+/* A worker that has just finished still hands in its result. */
+static void dismiss(const rs_jobs *jobs, worker *workers, const struct pollfd *pipes, int busy) {
+    for (int i = 0; i < busy; i++) kill(workers[i].pid, rs_interrupted());
+    for (int i = 0; i < busy; i++)
+        while (!hear_from(jobs, &workers[i], pipes[i].fd)) continue;
 }
 
 gboolean rs_run_jobs(const rs_jobs *jobs, GError **error) {
     int most = jobs->at_once ? jobs->at_once : rs_usable_cores(), started = 0, busy = 0;
     g_autofree worker *workers = g_new(worker, most);
     g_autofree struct pollfd *pipes = g_new(struct pollfd, most);
+    rs_defer_interrupts();
     while (started < jobs->count || busy > 0) {
+        if (rs_interrupted()) {
+            dismiss(jobs, workers, pipes, busy);
+            break;
+        }
         for (; started < jobs->count && busy < most && hire(jobs, started, &workers[busy], &pipes[busy]); started++)
             busy++;
         if (busy == 0)

@@ -14,6 +14,8 @@ typedef struct rs_jobs {
     void *self;
 } rs_jobs;
 
+/** Interrupts are deferred from here on. After one, it stops the workers and succeeds, with `done` called only for the
+ *  jobs that finished. */
 gboolean rs_run_jobs(const rs_jobs *jobs, GError **error);
 
 /** Those that this process may use. */

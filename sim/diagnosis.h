@@ -45,6 +45,7 @@ typedef struct rs_diagnosis {
     /* On request. */
     rs_time ideal_time; /* on a network that takes none; else RS_NEVER */
     GArray *what_ifs;   /* of rs_what_if, the fastest first; else NULL */
+    int untried;        /* changes whose simulation was interrupted or killed */
     char *picture;      /* JSON for a page to draw; else NULL */
 } rs_diagnosis;
 

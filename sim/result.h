@@ -3,6 +3,7 @@
 
 #include "sim/collective_kind.h"
 #include "sim/diagnosis.h"
+#include "sim/known_error.h"
 #include "sim/origin.h"
 
 #include <glib.h>
@@ -29,20 +30,14 @@ typedef struct rs_conditions {
 } rs_conditions;
 
 typedef struct rs_prediction {
-    int nodes, ranks, group_size;
+    int nodes, ranks, ranks_per_node, group_size;
     uint64_t bytes;       /* as the user gave it */
     uint64_t total_bytes; /* the whole buffer, which bandwidths are computed from */
     rs_choice choice;
     rs_path path;
     rs_diagnosis *diagnosis;
+    rs_known_error known_error; /* only with a diagnosis */
 } rs_prediction;
-
-/* How far a platform's predictions for one library have been checked. */
-typedef struct rs_known_error {
-    int points, most_nodes; /* of the measurements; 0 if there were none */
-    double median, p90;
-    GPtrArray *beyond; /* of text: the ways in which the question goes beyond them */
-} rs_known_error;
 
 typedef struct rs_predictions {
     rs_conditions conditions;
@@ -51,7 +46,7 @@ typedef struct rs_predictions {
     const char *size_means;
     int group_stride; /* 0 if there is just one group, of all ranks */
     GArray *rows;     /* of rs_prediction */
-    rs_known_error known_error;
+    GArray *caveats;  /* of rs_caveat (text/caveat.h), for all the rows together */
 } rs_predictions;
 
 /** The row that is explained: the last, or the fastest of the algorithms for the last size. */
@@ -69,6 +64,7 @@ typedef struct rs_findings {
     bool shares_memory; /* between ranks */
     unsigned apis;      /* a bit for each that was started */
     uint64_t hollow_operations, sampled_kernels;
+    GStrv environment; /* rank 0's at its end, with what a script or the program itself has set; or NULL */
 } rs_findings;
 
 typedef struct rs_run_result {
@@ -77,6 +73,7 @@ typedef struct rs_run_result {
     char *failure;               /* NULL on success */
     const char *titles[RS_APIS]; /* of the libraries that the program used; NULL for the others */
     int nodes, ranks;
+    int ranks_per_node; /* on the fullest */
     int oversubscribed; /* the most ranks on a node, if that is more than its hardware threads; else 0 */
     rs_path path;
     const char *compute; /* how it was timed */
@@ -88,6 +85,7 @@ typedef struct rs_run_result {
     GArray *choices;         /* of rs_choice */
     rs_diagnosis *diagnosis; /* NULL after a failure */
     rs_known_error known_error;
+    GArray *caveats; /* of rs_caveat (text/caveat.h) */
 } rs_run_result;
 
 /* Something about how a trace was read. */
@@ -111,6 +109,6 @@ typedef struct rs_replay_result {
     const char *trace, *source, *region;
     rs_time window_from, window_until;
     double compute_scale;
-    bool as_recorded, kept_placement, moved_to_host, shares_gpus;
+    bool as_recorded, kept_placement, moved_to_host;
     const GArray *remarks;
 } rs_replay_result;

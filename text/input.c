@@ -1,5 +1,7 @@
 #include "text/input.h"
 
+#include "text/file_guard.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,7 @@ gboolean rs_refuse(GError **error, const char *format, ...) {
 static gboolean read_bytes(const char *path, GString *bytes, GError **error) {
     FILE *file = fopen(path, "rbe");
     if (!file) return rs_refuse(error, "%s: cannot be read: %s", path, g_strerror(errno));
+    rs_note_input(path);
     char block[BUFSIZ];
     for (size_t got = 0; bytes->len <= RS_LONGEST_TEXT && (got = fread(block, 1, sizeof block, file)) > 0;)
         g_string_append_len(bytes, block, (gssize)got);

@@ -35,6 +35,12 @@ static inline cJSON *rs_json_append_object(cJSON *array) {
     return object;
 }
 
+/** Give @p object a copy of the member @p key of @p source, if that has one. */
+static inline void rs_json_copy_member(cJSON *object, const cJSON *source, const char *key) {
+    if (rs_json_member(source, key))
+        cJSON_AddItemToObject(object, key, cJSON_Duplicate(rs_json_member(source, key), TRUE));
+}
+
 /** The text at @p path, or "" if there is none. */
 static inline const char *rs_json_text(const cJSON *root, const char *path) {
     const char *text = cJSON_GetStringValue(rs_json_find(root, path));

@@ -1,5 +1,6 @@
 #include "text/source.h"
 
+#include "text/file_guard.h"
 #include "text/input.h"
 #include "text/progress.h"
 #include "text/whole_file.h"
@@ -105,6 +106,8 @@ size_t rs_source_peek(rs_source *source, size_t wanted, const char **data) {
 }
 
 void rs_source_skip(rs_source *source, size_t bytes) {
+    /* A file that was only peeked at, to learn its format, is no input. */
+    if (source->offset == 0) rs_note_input(source->path);
     source->begin += bytes;
     source->offset += bytes;
 }

@@ -11,6 +11,7 @@ typedef struct rs_whole_file {
     char *draft_name;  /* NULL while it has none */
 } rs_whole_file;
 
+/** It refuses while any declared output is also an input; see file_guard.h. */
 rs_whole_file *rs_whole_file_open(const char *path, GError **error);
 
 /** Put it in its place, unless any write has failed. */
@@ -25,10 +26,16 @@ gboolean rs_is_stdout(const char *path);
 /** Whether @p path is something other than a plain file, which renaming cannot replace. */
 gboolean rs_is_special_file(const char *path);
 
+/** Where the symbolic links at the end of @p path lead, whether or not there is a file. */
+char *rs_follow_links(const char *path);
+
 /** A descriptor of an empty file with no name: on the disk of @p beside, if that is a plain file's path; else -1. */
 int rs_scratch_file(const char *beside, GError **error);
 
 /** Remove a folder of our own making, and all that is in it. */
 void rs_remove_folder(const char *path);
+
+/** The removal itself, of @p name in the open folder @p parent. It is safe in a signal handler. */
+void rs_remove_tree(int parent, const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_whole_file, rs_whole_file_free)

@@ -22,6 +22,7 @@ rs_catalogue *rs_catalogue_new(void) {
                            .labels = g_ptr_array_new_with_free_func(g_free),
                            .groups = g_ptr_array_new_with_free_func(release_group),
                            .remarks = g_array_new(FALSE, FALSE, sizeof(rs_remark)),
+                           .caveats = rs_caveats_new(),
                            .label_numbers = g_hash_table_new(g_str_hash, g_str_equal),
                            .group_numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                            .member_numbers = g_hash_table_new_full(NULL, NULL, NULL, free_table)};
@@ -38,6 +39,7 @@ void rs_catalogue_free(rs_catalogue *catalogue) {
     g_array_unref(catalogue->rank_nodes);
     g_array_unref(catalogue->rank_gpus);
     g_array_unref(catalogue->remarks);
+    g_array_unref(catalogue->caveats);
     g_ptr_array_unref(catalogue->labels);
     g_ptr_array_unref(catalogue->groups);
     g_hash_table_unref(catalogue->label_numbers);

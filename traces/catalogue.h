@@ -3,6 +3,7 @@
 
 #include "sim/group.h"
 #include "sim/result.h"
+#include "text/caveat.h"
 
 #define RS_TRACE_FORMAT 1
 
@@ -34,6 +35,7 @@ typedef struct rs_catalogue {
     rs_traced_rank *rank_details;
     GPtrArray *labels, *groups;
     GArray *remarks; /* of rs_remark */
+    GArray *caveats; /* of rs_caveat: those of the run that hold for its replays too */
 
     GHashTable *label_numbers, *group_numbers, *member_numbers;
 } rs_catalogue;

@@ -97,6 +97,12 @@ void rs_catalogue_append(GString *text, const rs_catalogue *catalogue, bool inde
         rs_append_word(text, remark->what);
         g_string_append_c(text, '\n');
     }
+    for (guint i = 0; i < catalogue->caveats->len; i++) {
+        const rs_caveat *caveat = &g_array_index(catalogue->caveats, rs_caveat, i);
+        g_string_append_printf(text, "caveat %s ", rs_caveat_rules[caveat->kind].name);
+        rs_append_word(text, caveat->text);
+        g_string_append_c(text, '\n');
+    }
     for (guint i = 0; i < catalogue->groups->len; i++) append_group(text, i, catalogue->groups->pdata[i]);
     if (indexed) append_index(text, catalogue);
 }
@@ -175,6 +181,15 @@ static gboolean read_remark(rs_catalogue *self, rs_remark_kind kind, char **word
     return TRUE;
 }
 
+static gboolean read_caveat(rs_catalogue *self, char **words, GError **error) {
+    const char *names[RS_CAVEAT_KINDS + 1] = {NULL};
+    for (rs_caveat_kind kind = 0; kind < RS_CAVEAT_KINDS; kind++) names[kind] = rs_caveat_rules[kind].name;
+    if (!expect(words, 2, "timing-only \"some text\"", error)) return FALSE;
+    int kind = rs_choose_word(words[1], names, "kind of caveat", error);
+    if (kind >= 0) rs_add_caveat(self->caveats, (rs_caveat_kind)kind, "%s", words[2]);
+    return kind >= 0;
+}
+
 static gboolean read_lanes(rs_catalogue *self, char **words, GError **error) {
     int rank = 0;
     if (g_strv_length(words) < 4) return expect(words, 3, "0 0 16", error);
@@ -203,6 +218,7 @@ gboolean rs_catalogue_read_line(rs_catalogue *catalogue, char **words, bool inde
             return read_property(catalogue, each, words, error);
     for (rs_remark_kind kind = 0; kind < G_N_ELEMENTS(remark_names); kind++)
         if (strcmp(words[0], remark_names[kind]) == 0) return read_remark(catalogue, kind, words, error);
+    if (strcmp(words[0], "caveat") == 0) return read_caveat(catalogue, words, error);
     if (strcmp(words[0], "group") == 0) return read_group(catalogue, words, error);
     if (indexed && strcmp(words[0], "lanes") == 0) return read_lanes(catalogue, words, error);
     if (!indexed || strcmp(words[0], "label") != 0 || !expect(words, 1, "MPI_Send", error)) return FALSE;

@@ -151,7 +151,7 @@ cJSON *rs_calibrate(const rs_calibration *self, GError **error) {
     rs_add_user_text(account, "base", self->base);
     cJSON *changes = cJSON_AddObjectToObject(account, "changes");
     if (!find_values(self, &found, cJSON_AddArrayToObject(account, "undetermined"), error)) return NULL;
-    cJSON *scores = rs_score(self->series, self->base, settings, error);
+    cJSON *scores = rs_score(self->series, self->base, settings, false, error);
     if (!scores) return NULL;
     cJSON_AddItemToObject(account, "residual", scores);
     cJSON_AddItemToObject(account, "platform", write_file(self, &found, scores, changes));

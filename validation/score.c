@@ -1,7 +1,10 @@
 #include "validation/score.h"
 
+#include "sim/quantile.h"
 #include "text/input.h"
-#include "validation/quantile.h"
+#include "validation/stated_accuracy.h"
+
+#include <string.h>
 
 /* Six digits are more than any measurement has, and keep the last bits of a logarithm out of the files. */
 static void add_figure(cJSON *object, const char *key, double value) {
@@ -39,6 +42,7 @@ static cJSON *score_series(const rs_trial *trial) {
     if (series->group_stride) cJSON_AddNumberToObject(json, "group_stride", series->group_stride);
     rs_add_user_text(json, "source", rs_series_text(series, "source"));
     rs_add_user_text(json, "measured_by", rs_series_text(series, "measured_by"));
+    rs_add_conditions(json, trial);
     cJSON *points = cJSON_AddArrayToObject(json, "points");
     for (guint i = 0; i < trial->count; i++) {
         cJSON *point = rs_json_append_object(points);
@@ -70,8 +74,7 @@ static void add_once(cJSON *list, const cJSON *item) {
 /* Of @p first and the series after it that have the same @p keys. */
 static cJSON *sum_up(const cJSON *first, const char *const *keys) {
     cJSON *total = cJSON_CreateObject();
-    for (const char *const *key = keys; *key; key++)
-        cJSON_AddItemToObject(total, *key, cJSON_Duplicate(rs_json_member(first, *key), FALSE));
+    for (const char *const *key = keys; *key; key++) rs_json_copy_member(total, first, *key);
     cJSON *collectives = cJSON_AddArrayToObject(total, "collectives");
     g_autoptr(GArray) errors = g_array_new(FALSE, FALSE, sizeof(double));
     int nodes = 0;
@@ -97,7 +100,8 @@ static cJSON *totals_by(const cJSON *all_series, const char *const *keys) {
     return totals;
 }
 
-cJSON *rs_score(const GPtrArray *all_series, const char *platform, const GPtrArray *settings, GError **error) {
+cJSON *rs_score(const GPtrArray *all_series, const char *platform, const GPtrArray *settings, bool on_own_machines,
+                GError **error) {
     g_autoptr(GArray) trials = rs_trials_new();
     g_autoptr(cJSON) scores = cJSON_CreateObject();
     cJSON *scored = cJSON_AddArrayToObject(scores, "series"), *left_out = cJSON_AddObjectToObject(scores, "left_out");
@@ -110,7 +114,7 @@ cJSON *rs_score(const GPtrArray *all_series, const char *platform, const GPtrArr
                                   series->id);
         rs_trial trial = {
             .series = series, .platform = platform ? platform : series->platform, .settings = settings, .stride = 1};
-        trial.on_own_machine = g_strcmp0(trial.platform, series->platform) == 0;
+        trial.on_own_machine = on_own_machines && g_strcmp0(trial.platform, series->platform) == 0;
         g_array_append_val(trials, trial);
     }
     if (!rs_trials_run(trials, error)) return NULL;
@@ -122,12 +126,29 @@ cJSON *rs_score(const GPtrArray *all_series, const char *platform, const GPtrArr
     return g_steal_pointer(&scores);
 }
 
-cJSON *rs_accuracy_of(const cJSON *scores) {
+/* Of all the collectives, or only of those that @p preset was fitted to. */
+static cJSON *accuracy_of(const cJSON *scores, const char *preset) {
     g_autoptr(cJSON) collectives = cJSON_CreateArray();
-    const cJSON *series = NULL;
-    cJSON_ArrayForEach(
-        series, rs_json_member(scores, "series")) if (rs_find_word(rs_json_member(series, "collective")->valuestring,
-                                                                   rs_collective_names) >= 0)
-        cJSON_AddItemToArray(collectives, cJSON_Duplicate(series, TRUE));
-    return totals_by(collectives, (const char *const[]){"library", "buffers", NULL});
+    for (const cJSON *series = rs_json_member(scores, "series")->child; series; series = series->next) {
+        bool is_wanted = !preset || (cJSON_IsTrue(rs_json_member(series, "fitted")) &&
+                                     strcmp(rs_json_text(series, "platform"), preset) == 0);
+        if (is_wanted && rs_find_word(rs_json_text(series, "collective"), rs_collective_names) >= 0)
+            cJSON_AddItemToArray(collectives, cJSON_Duplicate(series, TRUE));
+    }
+    cJSON *entries = totals_by(collectives, (const char *const[]){"library", "buffers", NULL});
+    for (cJSON *entry = entries->child; entry; entry = entry->next) rs_state_points(entry, collectives);
+    return entries;
+}
+
+cJSON *rs_accuracy_of(const cJSON *scores) {
+    return accuracy_of(scores, NULL);
+}
+
+void rs_add_accuracy_of_presets(cJSON *scores) {
+    cJSON *presets = cJSON_AddObjectToObject(scores, "accuracy");
+    for (const cJSON *total = rs_json_member(scores, "platforms")->child; total; total = total->next) {
+        const char *preset = rs_json_text(total, "platform");
+        if (cJSON_IsTrue(rs_json_member(total, "fitted")) && !rs_json_member(presets, preset))
+            cJSON_AddItemToObject(presets, preset, accuracy_of(scores, preset));
+    }
 }

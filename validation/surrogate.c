@@ -1,7 +1,7 @@
 #include "validation/surrogate.h"
 
+#include "sim/quantile.h"
 #include "text/input.h"
-#include "validation/quantile.h"
 
 #include <math.h>
 #include <string.h>

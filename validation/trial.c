@@ -1,6 +1,7 @@
 #include "validation/trial.h"
 
 #include "report/common.h"
+#include "scenario/known_error.h"
 #include "scenario/predict.h"
 #include "scenario/workers.h"
 #include "text/input.h"
@@ -83,6 +84,7 @@ static void run_trial(void *data, void *unused G_GNUC_UNUSED) {
     g_autoptr(rs_document) document = load_platform(self, &self->error);
     if (!document) return;
     self->library = series->library ? rs_library_as_installed(series->library, document) : rs_usual_mpi(document);
+    self->values = rs_values_digest(document);
     rs_setup setup = {.platform = self->platform,
                       .document = document,
                       .library = self->library,

@@ -15,6 +15,7 @@ typedef struct rs_trial {
     double *times_us;
     rs_label *algorithms;
     const rs_library *library;
+    rs_label values; /* the digest of the platform's */
     GError *error;
 } rs_trial;
 

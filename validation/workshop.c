@@ -2,6 +2,7 @@
 
 #include "text/input.h"
 #include "text/installed.h"
+#include "text/interrupt.h"
 #include "text/whole_file.h"
 
 #include <glib/gstdio.h>
@@ -16,6 +17,7 @@ gboolean rs_workshop_open(rs_workshop *self, gboolean shared, GError **error) {
     if (!self->sources) return FALSE;
     g_autofree char *here = g_canonicalize_filename(".ranksim-probes-XXXXXX", NULL);
     self->folder = shared && g_mkdtemp(here) ? g_steal_pointer(&here) : g_dir_make_tmp("ranksim-probes-XXXXXX", error);
+    if (self->folder) rs_remove_on_interrupt(self->folder);
     return self->folder != NULL;
 }
 

@@ -62,7 +62,7 @@ typedef enum rs_request_kind {
     RS_REQUEST_SHARE,       /* set aside some of the shared memory */
     RS_REQUEST_WARN,        /* the payload is a line for stderr */
     RS_REQUEST_ERRAND_DONE, /* the payload is what was wanted */
-    RS_REQUEST_FINISH,      /* answered when the simulation is over */
+    RS_REQUEST_FINISH,      /* answered when the simulation is over; rank 0's payload is its environment */
     RS_REQUEST_ABORT,       /* the payload is the reason */
 } rs_request_kind;
 

@@ -132,11 +132,24 @@ static rs_op *start_guest(rs_guest_lane *lane) {
     return rs_op_new(lane->lane, RS_OP_COMPUTE, "start");
 }
 
+static GStrv unpack_environment(const rs_posting *posting) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t at = 0; at < posting->payload_bytes;) {
+        g_autofree char *variable =
+            g_strndup(posting->payload + at, strnlen(posting->payload + at, posting->payload_bytes - at));
+        g_strv_builder_add(builder, variable);
+        at += strlen(variable) + 1;
+    }
+    return g_strv_builder_end(builder);
+}
+
 /* Its streams go on until they are empty. */
 static void finish_guest(rs_guest_lane *lane) {
     rs_findings *findings = lane->guest->host->findings;
     lane->guest->state = RS_GUEST_FINISHED;
     lane->resting = true;
+    if (lane->current.payload_bytes > 0 && !findings->environment)
+        findings->environment = unpack_environment(&lane->current);
     findings->counted |= lane->current.request.counted;
     findings->declares_work |= lane->current.request.declares_work;
     findings->shares_memory |= lane->current.request.shares_memory;

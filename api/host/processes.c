@@ -52,8 +52,9 @@ static void die_with_ranks(int number) {
     }
     kill_all(running);
     (void)!write(STDERR_FILENO, notice, sizeof notice - 1);
-    signal(number, SIG_DFL);
-    raise(number);
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
+        sigaction(fatal_signals[i], &running->old_actions[i], NULL);
+    raise(number); /* the command's own handler removes its temporary files, and dies */
 }
 
 /* @return for how many of the ranks we may have the pipes open at once. */

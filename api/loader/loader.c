@@ -81,6 +81,7 @@ EXPORTED char *la_objsearch(const char *path, uintptr_t *cookie, unsigned stage)
         return ours(RS_FORTRAN_LIBRARY);
     if (stage != LA_SER_ORIG) return (char *)path;
     if (rs_same_text(name, RS_RANK_LIBRARY) || rs_same_text(name, RS_PARENT_LIBRARY)) return ours(name);
+    if (rs_same_text(name, RS_FILE_LOGGER_LIBRARY)) return ours(name);
     if (rs_same_text(name, "libranksimfort.so")) return ours(RS_FORTRAN_LIBRARY);
     if (rs_substitute_for(name)) return substitute(name, rs_substitute_for(name));
     if (rs_same_text(name, "libmpi.so")) return substitute(name, chosen ? chosen : RS_MPICH_LIBRARY);

@@ -10,6 +10,7 @@
 #define RS_LOADER_LIBRARY "libranksim-loader.so"
 #define RS_RANK_LIBRARY "libranksim.so"
 #define RS_PARENT_LIBRARY "libranksim-parent.so"
+#define RS_FILE_LOGGER_LIBRARY "libranksim-file-logger.so"
 #define RS_MPICH_LIBRARY "mpich/libmpi.so.12"
 #define RS_OPENMPI_LIBRARY "openmpi/libmpi.so.40"
 #define RS_FORTRAN_LIBRARY "mpich/libranksimfort.so"

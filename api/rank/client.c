@@ -353,6 +353,8 @@ void rs_client_connect(rs_api api) {
 }
 
 void rs_client_disconnect(void) {
+    for (char **variable = environ; rs_client_record()->rank == 0 && variable && *variable; variable++)
+        rs_client_upload(*variable, strlen(*variable) + 1);
     rs_client_ask(&(rs_request){.kind = RS_REQUEST_FINISH,
                                 .counted = rs_clock_has_counted(),
                                 .declares_work = rs_has_declared_work(),

@@ -2,6 +2,7 @@
  * the user's cache under a hash of both the compiler and the source. */
 #include "api/toolchain/compiler.h"
 #include "text/input.h"
+#include "text/interrupt.h"
 #include "text/whole_file.h"
 #include "text/words.h"
 
@@ -52,6 +53,7 @@ char *rs_fortran_module_folder(char *const *compiler, const char *headers, GErro
     /* Under another name until it is whole, since a parallel make gets here many times at once. */
     g_autofree char *draft = g_strconcat(folder, ".XXXXXX", NULL);
     if (!g_mkdtemp(draft)) return rs_refuse_null(error, "cannot write to %s: %s", cache, g_strerror(errno));
+    rs_remove_on_interrupt(draft);
     g_autofree char *output = run(compiler, (const char *const[]){"-c", source, NULL}, draft, error);
     if (!output || g_rename(draft, folder) != 0) rs_remove_folder(draft);
     return output ? g_steal_pointer(&folder) : NULL;

@@ -1,6 +1,7 @@
 #include "api/toolchain/installation.h"
 
 #include "api/loader/loader.h"
+#include "text/file_log.h"
 #include "text/input.h"
 #include "text/installed.h"
 
@@ -26,6 +27,8 @@ GStrv rs_environment_for_ranks(GStrv environment, GError **error) {
 #ifdef RS_SANITIZER_RUNTIME
     environment = add_to_list(environment, "LD_PRELOAD", ":", RS_SANITIZER_RUNTIME);
 #endif
+    if (g_environ_getenv(environment, RS_FILE_LOG_VARIABLE))
+        environment = add_to_list(environment, "LD_PRELOAD", ":", RS_FILE_LOGGER_LIBRARY);
     /* By its bare name, which the loader resolves, since this list cannot hold a space. */
     environment = add_to_list(environment, "LD_PRELOAD", ":", RS_RANK_LIBRARY);
     /* Under LD_AUDIT, glibc's clean-up for Valgrind frees memory that did not come from malloc(). */

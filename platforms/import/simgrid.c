@@ -2,6 +2,8 @@
 #include "platforms/import/survey.h"
 #include "text/input.h"
 #include "text/installed.h"
+#include "text/interrupt.h"
+#include "text/whole_file.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -30,11 +32,12 @@ static cJSON *ask_simgrid(const char *text, const char *origin, GError **error) 
         return NULL;
     }
     close(descriptor);
+    rs_remove_on_interrupt(copy);
     g_autofree char *folder = g_path_get_dirname(origin), *whole = g_canonicalize_filename(copy, NULL);
     bool ran = g_file_set_contents_full(copy, text, -1, G_FILE_SET_CONTENTS_NONE, 0, error) &&
                g_spawn_sync(folder, (char *[]){reader, whole, NULL}, NULL, 0, leave_no_core, NULL, &output, &complaint,
                             &status, error);
-    g_unlink(copy);
+    rs_remove_folder(copy);
     cJSON *found = ran && status == 0 ? cJSON_Parse(output) : NULL;
     if (ran && !found) pass_on_complaint(complaint, whole, origin, error);
     return found;

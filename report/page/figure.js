@@ -1,6 +1,7 @@
 // The sections of a page, and figures that can be redrawn, pointed at and saved.
 
 const WIDTH = 1200;
+const FOOTNOTE_HEIGHT = 28;
 
 function addSection(id, title, ...content) {
     const section = element("section", {id}, element("header", {}, element("h2", {}, title)), ...content);
@@ -52,8 +53,18 @@ class Figure {
         this.paint(new CanvasPen(this.canvas, WIDTH, this.height));
     }
 
+    // A saved figure leaves the page's notes behind, so it has them in short at its foot.
+    asSvg() {
+        const pen = this.paint(new SvgPen(WIDTH, this.height + (Figure.footnote ? FOOTNOTE_HEIGHT : 0)));
+        if (Figure.footnote) {
+            pen.boxes([0, this.height, WIDTH, FOOTNOTE_HEIGHT], "#ffffff");
+            pen.text(Figure.footnote, 0, this.height + FOOTNOTE_HEIGHT / 2, {colour: FAINT});
+        }
+        return pen.root;
+    }
+
     show() {
-        addSaveButton(this.section, () => this.paint(new SvgPen(WIDTH, this.height)).root);
+        addSaveButton(this.section, () => this.asSvg());
         this.redraw();
     }
 

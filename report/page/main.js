@@ -10,23 +10,26 @@ function addPicture(picture) {
 
 function addRun(results, picture, charts) {
     const run = results.results ? results.results[results.explained_row] : results;
-    addHeadline(subjectOf(results, run), run.verdict, results.settings.length && `With ${results.settings.join(", ")}.`, errorNote(results));
+    addHeadline(subjectOf(results, run), run.verdict, results.settings.length && `With ${results.settings.join(", ")}.`,
+        errorNote(run), ...caveatNotes(results));
     if (run.time_us > 0) new Shares(run).show();
     addWhatIfs(run);
     charts.forEach(addChart);
     if (run.time_us > 0) addPicture(picture);
     addCosts(run);
-    if (charts.length) addRows(results.results, ["nodes", "ranks", "bytes", "time_us", "busbw_GBps", "algorithm", "limited_by"]);
+    if (charts.length) addRows(results.results, ["nodes", "ranks", "bytes", "time_us", "busbw_GBps", "algorithm", "limited_by", "known_error"]);
 }
 
 function addSweep(results, charts) {
-    addHeadline(`sweep of ${results.command.join(" ")}`, results.verdict);
+    addHeadline(`sweep of ${results.command.join(" ")}`, results.verdict, ...caveatNotes(results));
     charts.forEach(addChart);
-    addRows(results.results, [...results.axes, "time_us", ...results.seeds > 1 ? ["worst_us"] : [], "busbw_GBps", "limited_by", "error"]);
+    addRows(results.results, [...results.axes, "time_us", ...results.seeds > 1 ? ["worst_us"] : [], "busbw_GBps", "limited_by", "error",
+        ...results.command[0] === "predict" ? ["known_error"] : [], "caveats"]);
 }
 
 document.addEventListener("DOMContentLoaded", () => {
-    const {command, results, picture, charts} = JSON.parse(document.getElementById("data").textContent);
+    const {command, results, picture, charts, footnote} = JSON.parse(document.getElementById("data").textContent);
+    Figure.footnote = footnote;
     if (command === "explain") addWalkthrough(results);
     else if (command === "sweep") addSweep(results, charts);
     else addRun(results, picture, charts);

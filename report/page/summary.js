@@ -14,9 +14,12 @@ function subjectOf(results, run) {
 }
 
 function errorNote({known_error: known}) {
-    if (!known) return "The error is unknown: the platform was not fitted to this library.";
-    const beyond = known.beyond.length ? ` Beyond what was validated: ${known.beyond.join("; ")}.` : "";
-    return `Known error: median ${percent(known.median)}, 90th percentile ${percent(known.p90)}.${beyond}`;
+    return known && known.points > 0 && `Known error: median ${percent(known.median)}, 90th percentile ${percent(known.p90)}, ` +
+        `in ${counted(known.points, "measurement")} of this case that the platform was fitted to.`;
+}
+
+function caveatNotes({caveats}) {
+    return caveats.map(({text}) => `${text.replace(/^[a-z]+\b/, word => word[0].toUpperCase() + word.slice(1))}.`);
 }
 
 class Shares extends Figure {
@@ -86,8 +89,11 @@ function addCosts(run) {
 
 function addRows(rows, columns) {
     const most = 500;
-    const formats = {bytes: exactSize, time_us: duration, worst_us: duration, busbw_GBps: rate => `${amount(rate * 1e9)}/s`};
-    const titles = {bytes: "size", time_us: "time", worst_us: "worst", busbw_GBps: "bus bandwidth", limited_by: "limited by"};
+    const formats = {bytes: exactSize, time_us: duration, worst_us: duration, busbw_GBps: rate => `${amount(rate * 1e9)}/s`,
+        known_error: known => known.points > 0 ? percent(known.median) : "unknown",
+        caveats: caveats => [...new Set(caveats.map(caveat => caveat.label))].join(", ")};
+    const titles = {bytes: "size", time_us: "time", worst_us: "worst", busbw_GBps: "bus bandwidth", limited_by: "limited by",
+        known_error: "known error", caveats: "notes"};
     const given = value => value !== undefined && value !== null;
     const used = [...new Set(columns)].filter(key => rows.some(row => given(row[key])));
     addTable("rows", rows.length > most ? `The first ${most} of ${counted(rows.length, "result")}` : "Results",

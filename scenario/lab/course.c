@@ -2,6 +2,7 @@
 #include "scenario/lab/lab.h"
 #include "text/input.h"
 #include "text/installed.h"
+#include "text/interrupt.h"
 #include "text/units.h"
 #include "text/whole_file.h"
 
@@ -75,6 +76,7 @@ gboolean rs_lab_copy(const rs_lab *lab, const char *folder, GError **error) {
     g_autofree char *whole = g_canonicalize_filename(folder, NULL), *parent = g_path_get_dirname(whole),
                     *draft = g_build_filename(parent, ".ranksim-XXXXXX", NULL);
     gboolean made = g_mkdtemp_full(draft, 0777) != NULL;
+    if (made) rs_remove_on_interrupt(draft);
     if (made && copy_files(lab->folder, draft, error) && rename(draft, whole) == 0) return TRUE;
     if (!*error) rs_refuse(error, "%s: cannot be made: %s; choose another folder", folder, g_strerror(errno));
     if (made) rs_remove_folder(draft);

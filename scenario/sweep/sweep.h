@@ -3,6 +3,9 @@
 
 #include "scenario/sweep/grid.h"
 
+/* The "error" of a point that an interrupt has left undone. */
+#define RS_UNFINISHED "interrupted"
+
 typedef struct rs_sweep {
     const rs_grid *grid;
     const char *store; /* a folder, or NULL */
@@ -13,6 +16,7 @@ typedef struct rs_sweep {
 
 typedef struct rs_sweep_counts {
     int simulated, stored, failed;
+    int unfinished; /* because of an interrupt */
 } rs_sweep_counts;
 
 /** @return an outcome for each point; NULL for those of other shards. Each has "error", or "time_us" and more. */

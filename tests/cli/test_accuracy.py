@@ -1,8 +1,7 @@
-"""The presets against the measured series, `ranksim validate`, and what `predict` says of its error."""
+"""The presets against the measured series, and `ranksim validate`."""
 
 import json
 import re
-import statistics
 import sys
 import xml.etree.ElementTree as ET
 
@@ -33,7 +32,7 @@ def page(tmp_path_factory):
 
 
 def section(page, title):
-    return (page / "accuracy.md").read_text().split(f"## {title}")[1].split("\n## ")[0]
+    return (page / "docs/accuracy.md").read_text().split(f"## {title}")[1].split("\n## ")[0]
 
 
 def test_accuracy_has_not_regressed(page):
@@ -46,24 +45,11 @@ def test_accuracy_has_not_regressed(page):
     assert all(float(totals[name]) <= ceiling for name, ceiling in CEILINGS["extrapolated"].items()), totals
 
 
-@pytest.mark.parametrize("name", ["accuracy.md", "accuracy.svg"])
-def test_the_page_is_current(page, name):
-    assert (page / name).read_text() == (SOURCE / "docs" / name).read_text(), "run validation/accuracy/page.py"
-
-
-@pytest.mark.parametrize("preset", ["dgx-h100", "polaris", "leonardo"])
-def test_a_preset_states_the_error_that_it_has(preset):
-    stated = json.loads(ranksim("platform dump", preset).stdout)["accuracy"][0]
-    errors = [
-        abs(point["error"])
-        for series in as_json("validate --platform", preset)["series"]
-        for point in series["points"]
-        if series["library"] == stated["library"] and "algorithm" in point
-    ]
-    assert len(errors) == stated["points"]
-    assert statistics.median(errors) == pytest.approx(stated["median_error"], abs=0.005), (
-        "run validation/accuracy/refit.py"
-    )
+def test_all_that_is_derived_from_the_scores_is_current(page):
+    derived = [path.relative_to(page) for path in page.rglob("*") if path.is_file()]
+    assert len(derived) == 4 + len(CEILINGS["fitted"])
+    stale = [path for path in derived if (page / path).read_text() != (SOURCE / path).read_text()]
+    assert stale == [], "run validation/accuracy/page.py"
 
 
 def test_every_series_has_its_credit():
@@ -100,19 +86,6 @@ def test_errors_by_hand_and_plots_that_keep_text_as_text(tmp_path):
     assert "<b>" not in (tmp_path / "plot.html").read_text()
     assert "add --platform" in refusal("validate", tmp_path / "own.json")
     assert "no measurements of ethernet-lab" in refusal("validate --platform ethernet-lab")
-
-
-def test_predict_says_where_it_goes_beyond_the_measurements():
-    def beyond(words):
-        return as_json(f"predict {words} --size 8 --platform dgx-h100")["known_error"]["beyond"]
-
-    assert beyond("allreduce --nodes 128") == []
-    assert beyond("bcast --nodes 2,256") == ["256 nodes", "bcast"]
-    assert beyond("allreduce --set mpi.rails=1 --set network.routing=hashed") == [
-        "changes to network.routing, mpi.rails"
-    ]
-    assert as_json("predict allreduce --size 8 --platform dgx-h100 --library mpich")["known_error"] is None
-    assert "error unknown" in ranksim("predict allreduce --size 8").stdout
 
 
 def test_a_preset_uses_the_library_that_it_was_measured_with():

@@ -177,7 +177,7 @@ def test_the_same_file_on_one_core_and_a_file_that_replaces_its_base(tmp_path):
     known = as_json("predict allreduce --size 8 --nodes 4 --library openmpi --platform", tmp_path / "a.json")[
         "known_error"
     ]
-    assert known["points"] == 19 and known["beyond"] == ["4 nodes"]
+    assert known["median"] is None and known["beyond"] == ["4 nodes"]
     ranksim(
         "calibrate --from v100-pcie3-h2d --set node.gpu.count=1 --base", tmp_path / "a.json", "-o", tmp_path / "a.json"
     )

@@ -182,12 +182,11 @@ def test_compare_names_the_change_and_its_cause(tmp_path):
     assert not pair["within_error"]
 
 
-def test_compare_knows_the_error_and_pairs_rows(tmp_path):
+def test_compare_pairs_rows(tmp_path):
     question = "allreduce --platform dgx-h100 --nodes 2 --sizes"
     files = results(tmp_path, f"{question} 8,1MiB,1GiB", f"{question} 1GiB,8 --set network.latency=30ns")
     comparison = as_json("compare", *files)
     assert [(pair["bytes"], pair["within_error"]) for pair in comparison["pairs"]] == [(8, True), (2**30, True)]
-    assert comparison["pairs"][0]["model_error"] == json.loads(files[0].read_text())["known_error"]["median"]
     assert comparison["unpaired_rows"] == 1
 
 

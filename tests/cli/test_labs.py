@@ -78,6 +78,37 @@ def test_dev_stdout_gets_only_the_csv():
     assert ranksim(*words, "/dev/stdout").stdout == ranksim(*words, "-").stdout
 
 
+def test_a_grade_does_not_depend_on_the_libraries_variables(monkeypatch):
+    words = [SOLUTIONS / "gpu-allreduce", "--lab", "gpu-allreduce"]
+    usual = grades(*words)
+    monkeypatch.setenv("NCCL_PROTO", "LL")
+    assert grades(*words) == usual
+
+
+def test_an_early_line_and_a_short_region_are_found(tmp_path):
+    (tmp_path / "main.c").write_text(
+        """#include <mpi.h>
+        #include <ranksim.h>
+        #include <stdio.h>
+        int main(void) {
+            MPI_Init(NULL, NULL);
+            puts("right");
+            for (int i = 0; i < 50000; i++) printf("%80d\\n", i);
+            for (int i = 1; i <= 20; i++) {
+                ranksim_region_begin((char[]){'a' + i - 1, 0});
+                ranksim_work(i * 1e-6);
+                ranksim_region_end();
+            }
+            return MPI_Finalize();
+        }"""
+    )
+    check = {"name": "first", "run": "-np 1 ./lab", "prints": "right", "region": "a", "within": "2us"}
+    lab = {"name": "own", "title": "Own", "hand_in": ["main.c"], "build": "cc -o lab main.c", "checks": [check]}
+    (tmp_path / "lab.json").write_text(json.dumps({"format": 1, **lab}))
+    [graded] = grades(tmp_path, "--lab", tmp_path)["grades"][0]["checks"]
+    assert graded["passed"] and graded["time_us"] == pytest.approx(1)
+
+
 def own_lab(tmp_path, old="", new=""):
     shutil.copytree(SOURCE / "labs/1-latency", tmp_path / "master")
     path = tmp_path / "master/lab.json"

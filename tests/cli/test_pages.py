@@ -129,6 +129,21 @@ def test_charts(browser, show, command):
     assert {"2 nodes", "4 nodes", "1 KiB"} <= set(saved(browser, "time-by-size"))
 
 
+def test_caveats_are_on_the_page_and_in_its_figures(browser, show, build):
+    for command, figure in [("run", "timeline"), ("sweep run", "time-by-ranks")]:
+        show(command, f"-np {'4' if command == 'run' else '2,4'} --compute none --timing-only", build("examples/heat.c"))
+        notes = browser.find_element("tag name", "main").text
+        assert "Compute is left out" in notes and "Timing only: no data moved" in notes and "Error unknown" in notes
+        assert "compute left out, timing only, error unknown" in saved(browser, figure)
+
+
+def test_a_page_quotes_the_error_of_each_row(browser, show):
+    show("predict", "allreduce --platform dgx-h100 --nodes 8,16 --size 1GiB")
+    measured, other = (row.text.split()[-1] for row in browser.find_elements("css selector", "#rows tr")[1:])
+    assert measured.endswith("%") and other == "unknown"
+    assert "Known error" not in browser.find_element("tag name", "main").text
+
+
 def test_the_animation(browser, show):
     assert show("explain", "allreduce ring") == {"data", "steps", "algorithms"}
     assert "a0+b0+c0+d0" not in saved(browser, "steps")

@@ -1,5 +1,7 @@
 #include "traces/formats/formats.h"
 
+#include "text/file_guard.h"
+#include "text/file_log.h"
 #include "text/input.h"
 #include "text/source.h"
 #include "text/whole_file.h"
@@ -40,6 +42,7 @@ static int recognise(const char *path, GError **error) {
     g_autoptr(rs_source) source = rs_source_open_text(path, error);
     const char *start = NULL;
     if (!source) return -1;
+    rs_log_file(RS_FILE_EXAMINED, AT_FDCWD, path);
     size_t length = MIN(rs_source_peek(source, HEAD_BYTES, &start), HEAD_BYTES);
     g_autofree char *bytes = memcpy(g_malloc0(length + 1), start, length);
     rs_head head = {bytes, length, skip_comments(bytes)};
@@ -54,6 +57,8 @@ static int compare_naturally(const void *first, const void *second) {
 
 /* The prefix "run1" means run1.0.et before it means run10.0.et. */
 static void list_files(const char *folder, const char *prefix, GPtrArray *paths) {
+    g_autofree char *start = g_strconcat(*folder ? folder : ".", "/", prefix, NULL);
+    rs_log_file(RS_FILE_MATCHED, AT_FDCWD, start);
     for (int loosely = 0; loosely < 2 && paths->len == 0; loosely++) {
         g_autoptr(GDir) entries = g_dir_open(*folder ? folder : ".", 0, NULL);
         for (const char *entry; entries && (entry = g_dir_read_name(entries));) {
@@ -143,6 +148,7 @@ rs_trace *rs_trace_open(rs_trace_request request, GError **error) {
     const rs_format *format =
         find_candidates(request.name, paths, error) ? choose_format(request.name, paths, error) : NULL;
     if (!format) return NULL;
+    for (guint i = 0; i < paths->len; i++) rs_note_input(paths->pdata[i]);
     g_autoptr(rs_trace) trace =
         format->convert ? convert(format, request, paths, error) : open_compact(paths->pdata[0], error);
     if (!trace || !request.ranks || request.ranks == trace->catalogue->ranks) return g_steal_pointer(&trace);

@@ -1,5 +1,6 @@
 /* OTF2: finding the archive, and unzipping it for the library if need be. traces/otf2 reads it. */
 #include "text/input.h"
+#include "text/interrupt.h"
 #include "text/source.h"
 #include "text/whole_file.h"
 #include "traces/formats/formats.h"
@@ -53,6 +54,7 @@ static gboolean convert(rs_conversion *job, GError **error) {
     if (strcmp(plain, job->files[0]) == 0 && !has_zipped_files(stem)) return rs_otf2_convert(job, job->files[0], error);
     g_autofree char *folder = g_dir_make_tmp("ranksim-XXXXXX", error);
     if (!folder) return FALSE;
+    rs_remove_on_interrupt(folder);
     g_autofree char *copy = g_build_filename(folder, "traces", NULL), *anchor = g_strconcat(copy, ".otf2", NULL);
     gboolean is_read = unzip_archive(job->files[0], stem, copy, error) && rs_otf2_convert(job, anchor, error);
     rs_remove_folder(folder);

@@ -1,5 +1,6 @@
 #include "traces/otf2/archive.h"
 
+#include "text/file_guard.h"
 #include "text/input.h"
 #include "traces/compare.h"
 
@@ -117,6 +118,7 @@ static gboolean check_whole(const char *path, const char *name, GError **error) 
     if (!file)
         return rs_refuse(error, "%s: is missing; an OTF2 trace needs its .otf2 and .def files and its whole folder",
                          name);
+    rs_note_input(path);
     /* Some tools add a newline to any file. */
     bool is_whole = fseek(file, -3, SEEK_END) == 0 && fread(ending, 1, 3, file) == 3 &&
                     memcmp(ending + (ending[2] != '\n'), "\x02\x01", 2) == 0;

@@ -1,5 +1,6 @@
 /* A rank's regions. Its threads share one lane, in the order of time, and what lies between MPI calls is compute. */
 #include "text/input.h"
+#include "traces/otf2/export.h"
 #include "traces/otf2/rank.h"
 
 #include <string.h>
@@ -175,6 +176,7 @@ gboolean rs_otf2_convert(rs_conversion *job, const char *path, GError **error) {
     if (!archive || *error) return FALSE;
     rs_catalogue_set_ranks(job->catalogue, archive->ranks);
     job->catalogue->as_recorded = TRUE;
+    rs_otf2_read_caveats(archive->reader, job->catalogue->caveats);
     for (int rank = 0; rank < archive->ranks; rank++) {
         if (!convert_rank(
                 job,

@@ -1,11 +1,14 @@
 /* The archive of an exported timeline. It is written in a folder of its own, and moved into place when it is whole. */
 #include "traces/otf2/export.h"
 
+#include "text/file_guard.h"
 #include "text/input.h"
+#include "text/interrupt.h"
 #include "text/whole_file.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static OTF2_FlushType always_flush(RS_UNUSED(void *), RS_UNUSED(OTF2_FileType), RS_UNUSED(OTF2_LocationRef),
@@ -128,13 +131,37 @@ static char *stem_of(const char *path) {
     return g_strndup(path, strlen(path) - strlen(".otf2"));
 }
 
+/* The archive's description, which viewers show, has a caveat on each line. */
+static void describe(const rs_export *self, const GArray *caveats) {
+    g_autoptr(GString) description = g_string_new(NULL);
+    for (guint i = 0; i < caveats->len; i++) {
+        const rs_caveat *caveat = &g_array_index(caveats, rs_caveat, i);
+        g_string_append_printf(description, "[%s] %s\n", rs_caveat_rules[caveat->kind].name, caveat->text);
+    }
+    OTF2_Archive_SetDescription(self->archive, description->str);
+}
+
+void rs_otf2_read_caveats(OTF2_Reader *reader, GArray *caveats) {
+    char *description = NULL;
+    OTF2_Reader_GetDescription(reader, &description);
+    g_auto(GStrv) lines = g_strsplit(description ? description : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) sides = g_strsplit(*line, "] ", 2);
+        rs_caveat_kind kind = **line == '[' && sides[1] ? rs_caveat_kind_named(sides[0] + 1) : RS_CAVEAT_KINDS;
+        if (kind < RS_CAVEAT_KINDS && rs_caveat_rules[kind].is_traced) rs_add_caveat(caveats, kind, "%s", sides[1]);
+    }
+    free(description);
+}
+
 /* An older archive's folder goes into the draft, and is removed along with that. */
-static gboolean commit(rs_timeline *timeline, GError **error) {
+static gboolean commit(rs_timeline *timeline, const GArray *caveats, GError **error) {
     static const char *const endings[] = {"", ".def", ".otf2"};
     rs_export *self = (rs_export *)timeline;
     g_autofree char *stem = stem_of(self->path), *name = g_path_get_basename(stem),
                     *older = g_build_filename(self->draft, ".older", NULL);
+    describe(self, caveats);
     if (!close_archive(self)) return rs_refuse(error, "%s: cannot be written: %s", self->path, rs_otf2_complaint());
+    rs_defer_interrupts(); /* the old archive must not go unless the new one takes its place */
     g_unlink(self->path);
     g_rename(stem, older);
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
@@ -173,12 +200,23 @@ static gboolean check_replaceable(const char *path, const char *stem, GError **e
            rs_refuse(error, "%s: an OTF2 archive needs the name %s too, which is taken; choose another", path, taken);
 }
 
+/* The anchor has been declared already. An older archive's folder is replaced with all its files. */
+static gboolean declare_other_parts(const char *stem, GError **error) {
+    g_autofree char *definitions = g_strconcat(stem, ".def", NULL);
+    g_autoptr(GDir) folder = g_dir_open(stem, 0, NULL);
+    for (const char *entry; folder && (entry = g_dir_read_name(folder));) {
+        g_autofree char *part = g_build_filename(stem, entry, NULL);
+        if (!rs_declare_output(part, error)) return FALSE;
+    }
+    return rs_declare_output(stem, error) && rs_declare_output(definitions, error);
+}
+
 rs_timeline *rs_otf2_timeline(const char *path, int ranks, const int *nodes, GError **error) {
     static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
     g_autofree char *stem = stem_of(path), *name = g_path_get_basename(stem),
                     *draft = g_strconcat(path, ".XXXXXX", NULL);
-    if (!check_replaceable(path, stem, error)) return NULL;
+    if (!check_replaceable(path, stem, error) || !declare_other_parts(stem, error)) return NULL;
     rs_otf2_complaint();
     /* A definition must fit in a chunk, and a group's has up to 9 bytes for each member. */
     uint64_t definition_bytes = MIN(OTF2_CHUNK_SIZE_MIN + 9 * (uint64_t)ranks, OTF2_CHUNK_SIZE_MAX);
@@ -187,6 +225,7 @@ rs_timeline *rs_otf2_timeline(const char *path, int ranks, const int *nodes, GEr
                                                     definition_bytes, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE)
                                 : NULL;
     if (!archive) return rs_refuse_null(error, "%s: cannot be written: %s", path, g_strerror(errno));
+    rs_remove_on_interrupt(draft);
     OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
     OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);

@@ -171,10 +171,16 @@ static void draw_load(rs_timeline *timeline, rs_link_name link, rs_time time, do
             MAX(bytes_per_second, 0) / 1e9);
 }
 
-static gboolean commit(rs_timeline *timeline, GError **error) {
-    rs_whole_file *file = ((perfetto *)timeline)->file;
-    fputs("\n]}\n", file->stream);
-    return rs_whole_file_commit(file, error);
+/* Each caveat is a marker at the start, where a viewer shows it. */
+static gboolean commit(rs_timeline *timeline, const GArray *caveats, GError **error) {
+    perfetto *self = (perfetto *)timeline;
+    for (guint i = 0; i < caveats->len; i++) {
+        const rs_caveat *caveat = &g_array_index(caveats, rs_caveat, i);
+        fprintf(begin_event(self, 'i', caveat->text, 0, 1, 0),
+                ",\"cat\":\"caveat\",\"s\":\"g\",\"args\":{\"kind\":\"%s\"}}", rs_caveat_rules[caveat->kind].name);
+    }
+    fputs("\n]}\n", self->file->stream);
+    return rs_whole_file_commit(self->file, error);
 }
 
 static void free_perfetto(rs_timeline *timeline) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine.h"
+#include "text/caveat.h"
 #include "text/units.h"
 
 /* A message within a collective, which the engine does not see. */
@@ -22,7 +23,7 @@ typedef struct rs_timeline {
     rs_subscriber subscriber;
     void (*draw_arrow)(struct rs_timeline *self, rs_arrow arrow);
     void (*draw_load)(struct rs_timeline *self, rs_link_name link, rs_time time, double bytes_per_second);
-    gboolean (*commit)(struct rs_timeline *self, GError **error);
+    gboolean (*commit)(struct rs_timeline *self, const GArray *caveats, GError **error);
     /** Without a commit, this leaves what was there before. */
     void (*free)(struct rs_timeline *self);
 } rs_timeline;

@@ -1,5 +1,5 @@
 /* nvbandwidth and p2pBandwidthLatencyTest, which print a matrix of copies between all the GPUs for one size. */
-#include "validation/quantile.h"
+#include "sim/quantile.h"
 #include "validation/readers/log.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "validation/quantile.h"
+#include "sim/quantile.h"
 
 #include <math.h>
 

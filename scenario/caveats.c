@@ -1,0 +1,71 @@
+#include "scenario/caveats.h"
+
+#include "text/caveat.h"
+#include "text/input.h"
+
+#include <string.h>
+
+/* With a collective's name, the option speaks for all its calls. Without one, it speaks only for those that have such
+ * an algorithm. */
+static void check_algorithm(const char *option, const GArray *choices, GArray *caveats) {
+    const char *equals = strchr(option, '='), *name = equals ? equals + 1 : option;
+    g_autofree char *collective = equals ? g_strndup(option, (gsize)(equals - option)) : NULL;
+    rs_collective_kind kind = RS_COLLECTIVE_KINDS;
+    if (collective) rs_parse_collective(collective, &kind, NULL);
+    uint64_t with = 0, without = 0;
+    for (guint i = 0; i < choices->len; i++) {
+        const rs_choice *choice = &g_array_index(choices, rs_choice, i);
+        if (collective && choice->kind != kind) continue;
+        *(rs_find_word(name, (const char *const[]){choice->algorithm, NULL}) == 0 ? &with : &without) += choice->calls;
+    }
+    if (with == 0)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_USED, "--algorithm %s was not used by any collective", option);
+    else if (collective && without > 0)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_USED, "--algorithm %s could not be used by %s", option,
+                      rs_format_count((int64_t)without, "call").text);
+}
+
+void rs_name_unused_algorithms(const rs_setup *setup, const GArray *choices, GArray *caveats) {
+    for (const char *const *option = setup->algorithms; option && *option; option++)
+        check_algorithm(*option, choices, caveats);
+}
+
+void rs_name_rough_shortcut(const rs_setup *setup, const GArray *choices, GArray *caveats) {
+    for (guint i = 0; setup->rough && i < choices->len; i++) {
+        const rs_choice *choice = &g_array_index(choices, rs_choice, i);
+        if (choice->kind == RS_ALLTOALL && choice->api <= RS_API_SHMEM)
+            rs_add_caveat(caveats, RS_CAVEAT_APPROXIMATE, "with --rough, a large all-to-all can be off by a third");
+    }
+}
+
+static bool uses_library(const rs_machine *machine, unsigned apis, const rs_library *library) {
+    for (rs_api api = 0; api < RS_APIS; api++)
+        if (apis >> api & 1 && strcmp(machine->libraries[api]->name, library->name) == 0) return true;
+    return false;
+}
+
+void rs_add_program_caveats(const rs_setup *setup, rs_placement_wish wish, const rs_machine *machine,
+                            rs_run_result *result) {
+    GArray *caveats = result->caveats;
+    rs_add_caveat(caveats, RS_CAVEAT_NOT_MEASURED, RS_ACCURACY_UNKNOWN "%s", result->known_error.reason);
+    if (wish.nodes > result->nodes && !wish.hosts)
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_USED, RS_FEWER_USED, "--nodes", wish.nodes, result->nodes);
+    if (setup->library && !uses_library(machine, result->findings.apis, setup->library))
+        rs_add_caveat(caveats, RS_CAVEAT_NOT_USED, "--library %s was not used by any call", setup->library->name);
+    rs_name_unused_algorithms(setup, result->choices, caveats);
+    rs_name_rough_shortcut(setup, result->choices, caveats);
+    if (result->oversubscribed)
+        rs_add_caveat(caveats, RS_CAVEAT_OVERSUBSCRIBED,
+                      "%d ranks share a node with too few hardware threads, and the cost of that is not modelled",
+                      result->oversubscribed);
+    if (result->unreceived_messages)
+        rs_add_caveat(caveats, RS_CAVEAT_UNRECEIVED, "%s sent and never received",
+                      rs_format_count((int64_t)result->unreceived_messages, "message").text);
+}
+
+void rs_name_untried_changes(const rs_diagnosis *diagnosis, GArray *caveats) {
+    if (diagnosis && diagnosis->untried > 0)
+        rs_add_caveat(caveats, RS_CAVEAT_INTERRUPTED,
+                      "interrupted: the result is whole, but %s of --what-if or --efficiency did not finish",
+                      rs_format_count(diagnosis->untried, "simulation").text);
+}

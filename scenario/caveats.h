@@ -1,0 +1,25 @@
+/* The caveats that predictions, live runs and replays have in common: settings and options that had no effect, and what
+ * the model does not vouch for. */
+#pragma once
+
+#include "scenario/placement.h"
+#include "scenario/setup.h"
+
+/* How the caveat for a case without measurements begins. The reason follows. */
+#define RS_ACCURACY_UNKNOWN "error unknown: "
+
+/* The format of the caveat for a placement that is smaller than an option asked for. */
+#define RS_FEWER_USED "%s is %d, but the ranks use only %d"
+
+/** Name each forced algorithm that the collectives in @p choices, an array of rs_choice, did not use. */
+void rs_name_unused_algorithms(const rs_setup *setup, const GArray *choices, GArray *caveats);
+
+/** Say so if --rough may have changed the time of a collective in @p choices. */
+void rs_name_rough_shortcut(const rs_setup *setup, const GArray *choices, GArray *caveats);
+
+/** Add the caveats of any whole program, live or replayed, to its @p result, which has its choices and findings. */
+void rs_add_program_caveats(const rs_setup *setup, rs_placement_wish wish, const rs_machine *machine,
+                            rs_run_result *result);
+
+/** Say so if some of the @p diagnosis's what-ifs are missing. */
+void rs_name_untried_changes(const rs_diagnosis *diagnosis, GArray *caveats);

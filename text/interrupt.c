@@ -1,0 +1,153 @@
+#include "text/interrupt.h"
+
+#include "text/whole_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { SECONDS_TO_WRITE = 60, RESCUER_STACK_BYTES = 1 << 20 };
+
+/* Batch systems warn of a time limit with the last three. */
+static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
+
+typedef enum response { DIE, DEFER, RESCUE } response;
+
+static _Atomic response current_response;
+static atomic_int received;
+static _Atomic gint64 received_at;
+
+static struct {
+    void (*function)(void *data);
+    void *data;
+    sem_t wanted;
+    GMutex lock;
+} rescuer;
+
+/* The handler walks this list, so entries are emptied and used again, but never unlinked. */
+typedef struct temporary {
+    char *_Atomic path;
+    pid_t owner;
+    struct temporary *next;
+} temporary;
+
+static temporary *_Atomic temporaries;
+static GMutex temporaries_lock;
+
+void rs_remove_on_interrupt(const char *path) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&temporaries_lock);
+    temporary *entry = temporaries;
+    while (entry && entry->path) entry = entry->next;
+    if (!entry) temporaries = entry = g_memdup2(&(temporary){.next = temporaries}, sizeof *entry);
+    entry->owner = getpid();
+    entry->path = g_strdup(path);
+}
+
+void rs_forget_temporary(const char *path) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&temporaries_lock);
+    for (temporary *entry = temporaries; entry; entry = entry->next)
+        if (g_strcmp0(entry->path, path) == 0) g_free(atomic_exchange(&entry->path, NULL));
+}
+
+void rs_remove_temporaries(void) {
+    for (temporary *entry = temporaries; entry; entry = entry->next) {
+        const char *path = entry->path;
+        if (path && entry->owner == getpid()) rs_remove_tree(AT_FDCWD, path);
+    }
+}
+
+/* A compiler or a launcher that we started must not go on without us. `kill PID` has not reached it. */
+static void pass_on_to_children(int number) {
+    char list[4096];
+    int descriptor = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    ssize_t length = descriptor < 0 ? 0 : read(descriptor, list, sizeof list);
+    pid_t child = 0;
+    for (ssize_t i = 0; i < length; i++) {
+        if (list[i] == ' ' && child > 0) kill(child, number);
+        child = list[i] == ' ' ? 0 : 10 * child + list[i] - '0';
+    }
+}
+
+static _Noreturn void die(int number) {
+    pass_on_to_children(number);
+    rs_remove_temporaries();
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number); /* a container's first process cannot be killed in that way */
+}
+
+static void on_overdue(int number G_GNUC_UNUSED) {
+    die(received);
+}
+
+/* `timeout` sends its signal twice, so one that follows within a second is no sign of impatience. */
+static void on_interrupt(int number) {
+    int saved_errno = errno;
+    gint64 now = g_get_monotonic_time();
+    if (current_response == DIE || number == SIGQUIT || (received && now - received_at > G_USEC_PER_SEC)) die(number);
+    if (received) return;
+    received_at = now;
+    received = number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_overdue}, NULL);
+    alarm(SECONDS_TO_WRITE);
+    if (current_response == RESCUE) sem_post(&rescuer.wanted);
+    errno = saved_errno;
+}
+
+void rs_catch_interrupts(void) {
+    struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, old;
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
+        if (sigaction(signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) sigaction(signals[i], &action, NULL);
+}
+
+void rs_defer_interrupts(void) {
+    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    current_response = DEFER;
+}
+
+void rs_reset_interrupts(void) {
+    current_response = DIE;
+    rs_die_if_interrupted();
+}
+
+int rs_interrupted(void) {
+    return received;
+}
+
+void rs_die_if_interrupted(void) {
+    if (received) die(received);
+}
+
+static void *await_interrupt(void *unused G_GNUC_UNUSED) {
+    while (sem_wait(&rescuer.wanted) != 0) continue;
+    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    if (current_response != RESCUE) return NULL;
+    rescuer.function(rescuer.data);
+    die(received);
+}
+
+void rs_rescue_on_interrupt(void (*rescue)(void *data), void *data) {
+    rescuer.function = rescue;
+    rescuer.data = data;
+    sem_init(&rescuer.wanted, 0, 0);
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, RESCUER_STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    if (pthread_create(&thread, &attributes, await_interrupt, NULL) == 0) current_response = RESCUE;
+    pthread_attr_destroy(&attributes);
+}
+
+GMutexLocker *rs_hold_off_rescue(void) {
+    return g_mutex_locker_new(&rescuer.lock);
+}
