@@ -83,11 +83,13 @@ static gboolean guard_files(const own_options *own, const rs_launch_options *opt
     return rs_check_outputs(error);
 }
 
-/* What is wrong with the program is reported later, in its turn. */
-static gboolean needs_gpus(const char *program) {
+/* The program may be an argument of a wrapper. What is wrong with it is reported later, in its turn. */
+static gboolean needs_gpus(char *const *words) {
     rs_inspection found = {0};
-    if (program) rs_inspect_program(program, &found, NULL);
-    g_free(found.path);
+    for (; *words && !found.uses_gpus; words++) {
+        rs_inspect_program(*words, &found, NULL);
+        g_free(found.path);
+    }
     return found.uses_gpus;
 }
 
@@ -103,6 +105,7 @@ static gboolean report(const rs_run_result *result, cJSON *calibration, const rs
     if (!quiet && !to_stdout) fputs(text, stderr);
     if (!rs_write_page(shared->report, "run", json, result->diagnosis->picture, error)) return FALSE;
     if (!json_path) return TRUE;
+    if (to_stdout && result->findings.ends_mid_line && !rs_write_text("-", "\n", error)) return FALSE;
     g_autofree char *printed = to_stdout ? rs_json_print_line(json) : rs_json_print(json);
     return rs_write_text(json_path, printed, error);
 }
@@ -134,7 +137,7 @@ int rs_command_run(char **argv, GError **error) {
     g_auto(rs_launch) launch = rs_launch_new();
     g_auto(rs_run_result) result = {0};
     rs_setup setup;
-    if (program && !shared.platform && needs_gpus(program->pdata[0])) shared.platform = RS_DEFAULT_GPU_PLATFORM;
+    if (program && !shared.platform && needs_gpus((char **)program->pdata)) shared.platform = RS_DEFAULT_GPU_PLATFORM;
     if (!program || !rs_shared_options_apply(&shared, &setup, error) ||
         !rs_launch_options_apply(&options, &launch, error))
         return RS_EXIT_BAD_INPUT;

@@ -73,6 +73,15 @@ static void tell_load(const void *data, uint32_t link, double rate) {
     RS_TELL_WATCHERS(machine, loaded, rs_engine_now(machine->engine), link, rate);
 }
 
+void rs_machine_load_libraries(rs_machine *machine) {
+    const rs_document *document = machine->platform->document;
+    for (rs_api api = 0; api < RS_APIS; api++) {
+        machine->libraries[api] = rs_library_for(api, machine->options.library, document);
+        machine->costs[api] = machine->libraries[api]->costs(document);
+    }
+    if (machine->options.has_progress_thread) machine->costs[RS_API_MPI].progress = RS_PROGRESS_BY_ITSELF;
+}
+
 rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, int ranks, rs_machine_options options) {
     const rs_node *node = &platform->node;
     rs_machine *machine = g_new(rs_machine, 1);
@@ -86,10 +95,7 @@ rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, 
                             .gpu_nic = g_new(int, node->count[RS_GPU]),
                             .choices = g_array_new(FALSE, FALSE, sizeof(rs_choice)),
                             .way = g_new0(rs_way, 1)};
-    for (rs_api api = 0; api < RS_APIS; api++) {
-        machine->libraries[api] = rs_library_for(api, options.library, platform->document);
-        machine->costs[api] = machine->libraries[api]->costs(platform->document);
-    }
+    rs_machine_load_libraries(machine);
     for (const rs_place *place = places; place < places + ranks; place++)
         machine->socket_ranks[place->node * node->count[RS_SOCKET] + place->socket]++;
     for (int gpu = 0; gpu < node->count[RS_GPU]; gpu++)

@@ -53,6 +53,7 @@ typedef struct rs_machine_options {
     uint64_t seed;
     bool plain;                /* simulate every message, with no shortcut for pipelines or repeated rounds */
     bool rough;                /* also take the shortcuts that can be off by over 1% */
+    bool has_progress_thread;  /* the MPI has, whatever the platform says */
     bool ideal;                /* communication takes no time */
     const rs_watcher *watcher; /* the first, or NULL */
 } rs_machine_options;
@@ -88,6 +89,9 @@ typedef struct rs_machine {
 /** @p platform and @p places must outlive the machine. */
 rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, int ranks, rs_machine_options options);
 void rs_machine_free(rs_machine *machine);
+
+/** Follow a change of the libraries in the machine's options. No operation of theirs may have started. */
+void rs_machine_load_libraries(rs_machine *machine);
 
 /** Run @p engine on the machine. After a run that succeeded, the machine can serve another engine. */
 const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_front_end front_end);

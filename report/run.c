@@ -35,6 +35,7 @@ cJSON *rs_run_json(const rs_run_result *result) {
     cJSON_AddStringToObject(json, "compute", result->compute);
     cJSON_AddNumberToObject(json, "cpus_per_rank", result->cores_per_rank);
     cJSON_AddBoolToObject(json, "timing_only", result->largest_moved != UINT64_MAX);
+    cJSON_AddNumberToObject(json, "startup_us", rs_time_us(result->findings.start_up));
     rs_add_path(json, &result->path, &result->conditions);
     rs_add_outcome(json, result);
     return json;

@@ -16,6 +16,7 @@ const char *const rs_compute_names[] = {
     [RS_COMPUTE_NONE] = "none", [RS_COMPUTE_COUNTED] = "counted", [RS_COMPUTE_MEASURED] = "measured", NULL};
 
 typedef struct stage {
+    rs_setup setup; /* with Open MPI as its library, if the program turns out to use that */
     const rs_placement *placement;
     rs_machine *machine;
     double work_time;
@@ -84,6 +85,35 @@ static void describe_rank(const void *data, int rank, rs_rank_record *record) {
     record->pace = rs_machine_pace(self->machine, rank);
 }
 
+static const rs_library *library_of(const rs_setup *setup) {
+    return setup->library ? setup->library : rs_usual_mpi(setup->document);
+}
+
+/* Until the program has started, an algorithm that only Open MPI has may still be the right one. */
+static gboolean choose_first_options(const rs_setup *setup, const rs_launch *launch, rs_machine_options *options,
+                                     GError **error) {
+    bool may_be_openmpi = !setup->library && !g_array_index(launch->applications, rs_command, 0).is_linked;
+    g_autoptr(GError) refusal = NULL;
+    if (rs_setup_options(setup, library_of(setup), RS_COLLECTIVE_KINDS, options, &refusal) ||
+        (may_be_openmpi && rs_setup_options(setup, &rs_openmpi, RS_COLLECTIVE_KINDS, options, NULL)))
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&refusal));
+    return FALSE;
+}
+
+static gboolean adopt_mpi(void *data, rs_mpi_traits traits, rs_time *lookahead, GError **error) {
+    stage *self = data;
+    rs_machine_options options;
+    if (traits.is_openmpi && !self->setup.library) self->setup.library = &rs_openmpi;
+    if (!rs_setup_options(&self->setup, library_of(&self->setup), RS_COLLECTIVE_KINDS, &options, error)) return FALSE;
+    options.has_progress_thread = traits.has_progress_thread;
+    options.watcher = self->machine->options.watcher;
+    self->machine->options = options;
+    rs_machine_load_libraries(self->machine);
+    *lookahead = rs_machine_lookahead(self->machine);
+    return TRUE;
+}
+
 static const rs_outcome *simulate(const void *data, rs_engine *engine, rs_front_end front_end) {
     return rs_machine_run(((const stage *)data)->machine, engine, front_end);
 }
@@ -101,8 +131,10 @@ static gboolean check_ranks(const rs_launch *launch, int ranks, GError **error) 
     return TRUE;
 }
 
-static void describe_run(rs_catalogue *catalogue, const rs_setup *setup, rs_placement_wish wish,
-                         const rs_placement *placement) {
+static void describe_run(rs_catalogue *catalogue, const stage *scene, rs_placement_wish wish) {
+    const rs_setup *setup = &scene->setup;
+    const rs_placement *placement = scene->placement;
+    catalogue->progress_thread = scene->machine->options.has_progress_thread;
     catalogue->platform = g_strdup(setup->platform);
     catalogue->library = g_strdup(setup->library ? setup->library->name : NULL);
     catalogue->map_by = g_strdup(wish.map_by);
@@ -164,6 +196,10 @@ static void add_caveats(const rs_setup *setup, rs_placement_wish wish, const rs_
                         const rs_machine *machine, rs_run_result *result) {
     GStrv environment = result->findings.environment ? result->findings.environment : launch->environment;
     add_compute_caveats(launch, result);
+    if (result->findings.start_up >= MAX(RS_MICROSECOND, result->path.end / 100))
+        rs_add_caveat(result->caveats, RS_CAVEAT_START_UP, "start-up, before %s, took another %.3f us",
+                      result->findings.apis >> RS_API_MPI & 1 ? "MPI_Init" : "shmem_init",
+                      rs_time_us(result->findings.start_up));
     rs_add_program_caveats(setup, wish, machine, result);
     rs_name_unfollowed_settings((rs_settings_inquiry){.environment = environment,
                                                       .libraries = machine->libraries,
@@ -204,9 +240,8 @@ static gboolean use_trace(rs_trace_writer *writer, const char *path, rs_subject 
 
 gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *launch, rs_run_result *result,
                      GError **error) {
-    const rs_library *library = setup->library ? setup->library : rs_usual_mpi(setup->document);
     rs_machine_options options;
-    if (!rs_setup_options(setup, library, RS_COLLECTIVE_KINDS, &options, error)) return FALSE;
+    if (!choose_first_options(setup, launch, &options, error)) return FALSE;
     wish.cores_per_rank = launch->cpus_per_rank;
     g_autoptr(rs_placement) placement = rs_placement_new(setup->document, wish, error);
     if (!placement || !check_ranks(launch, placement->ranks, error)) return FALSE;
@@ -228,21 +263,16 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     study->lists_all_regions = true; /* a lab may grade any of them */
     if (launch->debugged_rank >= 0) rs_progress_stop();
     rs_findings findings = {0};
-    rs_program program = {
-        launch,
-        placement->ranks,
-        &findings,
-        sites,
-        describe_rank,
-        simulate,
-        &(stage){placement, machine, work_time(launch, placement->platform), describe_gpus(placement->platform)},
-        rs_machine_lookahead(machine)};
+    stage scene = {*setup, placement, machine, work_time(launch, placement->platform),
+                   describe_gpus(placement->platform)};
+    rs_program program = {launch, placement->ranks, &findings, sites, describe_rank, adopt_mpi, simulate, &scene};
     const rs_outcome *outcome = rs_host_run(&program, engine, error);
     rs_progress_clear();
     if (!outcome) return FALSE;
 
+    setup = &scene.setup;
     *result = (rs_run_result){
-        .conditions = rs_setup_conditions(setup, library), .findings = findings, .caveats = rs_caveats_new()};
+        .conditions = rs_setup_conditions(setup, library_of(setup)), .findings = findings, .caveats = rs_caveats_new()};
     describe_outcome(launch, placement, machine, outcome, result);
     add_caveats(setup, wish, launch, machine, result);
     if (result->failure) return TRUE;
@@ -253,6 +283,6 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     result->path = result->diagnosis->path;
     if (!capture) return TRUE;
     rs_capture_finish(capture, outcome->path.end);
-    describe_run(writer->catalogue, setup, wish, placement);
+    describe_run(writer->catalogue, &scene, wish);
     return use_trace(writer, launch->trace, (rs_subject){setup, placement, study, rs_time_rerun, NULL}, result, error);
 }

@@ -215,6 +215,7 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_wish wish, const rs_trace
     if (!check_gpus(setup, trace, gpus, error) ||
         !rs_setup_options(setup, library, RS_COLLECTIVE_KINDS, &machine_options, error))
         return FALSE;
+    machine_options.has_progress_thread = catalogue->progress_thread;
     g_autoptr(rs_placement) placement = place(setup, wish, trace, &kept, error);
     g_autoptr(rs_watch) watch = placement ? rs_watch_new(setup, placement, &machine_options, error) : NULL;
     if (!placement || (setup->timeline && !watch)) return FALSE;

@@ -21,6 +21,7 @@ const rs_caveat_rule rs_caveat_rules[RS_CAVEAT_KINDS] = {
                                   .label = "compute varies between runs",
                                   .heading = "note",
                                   .is_traced = true},
+    [RS_CAVEAT_START_UP] = {.name = "start-up", .label = "start-up apart", .heading = "note"},
     [RS_CAVEAT_TIMING_ONLY] =
         {.name = "timing-only", .label = "timing only", .heading = "note", .is_traced = true, .limits_verdict = true},
     [RS_CAVEAT_APPROXIMATE] = {.name = "approximate", .label = "approximate", .heading = "note"},

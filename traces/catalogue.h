@@ -18,12 +18,13 @@ typedef struct rs_traced_rank {
 } rs_traced_rank;
 
 typedef struct rs_catalogue {
-    char *source;         /* what kind of thing it was made from */
-    char *place_name;     /* what a step's place counts, such as "line" */
-    rs_time recorded;     /* how long the run took; 0 if the steps are not timed */
-    gboolean as_recorded; /* a real choice of matches and lock order is fixed in it */
-    gboolean paced;       /* its compute already includes slow cores and noise */
-    gboolean loose_ends;  /* the recorded run itself may have left messages unmatched */
+    char *source;             /* what kind of thing it was made from */
+    char *place_name;         /* what a step's place counts, such as "line" */
+    rs_time recorded;         /* how long the run took; 0 if the steps are not timed */
+    gboolean as_recorded;     /* a real choice of matches and lock order is fixed in it */
+    gboolean paced;           /* its compute already includes slow cores and noise */
+    gboolean progress_thread; /* its MPI had one */
+    gboolean loose_ends;      /* the recorded run itself may have left messages unmatched */
 
     /* Where the run was. Any of these may be missing. */
     char *platform, *library, *map_by;

@@ -29,6 +29,7 @@ static const property properties[] = {
     PROPERTY("loose-ends", loose_ends, .type = FLAG),
     PROPERTY("platform", platform, .type = TEXT),
     PROPERTY("library", library, .type = TEXT),
+    PROPERTY("progress-thread", progress_thread, .type = FLAG),
     PROPERTY("nodes", nodes, .type = COUNT, .limit = 1 << 21),
     PROPERTY("map-by", map_by, .type = TEXT),
     PROPERTY("cpus-per-rank", cores_per_rank, .type = COUNT, .limit = 1 << 16),

@@ -200,6 +200,7 @@ typedef struct rs_request {
         int status;     /* of an abort */
         struct {        /* at the start and the finish */
             int pid;
+            rs_mpi_traits mpi;
             bool counted;       /* some counted code has run */
             bool declares_work; /* it has, with ranksim_work() */
             bool shares_memory; /* the program has, with other ranks */
@@ -241,6 +242,7 @@ typedef struct rs_answer {
     union {
         rs_time horizon;  /* before which no such poll brings news */
         uint64_t context; /* in which to receive the message that was claimed */
+        rs_time start_up; /* which the rank's clock is to leave out from now on */
         uint64_t offset;  /* of what was set aside in the shared memory */
         rs_errand errand;
     };

@@ -31,6 +31,12 @@ typedef struct rs_gpu_record {
     uint8_t peers[RS_MOST_GPUS][RS_MOST_GPUS / 8]; /* a bit for each pair that can reach each other's memory */
 } rs_gpu_record;
 
+/* What a rank tells of its MPI in turn, at MPI_Init. Only then is that known for a script or a Python program. */
+typedef struct rs_mpi_traits {
+    bool is_openmpi;          /* by its binary interface */
+    bool has_progress_thread; /* the environment asks for one */
+} rs_mpi_traits;
+
 typedef struct rs_rank_record {
     int rank, ranks, node, local_rank;
     int application; /* which of the programs on the command line */

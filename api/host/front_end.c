@@ -108,30 +108,6 @@ static void cancel(const rs_guest_lane *lane) {
     if (op) rs_op_cancel(op);
 }
 
-/* The empty operation gives up the lane's turn, so that all ranks are started before any is waited for. */
-static rs_op *start_guest(rs_guest_lane *lane) {
-    rs_guest *guest = lane->guest;
-    rs_host *host = guest->host;
-    const rs_request *request = &lane->current.request;
-    host->findings->apis |= 1U << request->api;
-    if (guest->state != RS_GUEST_LAUNCHED) return NULL;
-    if (host->needs_counters && !request->counted) {
-        rs_guest_fail(guest, RS_EXIT_BAD_INPUT,
-                      "--compute counted: the program does not count its work; build it with `ranksim cc`, or use "
-                      "--compute measured");
-        return NULL;
-    }
-    guest->state = RS_GUEST_STARTED;
-    guest->first_api = request->api;
-    guest->pid = request->pid;
-    rs_sites_meet(host->sites, guest->application, guest->pid);
-    guest->direct = rs_guest_is_readable(guest, request->input, host->bounce);
-    host->started++;
-    rs_host_check_attendance(host);
-    rs_guest_resume(lane, (rs_answer){.clock = lane->lane->path.end});
-    return rs_op_new(lane->lane, RS_OP_COMPUTE, "start");
-}
-
 static GStrv unpack_environment(const rs_posting *posting) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (size_t at = 0; at < posting->payload_bytes;) {
@@ -178,7 +154,7 @@ static rs_op *serve(rs_guest_lane *lane) {
     case RS_REQUEST_COPY: return copy_op(lane);
     case RS_REQUEST_KERNEL: return kernel_op(lane);
     case RS_REQUEST_MEET: return meeting_op(lane);
-    case RS_REQUEST_START: return start_guest(lane);
+    case RS_REQUEST_START: return rs_host_start_library(lane);
     case RS_REQUEST_TICK: break;
     case RS_REQUEST_REGION:
         rs_lane_cross_region(lane->lane, rs_site_label(lane->guest->host->sites, request->call, 0, 0), request->enters);

@@ -12,6 +12,12 @@ const char *rs_host_label(const rs_guest_lane *lane, const char *name);
 /** The operation for the lane's current request. */
 rs_op *rs_host_new_op(rs_guest_lane *lane, rs_op_kind kind);
 
+/* start_up.c */
+/** Before the engine runs: wait for all ranks to reach MPI_Init, and set apart the time that they took. */
+void rs_host_await_start_up(rs_host *host);
+/** Serve the lane's request to start a library. */
+rs_op *rs_host_start_library(rs_guest_lane *lane);
+
 /* polls.c */
 rs_op *rs_host_poll(rs_guest_lane *lane);
 rs_time rs_host_prolong_loop(rs_guest_lane *lane, rs_op *loop);

@@ -64,6 +64,7 @@ typedef struct rs_guest {
 } rs_guest;
 
 typedef struct rs_host {
+    const struct rs_program *program;
     rs_engine *engine;
     rs_guest *guests;
     int ranks;
@@ -72,7 +73,6 @@ typedef struct rs_host {
     uint64_t claims, meeting_count; /* so far */
     char *bounce;                   /* RS_BOUNCE_BYTES, for copies from one process to another */
     int started;
-    bool needs_counters;
     bool entangled;       /* some ranks use each other's memory directly, so all run one at a time */
     GHashTable *warnings; /* the keys of those that have been printed; NULL before the first */
     bool warned_of_spin;

@@ -3,6 +3,9 @@
 #include "api/host/front_end.h"
 #include "sim/pool.h"
 
+#include <stdio.h>
+#include <unistd.h>
+
 /* A fruitless poll, and a look at the clock. Neither can be free, or a loop on it would never end. */
 static const rs_time poll_cost = 100 * RS_NANOSECOND, clock_cost = 20 * RS_NANOSECOND;
 
@@ -46,14 +49,15 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
                                  rs_launch_warm_kind(program->launch, rank, program->ranks)};
         const rs_process *process = rs_processes_start(processes, &start, error);
         if (!process) return false;
-        host->guests[host->ranks++] = (rs_guest){.host = host,
-                                                 .rank = rank,
-                                                 .application = record.application,
-                                                 .record = record,
-                                                 .channel = channel,
-                                                 .output = {.process = process},
-                                                 .replies = g_string_new(NULL),
-                                                 .operations = {g_ptr_array_new(), g_ptr_array_new()}};
+        host->guests[host->ranks++] =
+            (rs_guest){.host = host,
+                       .rank = rank,
+                       .application = record.application,
+                       .record = record,
+                       .channel = channel,
+                       .output = {.process = process, .ends_mid_line = &host->findings->ends_mid_line},
+                       .replies = g_string_new(NULL),
+                       .operations = {g_ptr_array_new(), g_ptr_array_new()}};
         rs_guest_add_lane(&host->guests[rank]);
     }
     rs_processes_adopt(processes);
@@ -95,6 +99,8 @@ static void clear_host(rs_host *host) {
         g_string_free(guest->replies, TRUE);
         for (size_t i = 0; i < G_N_ELEMENTS(guest->operations); i++) g_ptr_array_unref(guest->operations[i]);
     }
+    /* On a terminal, what follows on stderr should start a line of its own. */
+    if (host->findings->ends_mid_line && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO)) fputc('\n', stderr);
     g_hash_table_unref(host->groups);
     g_hash_table_unref(host->meetings);
     if (host->warnings) g_hash_table_unref(host->warnings);
@@ -105,14 +111,13 @@ static void clear_host(rs_host *host) {
 static const rs_outcome *serve(const rs_program *program, rs_engine *engine, rs_processes *processes,
                                rs_shared_memory *memory, GError **error) {
     rs_time timeout = program->launch->timeout;
-    rs_host host = {.engine = engine,
+    rs_host host = {.program = program,
+                    .engine = engine,
                     .guests = g_new(rs_guest, program->ranks),
                     .memory = memory,
                     .groups = rs_host_groups_new(),
                     .meetings = rs_host_meetings_new(),
                     .bounce = g_malloc(RS_BOUNCE_BYTES),
-                    .lookahead = program->lookahead,
-                    .needs_counters = program->launch->needs_counters,
                     .findings = program->findings,
                     .sites = program->sites,
                     .real_deadline =
@@ -120,6 +125,7 @@ static const rs_outcome *serve(const rs_program *program, rs_engine *engine, rs_
     rs_engine_set_deadlines(engine, program->launch->max_time, host.real_deadline);
     const rs_outcome *outcome = NULL;
     if (launch(&host, program, processes, error)) {
+        rs_host_await_start_up(&host);
         outcome = program->simulate(program->self, engine, rs_host_front_end(&host));
         if (rs_engine_failed(engine))
             hear_last_words(&host);

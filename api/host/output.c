@@ -21,6 +21,16 @@ static int write_all(int stream, const char *data, size_t bytes) {
     return 0;
 }
 
+/* Write the first @p bytes of the stream's unfinished text. */
+static int pass_on(rs_output *output, int stream, size_t bytes) {
+    GString *text = output->unfinished[stream];
+    if (bytes == 0) return 0;
+    if (stream == 0) *output->ends_mid_line = text->str[bytes - 1] != '\n';
+    int problem = write_all(stream, text->str, bytes);
+    g_string_erase(text, 0, (gssize)bytes);
+    return problem;
+}
+
 static int open_pipe(const rs_process *process, int stream) {
     if (!process->holder) return process->output[stream];
     g_autofree char *path = g_strdup_printf("/proc/%d/fd/%d", process->holder, process->output[stream]);
@@ -52,12 +62,10 @@ static int forward_stream(rs_output *output, int stream, size_t bytes) {
     ssize_t got = read(pipe, text->str + before, bytes);
     close_pipe(output->process, pipe);
     g_string_truncate(text, before + (size_t)MAX(got, 0));
+    output->is_binary |= stream == 0 && memchr(text->str + before, '\0', text->len - before);
+    if (stream == 0 && output->is_binary) return pass_on(output, stream, text->len);
     const char *last_newline = memrchr(text->str + before, '\n', text->len - before);
-    if (!last_newline) return 0;
-    gssize whole = last_newline + 1 - text->str;
-    int problem = write_all(stream, text->str, (size_t)whole);
-    g_string_erase(text, 0, whole);
-    return problem;
+    return last_newline ? pass_on(output, stream, (size_t)(last_newline + 1 - text->str)) : 0;
 }
 
 int rs_output_forward(rs_output *output, rs_backlog backlog) {
@@ -68,20 +76,19 @@ int rs_output_forward(rs_output *output, rs_backlog backlog) {
 }
 
 void rs_output_prompt(rs_output *output) {
-    for (int stream = 0; stream < 2; stream++) {
-        GString *text = output->unfinished[stream];
-        if (text && text->len > 0 && isatty(STDOUT_FILENO + stream) && write_all(stream, text->str, text->len) == 0)
-            g_string_truncate(text, 0);
-    }
+    for (int stream = 0; stream < 2; stream++)
+        if (output->unfinished[stream] && isatty(STDOUT_FILENO + stream))
+            pass_on(output, stream, output->unfinished[stream]->len);
 }
 
 int rs_output_close(rs_output *output) {
     int problem = 0;
     for (int stream = 0; stream < 2; stream++) {
-        g_autoptr(GString) text = g_steal_pointer(&output->unfinished[stream]);
-        if (!text || text->len == 0 || problem) continue;
-        g_string_append_c(text, '\n');
-        problem = write_all(stream, text->str, text->len);
+        GString *text = output->unfinished[stream];
+        if (!text) continue;
+        if (stream > 0 && text->len > 0) g_string_append_c(text, '\n');
+        if (!problem) problem = pass_on(output, stream, text->len);
+        g_string_free(g_steal_pointer(&output->unfinished[stream]), TRUE);
     }
     return problem;
 }

@@ -1,10 +1,12 @@
-/* Passes a rank's stdout and stderr on to ours, by whole lines. */
+/* Passes a rank's stdout and stderr on to ours, by whole lines. Binary data has no lines, so it goes as it comes. */
 #pragma once
 
 #include "api/host/processes.h"
 
 typedef struct rs_output {
     const rs_process *process;
+    bool *ends_mid_line;    /* our stdout does; all ranks share this */
+    bool is_binary;         /* its stdout has had a zero byte */
     GString *unfinished[2]; /* the start of a line whose end has not come yet */
 } rs_output;
 
@@ -21,5 +23,5 @@ int rs_output_forward(rs_output *output, rs_backlog backlog);
 /** On a terminal, show the unfinished lines now: the rank may be waiting for the answer to a prompt. */
 void rs_output_prompt(rs_output *output);
 
-/** Write any unfinished lines, with a newline, and free them. @return as above. */
+/** Write any unfinished lines, and free them. Only the one on stderr is given a newline. @return as above. */
 int rs_output_close(rs_output *output);

@@ -43,6 +43,10 @@ const rs_inheritance *rs_attached(void) {
     return &attachment;
 }
 
+void rs_reread_record(void) {
+    attachment.record = attachment.channel->record;
+}
+
 /* Before main(), so that even the first lines of output are in their place. */
 __attribute__((constructor)) static void write_by_lines(void) {
     if (rs_attached()->channel) setvbuf(stdout, NULL, _IOLBF, BUFSIZ);

@@ -15,6 +15,9 @@ typedef struct rs_inheritance {
 
 const rs_inheritance *rs_attached(void);
 
+/** The host has revised the record, now that it knows which libraries are in use. */
+void rs_reread_record(void);
+
 /** @return false if another process has claimed it. */
 bool rs_claim_channel(void);
 

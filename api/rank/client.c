@@ -339,7 +339,7 @@ static void claim_channel(void) {
     pthread_atfork(NULL, NULL, leave_channel_to_parent);
 }
 
-void rs_client_connect(rs_api api) {
+void rs_client_connect(rs_api api, rs_mpi_traits mpi) {
     if (!client.channel) claim_channel();
     if (api != RS_API_MPI) rs_client_expect_writes();
     /* The host tries to read the input, to learn whether it may. */
@@ -347,8 +347,12 @@ void rs_client_connect(rs_api api) {
                           .api = api,
                           .input = {is_under_valgrind() ? NULL : &client.used, sizeof client.used},
                           .pid = getpid(),
+                          .mpi = mpi,
                           .counted = rs_clock_has_counted()};
-    client.direct = rs_client_ask(&request).direct;
+    rs_answer answer = rs_client_ask(&request);
+    client.direct = answer.direct;
+    if (answer.start_up > 0) rs_clock_restart(answer.start_up);
+    rs_reread_record();
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* no sooner, since a warm parent ends once all ranks have been started */
 }
 

@@ -20,6 +20,7 @@ void rs_client_set_call(const char *call);
 /** A library starts, and the first one claims the channel. Once all have finished, the rank waits for the end of the
  *  simulation: at once, or at the exit of the process if it has been told to stay. */
 void rs_client_start(rs_api api);
+void rs_client_start_mpi(rs_mpi_traits traits);
 void rs_client_finish(void);
 void rs_client_stay(void);
 /** False before the start, after the end, and in a forked child. */
@@ -80,7 +81,7 @@ void rs_client_spin(void);
 /* For lifetime.c. */
 
 /** Tell the host that a library has started. The first time, that claims the channel. */
-void rs_client_connect(rs_api api);
+void rs_client_connect(rs_api api, rs_mpi_traits mpi);
 
 /** Wait for the end of the simulation. */
 void rs_client_disconnect(void);

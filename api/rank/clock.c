@@ -19,13 +19,14 @@ static const rs_time soon = RS_MICROSECOND;
 /* The host is told the time after this many idle gaps' worth of work. */
 enum { GAPS_BETWEEN_TICKS = 5 };
 
-static _Atomic rs_time now, asleep;
+static _Atomic rs_time now, asleep, origin;
 
 static RS_PER_THREAD struct {
     bool known, keeps_time, paused, in_region;
     rs_time region_start;
-    rs_time seen; /* by a thread that does not keep time */
-    rs_time spun; /* in a loop that only reads the clock */
+    rs_time seen;   /* by a thread that does not keep time */
+    rs_time origin; /* from which that counts */
+    rs_time spun;   /* in a loop that only reads the clock */
     int idle_looks;
     rs_time untold; /* work since the host last heard of it */
 } thread;
@@ -36,6 +37,10 @@ static bool keeps_time(void) {
         if (!thread.keeps_time) rs_work_discard();
     }
     thread.known = true;
+    if (thread.origin != origin) {
+        thread.origin = origin;
+        thread.seen = rs_time_max(0, thread.seen - thread.origin);
+    }
     return thread.keeps_time;
 }
 
@@ -45,6 +50,11 @@ rs_time rs_clock_now(void) {
 
 void rs_clock_reach(rs_time time) {
     atomic_store_explicit(&now, rs_time_max(time, rs_clock_now()), memory_order_relaxed);
+}
+
+void rs_clock_restart(rs_time start_up) {
+    origin = start_up;
+    now = 0;
 }
 
 void rs_clock_spend(rs_time work) {
@@ -122,11 +132,11 @@ rs_time rs_clock_read(void) {
 
     rs_time start = keeper || !thread.in_region ? rs_time_max(thread.seen, rs_clock_now()) : thread.seen;
     rs_time end = rs_time_add(rs_pace_finish(&record->pace, start, work), cost);
-    if (!keeper) return thread.seen = end;
+    if (!keeper) return rs_time_add(thread.origin, thread.seen = end);
     rs_clock_reach(end);
     rs_note_outside_world();
     tell_host(record, work);
-    return end;
+    return rs_time_add(thread.origin, end);
 }
 
 bool rs_clock_sleep(int64_t nanoseconds) {

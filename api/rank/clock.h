@@ -10,7 +10,8 @@
 
 #pragma GCC visibility push(default)
 
-/** Read the clock for the program. That takes a little time, so that a loop on the clock ends. */
+/** Read the clock for the program, which counts start-up too. That takes a little time, so that a loop on the clock
+ * ends. */
 rs_time rs_clock_read(void);
 
 /** Charge for a library's own @p work. */
@@ -21,6 +22,9 @@ rs_time rs_clock_now(void);
 #pragma GCC visibility pop
 
 void rs_clock_reach(rs_time time);
+
+/** Start-up has ended at @p start_up, which becomes time 0 of the simulation. The program's clocks go on from there. */
+void rs_clock_restart(rs_time start_up);
 
 /** Charge for the program's work so far, and for nothing more until the clock is resumed. */
 void rs_clock_pause(void);

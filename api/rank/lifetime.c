@@ -8,8 +8,13 @@ static int open_libraries;
 static bool stays, has_finalized;
 
 void rs_client_start(rs_api api) {
-    rs_client_connect(api);
+    rs_client_connect(api, (rs_mpi_traits){0});
     if (api != RS_API_CUDA && api != RS_API_NCCL) open_libraries++; /* those have no call to end them */
+}
+
+void rs_client_start_mpi(rs_mpi_traits traits) {
+    rs_client_connect(RS_API_MPI, traits);
+    open_libraries++;
 }
 
 void rs_client_finish(void) {

@@ -105,7 +105,7 @@ def test_environment_input_and_wrapper_scripts(behave):
 
 
 def test_output_is_whole_lines_in_order_of_simulated_time(behave):
-    assert ranksim("run -np 3", behave, "relay").stdout == "2 has it\n1 has it\n0 has it\nno newline\n"
+    assert ranksim("run -np 3", behave, "relay").stdout == "2 has it\n1 has it\n0 has it\nno newline"
     lines = ranksim("run -np 3", behave, "chatter").stdout.splitlines()
     assert lines == [f"{line} {rank}" for line in range(2000) for rank in range(3)]
     lines = ranksim("run -np 3", behave, "flood").stdout.splitlines()

@@ -1,59 +1,54 @@
 /* The calls that do not fit a row of calls.txt, because they return no error code or take any number of arguments. */
-#include "api/mpi/library.h"
+#include "api/mpi/core/by_hand.h"
 #include "api/rank/clock.h"
 
 #pragma GCC visibility push(default)
 
-/* Defines PNAME, and NAME as a weak alias that a profiler can replace. */
-#define CALL(result, name, ...)                                                                                        \
-    result name(__VA_ARGS__) __attribute__((weak, alias("P" #name)));                                                  \
-    result P##name(__VA_ARGS__)
-
 MPI_Fint *MPI_F_STATUS_IGNORE, *MPI_F_STATUSES_IGNORE;
 
-CALL(double, MPI_Wtime, void) {
+RS_BY_HAND(double, MPI_Wtime, void) {
     return (double)rs_clock_read() / (double)RS_SECOND;
 }
 
-CALL(double, MPI_Wtick, void) {
+RS_BY_HAND(double, MPI_Wtick, void) {
     return 1 / (double)RS_SECOND;
 }
 
 /* The standard has it do nothing, unless a profiler replaces it. */
-CALL(int, MPI_Pcontrol, int level RS_UNUSED, ...) {
+RS_BY_HAND(int, MPI_Pcontrol, int level RS_UNUSED, ...) {
     return MPI_SUCCESS;
 }
 
-CALL(MPI_Aint, MPI_Aint_add, MPI_Aint base, MPI_Aint displacement) {
+RS_BY_HAND(MPI_Aint, MPI_Aint_add, MPI_Aint base, MPI_Aint displacement) {
     return base + displacement;
 }
 
-CALL(MPI_Aint, MPI_Aint_diff, MPI_Aint first, MPI_Aint second) {
+RS_BY_HAND(MPI_Aint, MPI_Aint_diff, MPI_Aint first, MPI_Aint second) {
     return first - second;
 }
 
-CALL(int, MPIX_Query_cuda_support, void) {
+RS_BY_HAND(int, MPIX_Query_cuda_support, void) {
     return rs_client_record() && rs_client_record()->gpus.count > 0;
 }
 
-CALL(int, MPIX_Query_hip_support, void) {
+RS_BY_HAND(int, MPIX_Query_hip_support, void) {
     return 0;
 }
 
-CALL(int, MPIX_Query_ze_support, void) {
+RS_BY_HAND(int, MPIX_Query_ze_support, void) {
     return 0;
 }
 
-CALL(int, MPIX_GPU_query_support, int kind, int *supported) {
+RS_BY_HAND(int, MPIX_GPU_query_support, int kind, int *supported) {
     *supported = kind == MPIX_GPU_SUPPORT_CUDA && PMPIX_Query_cuda_support();
     return MPI_SUCCESS;
 }
 
 #define CONVERSIONS(to_int, from_int, T, kind)                                                                         \
-    CALL(MPI_Fint, to_int, T handle) {                                                                                 \
+    RS_BY_HAND(MPI_Fint, to_int, T handle) {                                                                           \
         return rs_handle_to_int(kind, (intptr_t)handle);                                                               \
     }                                                                                                                  \
-    CALL(T, from_int, MPI_Fint number) {                                                                               \
+    RS_BY_HAND(T, from_int, MPI_Fint number) {                                                                         \
         return (T)rs_handle_from_int(kind, number);                                                                    \
     }
 

@@ -1,4 +1,5 @@
 #include "api/mpi/library.h"
+#include "api/rank/warnings.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -56,6 +57,9 @@ int rs_call_missing(const char *name) {
     rs_call_begin(&call);
     rs_fail(MPI_ERR_UNSUPPORTED_OPERATION, "ranksim does not implement %s; its page mpi-coverage.md lists what works",
             name);
+    if (!rs_errors_are_fatal(NULL))
+        rs_say_once(name, "warning: %s is not implemented, and returned an error; the program's results may be wrong",
+                    name);
     return rs_call_end(&call);
 }
 

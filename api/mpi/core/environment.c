@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 static rs_mpi_state state;
@@ -26,12 +27,25 @@ void rs_prepare_library(void) {
     if (rs_client_record()) rs_predefine_comms();
 }
 
+/* MPICH, Cray MPICH and Intel MPI each have a variable for it. */
+static bool asks_for_progress_thread(void) {
+    static const char *const names[] = {"MPIR_CVAR_ASYNC_PROGRESS", "MPICH_ASYNC_PROGRESS", "I_MPI_ASYNC_PROGRESS"};
+    static const char *const yeses[] = {"1", "yes", "true", "on", "enable"};
+    for (int name = 0; name < RS_LENGTH(names); name++) {
+        const char *value = getenv(names[name]);
+        for (int yes = 0; value && yes < RS_LENGTH(yeses); yes++)
+            if (strcasecmp(value, yeses[yes]) == 0) return true;
+    }
+    return false;
+}
+
 void rs_mpi_init_thread(int *argc RS_UNUSED, char ***argv RS_UNUSED, int required, int *provided) {
     if (state != RS_MPI_NOT_STARTED) {
         rs_fail(MPI_ERR_OTHER, "MPI has been initialised already");
         return;
     }
-    rs_client_start(RS_API_MPI);
+    rs_client_start_mpi((rs_mpi_traits){.is_openmpi = RS_ABI_IS_OPENMPI,
+                                        .has_progress_thread = !RS_ABI_IS_OPENMPI && asks_for_progress_thread()});
     state = RS_MPI_RUNNING;
     main_thread = gettid();
     *provided = thread_level = (int)rs_min(required, MPI_THREAD_SERIALIZED);

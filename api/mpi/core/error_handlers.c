@@ -16,14 +16,19 @@ void rs_predefine_errhandlers(void) {
     rs_predefine(new_handler(false), rs_abi_throwing_handler(), "");
 }
 
+bool rs_errors_are_fatal(const rs_object *subject) {
+    if (!subject) subject = rs_find(RS_KIND_COMM, (intptr_t)MPI_COMM_WORLD);
+    return !subject || !subject->errhandler || subject->errhandler->fatal;
+}
+
 int rs_raise(rs_object *subject, int code, const char *reason) {
     if (!subject) subject = rs_find(RS_KIND_COMM, (intptr_t)MPI_COMM_WORLD);
-    const rs_errhandler *handler = subject ? subject->errhandler : NULL;
-    if (!handler || handler->fatal) {
+    if (rs_errors_are_fatal(subject)) {
         char message[2 * MPI_MAX_ERROR_STRING];
         snprintf(message, sizeof message, "%s (%s)", reason, rs_error_name(code));
         rs_client_abort(EXIT_FAILURE, message);
     }
+    const rs_errhandler *handler = subject->errhandler;
     if (!handler->function) return code;
     union {
         MPI_Comm comm_or_win;
@@ -33,7 +38,11 @@ int rs_raise(rs_object *subject, int code, const char *reason) {
         handle.comm_or_win = (MPI_Comm)rs_handle(subject);
     else if (subject != rs_no_file())
         handle.file = (MPI_File)rs_handle(subject);
-    if (handler->proxy)
+    if (handler->closure.is_used && subject->kind == RS_KIND_FILE)
+        ((void (*)(MPI_File, int, void *))handler->function)(handle.file, code, handler->closure.state);
+    else if (handler->closure.is_used)
+        ((void (*)(MPI_Comm, int, void *))handler->function)(handle.comm_or_win, code, handler->closure.state);
+    else if (handler->proxy)
         handler->proxy((int)subject->kind, &handle, &code, handler->function);
     else
         ((MPI_Comm_errhandler_function *)handler->function)(&handle.comm_or_win, &code);

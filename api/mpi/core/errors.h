@@ -11,6 +11,7 @@ typedef struct rs_errhandler {
     rs_kind handled; /* by a function of the program's */
     rs_callback *function;
     rs_errhandler_proxy *proxy;
+    rs_closure closure;
     bool fatal;
 } rs_errhandler;
 
@@ -21,6 +22,8 @@ int rs_last_used_code(void);
 
 /* error_handlers.c */
 void rs_predefine_errhandlers(void);
+/** Whether an error that concerns @p subject, or if that is NULL, MPI_COMM_WORLD, ends the run. */
+bool rs_errors_are_fatal(const rs_object *subject);
 /** Give an error to the handler of @p subject, or if that is NULL, of MPI_COMM_WORLD.
  *  @return the code, which the handler may have changed. */
 int rs_raise(rs_object *subject, int code, const char *reason);

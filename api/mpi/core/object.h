@@ -32,6 +32,14 @@ typedef struct rs_object {
     struct rs_info *hints;
 } rs_object;
 
+/* The state of a callback that one of MPICH's MPIX_..._x calls has registered. Such a callback takes its arguments by
+ * value, and then the state. */
+typedef struct rs_closure {
+    bool is_used;
+    void *state;
+    void (*destroy)(void *state); /* may be NULL */
+} rs_closure;
+
 /** A zeroed object, which the call holds until it ends. @p clear, which may be NULL, lets go of its insides. */
 void *rs_object_new(rs_kind kind, size_t size, void (*clear)(void *)) __attribute__((returns_nonnull));
 

@@ -124,6 +124,7 @@ typedef struct rs_mpi_op {
     bool commutative, large;
     rs_callback *function;
     rs_callback *proxied; /* what the function gets as a fifth argument, if it stands in for one in C++ */
+    rs_closure closure;
 } rs_mpi_op;
 
 void rs_predefine_ops(void);

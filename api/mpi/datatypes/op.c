@@ -66,8 +66,13 @@ rs_reduction rs_check_reduction(const rs_mpi_op *op, const rs_datatype *type, bo
     return reduction;
 }
 
-/* The function may take only an int. */
+/* A plain function may take only an int. */
 static void call_function(const rs_mpi_op *op, rs_datatype *type, MPI_Aint operand, MPI_Aint result, MPI_Count count) {
+    if (op->closure.is_used) {
+        ((void (*)(void *, void *, MPI_Count, MPI_Datatype, void *))op->function)(
+            (void *)operand, (void *)result, count, (MPI_Datatype)rs_handle(type), op->closure.state);
+        return;
+    }
     for (MPI_Count done = 0; done < count;) {
         MPI_Count piece = op->large ? count : rs_min(count - done, INT_MAX), large_count = piece;
         int small_count = (int)piece;

@@ -2,6 +2,7 @@
  * whatever is defined here. */
 #include "api/mpi/fortran/fortran.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,6 +120,7 @@ RS_FORTRAN(void, file_close, MPI_Fint *file, int *error) {
 /* Its functions would need stand-ins in C. */
 RS_FORTRAN(void, register_datarep, void *name, void *read, void *write, void *extent, void *extra_state, int *error) {
     (void)name, (void)read, (void)write, (void)extent, (void)extra_state;
+    fputs("ranksim: warning: MPI_Register_datarep is not implemented for Fortran, and returned an error\n", stderr);
     *error = MPI_ERR_UNSUPPORTED_OPERATION;
     MPI_File_call_errhandler(MPI_FILE_NULL, *error);
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #define RS_ABI_NAME "MPICH"
+#define RS_ABI_IS_OPENMPI false
 
 static inline void rs_abi_set_status(MPI_Status *status, uint64_t bytes, bool cancelled) {
     status->count_lo = (int)(uint32_t)bytes;
