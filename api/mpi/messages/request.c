@@ -62,6 +62,12 @@ static void note_wait(rs_mpi_request *request) {
     for (rs_step *step = request ? request->steps : NULL; step; step = step->next) note_wait_for_step(step);
 }
 
+/* This comes after the wait for the whole request, so that a trace has the two in their order. */
+static void charge_for_unpacking(rs_step *step) {
+    if (step->unpacked > 0) rs_charge_copy(step->output, step->unpacked);
+    step->unpacked = 0;
+}
+
 static void end_step(rs_step *step, rs_completion completion) {
     rs_mpi_request *request = step->owner;
     uint64_t sent = completion.bytes;
@@ -76,7 +82,8 @@ static void end_step(rs_step *step, rs_completion completion) {
     if (step->is_awaited) note_wait_for_step(step);
     if (step->packed_output) {
         if (!completion.hollow) rs_unpack(step->packed_output, step->output, (MPI_Count)completion.bytes);
-        rs_charge_copy(step->output, (MPI_Count)completion.bytes);
+        step->unpacked = (MPI_Count)completion.bytes;
+        if (step->wire.kind == RS_REQUEST_ACCESS) charge_for_unpacking(step);
     }
     if (step->holds_back) rs_client_hold_back(-1, false);
     if (step->in_send_queue) *step->in_send_queue = NULL;
@@ -269,6 +276,7 @@ void rs_wait_for_sends(bool only_buffered) {
 int rs_request_conclude(rs_mpi_request *request, MPI_Status *status) {
     if (request->generalized) return rs_generalized_query(request->generalized, status);
     note_wait(request);
+    for (rs_step *step = request->steps; step; step = step->next) charge_for_unpacking(step);
     rs_set_status(status, request->outcome);
     if (!request->overflow) return MPI_SUCCESS;
     if (!rs_failed()) rs_call_concerns(request->subject);

@@ -24,6 +24,7 @@ typedef struct rs_step {
     bool holds_back, is_awaited;
     rs_moment end; /* until a wait for it has been noted */
     char *packed_input, *packed_output, *operands;
+    MPI_Count unpacked; /* bytes, which have not been charged for yet */
 } rs_step;
 
 typedef struct rs_generalized {
