@@ -36,3 +36,10 @@ static inline bool rs_collective_has_blocks(rs_collective_kind kind) {
 static inline int rs_listed_blocks(rs_collective_kind kind, bool counts_agree, int members) {
     return kind == RS_ALLTOALL && counts_agree ? 2 * members : members;
 }
+
+/* Of a reduction. Libraries keep some algorithms for built-in operators, or for those that commute. */
+typedef enum rs_operator_kind {
+    RS_BUILT_IN_OPERATOR,
+    RS_COMMUTATIVE_OPERATOR,
+    RS_NONCOMMUTATIVE_OPERATOR
+} rs_operator_kind;

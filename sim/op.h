@@ -91,9 +91,10 @@ typedef struct rs_op {
             rs_group *group;
             int member, root;
             rs_collective_kind collective_kind;
-            bool uneven;          /* blocks differ in size, as in MPI's v forms */
-            bool size_is_guessed; /* and gives way to that of the first member */
-            bool counts_agree;    /* in a v form: each member has the sizes of what it receives, as MPI's have */
+            bool uneven;           /* blocks differ in size, as in MPI's v forms */
+            bool size_is_guessed;  /* and gives way to that of the first member */
+            uint8_t operator_kind; /* an rs_operator_kind */
+            bool counts_agree;     /* in a v form: each member has the sizes of what it receives, as MPI's have */
             /* Where each block begins, and the last ends; NULL if all have op->bytes. In an all-to-all whose counts
              * agree, the blocks that the member receives follow those that it sends. */
             const uint64_t *offsets;

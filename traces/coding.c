@@ -76,7 +76,7 @@ static bool is_sane_collective(const rs_trace_step *step, const rs_catalogue *ca
     const rs_group *group = rs_catalogue_group(catalogue, step->group);
     return is_below(step->member, group->size) && group->ranks[step->member] == rank &&
            is_below(step->root, group->size) && is_below(step->collective, RS_COLLECTIVE_KINDS) &&
-           is_below(step->block_sizes, RS_BLOCK_SIZES);
+           is_below(step->operator_kind, RS_NONCOMMUTATIVE_OPERATOR + 1) && is_below(step->block_sizes, RS_BLOCK_SIZES);
 }
 
 static bool is_sane_wait(const rs_trace_step *step, const rs_catalogue *catalogue, int rank) {

@@ -41,6 +41,7 @@ rs_trace_step rs_step_of(const rs_op *op) {
         step.block_sizes = op->offsets ? RS_LISTED_BLOCKS : op->uneven ? RS_UNEVEN_BLOCKS : RS_EVEN_BLOCKS;
         step.offsets = op->offsets;
         step.counts_agree = op->counts_agree;
+        step.operator_kind = op->operator_kind;
     } else if (op->kind == RS_OP_KERNEL) {
         step.instructions = op->work.instructions;
         step.traffic = op->work.bytes;
@@ -81,6 +82,7 @@ rs_op *rs_op_of(const rs_trace_step *step, rs_lane *lane, const char *label) {
         op->root = (int)step->root;
         op->uneven = step->block_sizes == RS_UNEVEN_BLOCKS || step->block_sizes == RS_LISTED_BLOCKS;
         op->counts_agree = op->uneven && step->counts_agree;
+        op->operator_kind = (uint8_t)step->operator_kind;
         op->size_is_guessed = step->block_sizes == RS_GUESSED_BLOCKS;
     } else if (op->kind == RS_OP_KERNEL) {
         op->work = (rs_kernel_work){step->launches,

@@ -60,7 +60,7 @@ typedef struct rs_trace_step {
                     int64_t is_polling; /* the compute has polls all through it */
                 };
                 struct { /* collective */
-                    int64_t group, member, collective, root, block_sizes, counts_agree;
+                    int64_t group, member, collective, root, block_sizes, counts_agree, operator_kind;
                 };
                 struct { /* kernel */
                     double instructions, traffic, share;

@@ -23,6 +23,11 @@ enum {
     ALL = (1 << RS_STEP_KINDS) - 1
 };
 
+static const char *const operator_names[] = {[RS_BUILT_IN_OPERATOR] = "built-in",
+                                             [RS_COMMUTATIVE_OPERATOR] = "commutative",
+                                             [RS_NONCOMMUTATIVE_OPERATOR] = "noncommutative",
+                                             NULL};
+
 const rs_key rs_keys[] = {
     {"duration", ON(COMPUTE) | ON(IDLE), RS_FIELD(duration), RS_VALUE_DURATION, true, .is_bare = true},
     {"region", REGIONS, RS_FIELD(label), RS_VALUE_LABEL, true, .is_bare = true},
@@ -41,6 +46,7 @@ const rs_key rs_keys[] = {
     {"turn", ON(ACCESS), RS_FIELD(turn), RS_VALUE_COUNT, .most = INT64_MAX},
     {"root", ON(COLLECTIVE), RS_FIELD(root), RS_VALUE_COUNT, .most = G_MAXINT},
     {"counts-agree", ON(COLLECTIVE), RS_FIELD(counts_agree), .type = RS_VALUE_FLAG},
+    {"operator", ON(COLLECTIVE), RS_FIELD(operator_kind), RS_VALUE_CHOICE, .choices = operator_names},
     {"launches", ON(KERNEL), RS_FIELD(launches), .type = RS_VALUE_FLAG},
     {"blocks", ON(KERNEL), RS_FIELD(blocks), RS_VALUE_COUNT, true, .most = INT64_MAX},
     {"threads", ON(KERNEL), RS_FIELD(block_threads), RS_VALUE_COUNT, true, .most = 1 << 20},

@@ -117,6 +117,7 @@ typedef struct rs_collective_request {
     uint64_t bytes;
     uint64_t skipped; /* of the result, before the part that a member who abstains wants */
     rs_reduction reduction;
+    rs_operator_kind operator_kind;
     rs_errand apply; /* the user's own operator: it folds the bytes before the wanted ones into those */
 } rs_collective_request;
 

@@ -76,6 +76,7 @@ static rs_op *collective_op(rs_guest_lane *lane) {
     op->root = request->root;
     op->collective_kind = request->kind;
     op->uneven = request->uneven;
+    op->operator_kind = request->operator_kind;
     op->counts_agree = request->uneven && op->api == RS_API_MPI;
     op->offsets = ((rs_guest_call *)op->front_end_data)->table;
     return op;

@@ -2,7 +2,7 @@
 
 #include <mpi.h>
 
-enum { SIDES = 4 };
+enum { SIDES = 4, STRIPS = 16 };
 
 /* One side of this rank's tile. */
 typedef struct side {
@@ -11,8 +11,9 @@ typedef struct side {
     unsigned *halo; /* for the neighbour's */
 } side;
 
-/* The cells that need no halo. */
+/* The cells that need no halo: all at once, or one of the strips from 0 to STRIPS - 1. */
 void update_interior(void);
+void update_strip(int strip);
 /* The outermost cells, which need all four halos. */
 void update_edges(void);
 

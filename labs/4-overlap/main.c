@@ -1,4 +1,6 @@
-/* A five-point stencil on a periodic square, cut into square tiles. Whole numbers make the checksum exact. */
+/* usage: lab [DEPTH]
+ * A five-point stencil on a periodic square, cut into square tiles. Whole numbers make the checksum exact.
+ * DEPTH sends halos of that many layers, as a wider stencil would; only the first is used. */
 #include "lab.h"
 
 #include <ranksim.h>
@@ -22,10 +24,18 @@ static void update(int row, int column) {
               9 * (column < n - 1 ? cells[i + 1] : sides[EAST].halo[row]);
 }
 
-void update_interior(void) {
-    for (int row = 1; row < n - 1; row++)
+static void update_rows(int first, int end) {
+    for (int row = first; row < end; row++)
         for (int column = 1; column < n - 1; column++) update(row, column);
-    ranksim_work(seconds_a_cell * (n - 2) * (n - 2));
+    ranksim_work(seconds_a_cell * (end - first) * (n - 2));
+}
+
+void update_interior(void) {
+    update_rows(1, n - 1);
+}
+
+void update_strip(int strip) {
+    update_rows(1 + strip * (n - 2) / STRIPS, 1 + (strip + 1) * (n - 2) / STRIPS);
 }
 
 void update_edges(void) {
@@ -51,29 +61,33 @@ static void take_step(void) {
     next = old;
 }
 
-static void make_tile(int row, int column, int across) {
+static void make_tile(int row, int column, int across, int depth) {
     const int neighbours[SIDES] = {(row + across - 1) % across * across + column, (row + 1) % across * across + column,
                                    row * across + (column + across - 1) % across, row * across + (column + 1) % across};
     n = LENGTH / across;
     cells = calloc((size_t)n * (size_t)n, sizeof *cells);
     next = calloc((size_t)n * (size_t)n, sizeof *next);
-    for (int i = 0; i < SIDES; i++)
-        sides[i] =
-            (side){neighbours[i], n, i, i ^ 1, calloc((size_t)n, sizeof *cells), calloc((size_t)n, sizeof *cells)};
+    for (int i = 0, count = n * depth; i < SIDES; i++)
+        sides[i] = (side){.neighbour = neighbours[i],
+                          .count = count,
+                          .send_tag = i,
+                          .receive_tag = i ^ 1,
+                          .edge = calloc((size_t)count, sizeof *cells),
+                          .halo = calloc((size_t)count, sizeof *cells)};
     for (int i = 0; i < n * n; i++) cells[i] = (unsigned)((row * n + i / n) * LENGTH + column * n + i % n) % 1009;
 }
 
 int main(int argc, char **argv) {
-    int rank, size, across = 1;
+    int rank, size, across = 1, depth = argc > 1 ? atoi(argv[1]) : 1;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     while (across * across < size) across *= 2;
-    if (across * across != size) {
-        fputs("the number of ranks must be a power of 4\n", stderr);
+    if (across * across != size || depth < 1 || depth > LENGTH) {
+        fputs("the number of ranks must be a power of 4, and the depth from 1 to 2048\n", stderr);
         MPI_Abort(MPI_COMM_WORLD, 1);
     }
-    make_tile(rank / across, rank % across, across);
+    make_tile(rank / across, rank % across, across, depth);
 
     ranksim_region_begin("steps");
     for (int i = 0; i < STEPS; i++) take_step();

@@ -8,6 +8,7 @@ rs_call rs_call_of(const rs_op *member, const rs_layout *layout) {
                      .member = member->member,
                      .root = member->root,
                      .bytes = member->collective_kind == RS_BARRIER ? 0 : member->bytes,
+                     .operator_kind = member->operator_kind,
                      .uneven = member->uneven,
                      .offsets = member->offsets,
                      .layout = layout};

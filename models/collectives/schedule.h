@@ -18,6 +18,7 @@ typedef struct rs_call {
     rs_collective_kind kind;
     int size, member, root;
     uint64_t bytes; /* of the vector, or of one block */
+    rs_operator_kind operator_kind;
     bool uneven;
     const uint64_t *offsets; /* of uneven blocks, if this member knows them */
     const rs_layout *layout;

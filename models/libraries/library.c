@@ -49,6 +49,8 @@ static uint64_t measure(const rs_call *call, rs_measure what) {
 static bool applies(const rs_rule *rule, const rs_call *call) {
     if (rule->kind != call->kind || call->size >= rule->ranks_below) return false;
     if (rule->condition == RS_POWER_OF_TWO) return call->size == rs_power_of_two_within(call->size);
+    if (rule->condition == RS_USER_DEFINED) return call->operator_kind != RS_BUILT_IN_OPERATOR;
+    if (rule->condition == RS_NONCOMMUTATIVE) return call->operator_kind == RS_NONCOMMUTATIVE_OPERATOR;
     if (rule->condition == RS_V_FORM) return call->uneven;
     return rule->condition == RS_ALWAYS ||
            (call->layout->nodes < call->size && (rule->condition == RS_SHARED_NODES || call->layout->nodes > 1));
@@ -57,6 +59,8 @@ static bool applies(const rs_rule *rule, const rs_call *call) {
 const rs_algorithm *rs_library_choose(const rs_library *library, const rs_call *call) {
     /* The members of an uneven all-to-all know different sizes, so no library goes by them. */
     bool any_size = call->uneven && call->kind == RS_ALLTOALL;
+    /* What is known of a derived library's departures was seen with built-in operators. */
+    if (library->parent && call->operator_kind != RS_BUILT_IN_OPERATOR) return rs_library_choose(library->parent, call);
     for (const rs_rule *rule = library->rules; rule->bands[0].algorithm; rule++) {
         if (!applies(rule, call)) continue;
         for (const rs_band *band = rule->bands; band < rule->bands + G_N_ELEMENTS(rule->bands) && band->algorithm;

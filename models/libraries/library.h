@@ -9,7 +9,11 @@
 enum { RS_MOST_CHANNELS = 64 };
 
 /* What moves a rendezvous or a collective on while it is in the background. */
-typedef enum rs_progress_engine { RS_PROGRESS_BY_ITSELF, RS_PROGRESS_OFFLOADED, RS_PROGRESS_IN_CALLS } rs_progress_engine;
+typedef enum rs_progress_engine {
+    RS_PROGRESS_BY_ITSELF,
+    RS_PROGRESS_OFFLOADED,
+    RS_PROGRESS_IN_CALLS
+} rs_progress_engine;
 
 typedef struct rs_costs {
     rs_time overhead; /* of starting one send or receive */
@@ -54,7 +58,9 @@ typedef enum rs_condition {
     RS_POWER_OF_TWO,
     RS_SHARED_NODES,
     RS_SEVERAL_SHARED_NODES,
-    RS_V_FORM
+    RS_V_FORM,
+    RS_USER_DEFINED, /* the operator is */
+    RS_NONCOMMUTATIVE
 } rs_condition;
 
 typedef struct rs_band {

@@ -23,6 +23,10 @@ static const rs_rule rules[] = {
      RS_AS_GIVEN,
      RS_ALWAYS},
 
+    {RS_REDUCE, RS_ANY_RANKS, {{RS_ANY_SIZE, &rs_binomial}}, RS_AS_GIVEN, RS_USER_DEFINED},
+    {RS_ALLREDUCE, RS_ANY_RANKS, {{RS_ANY_SIZE, &rs_recursive_doubling}}, RS_AS_GIVEN, RS_USER_DEFINED},
+    {RS_REDUCE_SCATTER, RS_ANY_RANKS, {{RS_ANY_SIZE, &rs_recursive_halving}}, RS_AS_GIVEN, RS_NONCOMMUTATIVE},
+
     /* Halving needs an element for each member; an element is taken to be 8 bytes. */
     {RS_REDUCE, RS_ANY_RANKS, {{2049, &rs_binomial}}, RS_AS_GIVEN, RS_ALWAYS},
     {RS_REDUCE, RS_ANY_RANKS, {{8, &rs_binomial}, {RS_ANY_SIZE, &rs_rabenseifner}}, RS_PER_RANK, RS_ALWAYS},

@@ -1,10 +1,55 @@
 /* Open MPI's choices, after its fixed rules (open-mpi/ompi v4.1.6, coll_tuned_decision_fixed.c), for elements of 4
  * bytes. Variants count as the algorithm that they vary: a segmented ring is a ring, a butterfly is recursive halving,
- * a split binary tree is a tree, and reduce followed by broadcast is "binomial". Bands under 128 B are merged into the
- * next. */
+ * a split or in-order binary tree is a tree, and reduce followed by broadcast is "binomial". Bands under 128 B are
+ * merged into the next. */
 #include "models/libraries/library.h"
 
 static const rs_rule rules[] = {
+    {RS_ALLREDUCE,
+     4,
+     {{RS_KIB(128), &rs_recursive_doubling}, {RS_ANY_SIZE, &rs_linear}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_ALLREDUCE, 8, {{RS_ANY_SIZE, &rs_recursive_doubling}}, RS_AS_GIVEN, RS_NONCOMMUTATIVE},
+    {RS_ALLREDUCE,
+     16,
+     {{RS_KIB(1024), &rs_recursive_doubling}, {RS_ANY_SIZE, &rs_binomial}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_ALLREDUCE, 128, {{RS_ANY_SIZE, &rs_recursive_doubling}}, RS_AS_GIVEN, RS_NONCOMMUTATIVE},
+    {RS_ALLREDUCE,
+     256,
+     {{RS_KIB(128), &rs_binomial}, {RS_KIB(512), &rs_recursive_doubling}, {RS_ANY_SIZE, &rs_binomial}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_ALLREDUCE,
+     512,
+     {{RS_KIB(4), &rs_binomial}, {RS_KIB(512), &rs_recursive_doubling}, {RS_ANY_SIZE, &rs_binomial}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_ALLREDUCE,
+     RS_ANY_RANKS,
+     {{RS_KIB(2), &rs_binomial}, {RS_ANY_SIZE, &rs_recursive_doubling}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_REDUCE, 8, {{RS_ANY_SIZE, &rs_linear}}, RS_AS_GIVEN, RS_NONCOMMUTATIVE},
+    {RS_REDUCE,
+     16,
+     {{RS_KIB(1), &rs_tree},
+      {RS_KIB(8), &rs_linear},
+      {RS_KIB(16), &rs_tree},
+      {RS_KIB(256), &rs_linear},
+      {RS_ANY_SIZE, &rs_tree}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_REDUCE, 128, {{RS_ANY_SIZE, &rs_tree}}, RS_AS_GIVEN, RS_NONCOMMUTATIVE},
+    {RS_REDUCE,
+     256,
+     {{512, &rs_tree}, {RS_KIB(1), &rs_linear}, {RS_ANY_SIZE, &rs_tree}},
+     RS_AS_GIVEN,
+     RS_NONCOMMUTATIVE},
+    {RS_REDUCE, RS_ANY_RANKS, {{RS_ANY_SIZE, &rs_tree}}, RS_AS_GIVEN, RS_NONCOMMUTATIVE},
+
     /* A ring with fewer elements than members falls back on recursive doubling. */
     {RS_ALLREDUCE,
      4,
