@@ -22,6 +22,7 @@ typedef struct rs_poller {
 typedef struct rs_rank {
     int lanes;
     int in_background;         /* operations that have not finished */
+    const rs_op *collective;   /* the latest of those to be one, or NULL */
     rs_match_queue posted;     /* receives and probes that wait for a message */
     rs_match_queue unexpected; /* sends that arrived before their receive */
     rs_match_queue departed;   /* this rank's sends whose envelopes are on their way */

@@ -101,12 +101,15 @@ bool rs_collective_join(rs_op *member) {
                        member->lane->rank, rs_time_us(member->start), title, contradiction);
         return false;
     }
+    if (member->background) member->lane->engine->ranks[member->lane->rank].collective = member;
     if (++collective->entered == group->size) g_hash_table_remove(group->open, &number);
     return true;
 }
 
 void rs_collective_leave(rs_op *member) {
     rs_collective *collective = member->collective;
+    rs_rank *rank = &member->lane->engine->ranks[member->lane->rank];
+    if (rank->collective == member) rank->collective = NULL;
     if (++collective->finished < collective->group->size) return;
     collective->group->unfinished--;
     detach(collective->model);

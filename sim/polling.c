@@ -1,6 +1,7 @@
 #include "sim/polling.h"
 
 #include "sim/engine_private.h"
+#include "sim/group.h"
 
 /* A poll that backs off sleeps for this fraction of the time that the rank has been polling. */
 enum { BACK_OFF = 256 };
@@ -210,6 +211,18 @@ static rs_time silent_until(const rs_engine *engine, int source) {
     return op && op->kind == RS_OP_POLL && !poller_of(lane)->asleep ? op->start + op->duration : 0;
 }
 
+/* While nothing is in flight, a collective is stuck until the next event, or until another member joins it. Those that
+ * have joined and only poll can do nothing for it. */
+static rs_time stuck_until(const rs_engine *engine, const rs_collective *collective) {
+    rs_time until = rs_queue_earliest(&engine->queue), soon = engine->queue.now + RS_MICROSECOND;
+    bool has_streams = engine->lanes->len > (guint)engine->rank_count;
+    if (engine->is_eventful || engine->due_ranks->len > 0 || engine->transfer_ends != RS_NEVER || has_streams) return 0;
+    for (int member = 0; member < collective->group->size && until > soon; member++)
+        if (!rs_collective_has_member(collective, member))
+            until = MIN(until, silent_until(engine, collective->group->ranks[member]));
+    return until > soon ? until : 0;
+}
+
 rs_time rs_poll_own_horizon(const rs_engine *engine, int rank, const int *source) {
     const rs_rank *own = &engine->ranks[rank];
     rs_time horizon = source ? silent_until(engine, *source) : RS_NEVER;
@@ -217,5 +230,6 @@ rs_time rs_poll_own_horizon(const rs_engine *engine, int rank, const int *source
     if (others > MOST_SOURCES || own->lanes > 1) return 0;
     for (const rs_op *receive = own->posted.first; receive; receive = receive->next, others--)
         horizon = MIN(horizon, silent_until(engine, receive->envelope.peer));
+    if (others == 1 && own->collective) return MIN(horizon, stuck_until(engine, own->collective->collective));
     return others == 0 ? horizon : 0;
 }
