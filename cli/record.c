@@ -16,8 +16,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#define RECORDER "libranksim-recorder.so"
-
 static const char help[] =
     "usage: ranksim record -o FILE -- COMMAND [ARGUMENTS]\n\n"
     "Run a command that starts a program under real MPICH or Open MPI, and write a trace for `ranksim replay`.\n"
@@ -42,9 +40,11 @@ static GStrv prepend(GStrv environment, const char *name, const char *value) {
 /* A space separates the names in LD_PRELOAD, but not the folders in LD_LIBRARY_PATH. */
 static GStrv recording_environment(const char *libraries, const char *spool) {
     GStrv environment = g_environ_setenv(g_get_environ(), RS_SPOOL_VARIABLE, spool, TRUE);
-    g_autofree char *path = g_build_filename(libraries, RECORDER, NULL);
+    g_autofree char *path = g_build_filename(libraries, RS_RECORDER_LIBRARY, NULL),
+                    *audit = g_build_filename(libraries, RS_RECORDER_AUDIT_LIBRARY, NULL);
+    environment = prepend(environment, "LD_AUDIT", audit);
     if (!strchr(path, ' ')) return prepend(environment, "LD_PRELOAD", path);
-    return prepend(prepend(environment, "LD_LIBRARY_PATH", libraries), "LD_PRELOAD", RECORDER);
+    return prepend(prepend(environment, "LD_LIBRARY_PATH", libraries), "LD_PRELOAD", RS_RECORDER_LIBRARY);
 }
 
 /* Open MPI's launcher passes to other nodes only the variables that it is told to, for each program. */
@@ -63,9 +63,12 @@ static GStrv complete_command(char **words, bool exports_library_path, GError **
     for (char **word = words; *word; word++) {
         g_strv_builder_add(builder, *word);
         if (!is_openmpi || (word != words && strcmp(*word, ":") != 0)) continue;
-        const char *exports[] = {
-            "-x", "LD_PRELOAD", "-x", RS_SPOOL_VARIABLE, exports_library_path ? "-x" : NULL, "LD_LIBRARY_PATH", NULL};
-        for (const char **each = exports; *each; each++) g_strv_builder_add(builder, *each);
+        const char *exports[] = {"LD_PRELOAD", "LD_AUDIT", RS_SPOOL_VARIABLE,
+                                 exports_library_path ? "LD_LIBRARY_PATH" : NULL, NULL};
+        for (const char **each = exports; *each; each++) {
+            g_strv_builder_add(builder, "-x");
+            g_strv_builder_add(builder, *each);
+        }
     }
     return g_strv_builder_end(builder);
 }
@@ -108,7 +111,7 @@ int rs_command_record(char **argv, GError **error) {
     if (!words || !output || *error) return RS_EXIT_BAD_INPUT;
     rs_note_arguments((char **)words->pdata);
     if (!rs_check_writable(output, error)) return RS_EXIT_BAD_INPUT;
-    g_autofree char *libraries = rs_installed_folder("lib/ranksim/recorder", RECORDER, error);
+    g_autofree char *libraries = rs_installed_folder("lib/ranksim/recorder", RS_RECORDER_LIBRARY, error);
     g_auto(GStrv) command = libraries ? complete_command((char **)words->pdata, strchr(libraries, ' '), error) : NULL;
     if (!command) return RS_EXIT_BAD_INPUT;
     g_autofree char *whole = g_canonicalize_filename(

@@ -1,12 +1,14 @@
 """Recording under the real MPI libraries."""
 
 import re
+import sys
 
 import pytest
-from conftest import as_json, execute, needs, ranksim, refusal
+from conftest import BUILD, as_json, execute, needs, ranksim, refusal
 
 OPEN_MPI = ("mpirun.openmpi", "--allow-run-as-root", "--oversubscribe")
 LAUNCHERS = {"mpich": ("mpirun.mpich",), "openmpi": OPEN_MPI}
+PROGRAM = "tests/programs/recorded.c"
 pytestmark = [needs("mpirun.mpich"), needs("mpirun.openmpi")]
 
 
@@ -19,11 +21,12 @@ def sends(trace):
     return re.findall(r"send.* (to=\d+ bytes=\d+).* call=MPI_\w*[sS]end", ranksim("trace", trace).stdout)
 
 
-def record(build, trace, library, source):
+def record(build, trace, library, source, *arguments):
     compiler = compiler_for(source, library)
     if "on 2 ranks" not in execute(*LAUNCHERS[library], "-np", 2, build("examples/pi.c", (f"mpicc.{library}",))).stdout:
         pytest.skip(f"this {library} cannot start two ranks together")
-    ranksim("record -o", trace, "--", *LAUNCHERS[library], "-np", 2, build(source, compiler), cwd=trace.parent)
+    command = [*LAUNCHERS[library], "-np", 2, build(source, compiler), *arguments]
+    ranksim("record -o", trace, "--", *command, cwd=trace.parent)
     return as_json("replay", trace)
 
 
@@ -48,6 +51,55 @@ def test_compute_and_calls_are_recorded(build, tmp_path):
     result = record(build, tmp_path / "trace", "mpich", "examples/pi.c")
     assert result["recorded_time_us"] > result["critical_path_us"]["compute"] > 0
     assert len(re.findall(r"allreduce .*bytes=8 .*MPI_Allreduce", ranksim("trace", tmp_path / "trace").stdout)) == 2
+
+
+@pytest.mark.parametrize("library", LAUNCHERS)
+def test_weak_references_find_what_they_find_unrecorded(build, tmp_path, library):
+    command = [*LAUNCHERS[library], "-np", 1, build(PROGRAM, compiler_for(PROGRAM, library)), "optional"]
+    assert ranksim("record -o", tmp_path / "trace", "--", *command).stdout == execute(*command).stdout
+    assert "MPI_Barrier" in ranksim("trace", tmp_path / "trace").stdout
+
+
+LOOK_UP = """
+import ctypes, sys
+def found():
+    return [name for name in sys.argv[2:] if hasattr(ctypes.CDLL(None), name)]
+print(found())
+mpi = ctypes.CDLL(sys.argv[1], ctypes.RTLD_GLOBAL)
+print(found())
+ctypes.CDLL(None).MPI_Init(None, None)
+ctypes.CDLL(None).MPI_Finalize()
+"""
+
+
+@pytest.mark.parametrize("library", LAUNCHERS)
+def test_dlsym_finds_what_it_finds_unrecorded_before_and_after_mpi_is_loaded(tmp_path, library):
+    recorder = BUILD / "lib/ranksim/recorder/libranksim-recorder.so"
+    names = execute("nm", "-D", "--defined-only", "--format=just-symbols", recorder).stdout.split()
+    file = {"mpich": "libmpich.so.12", "openmpi": "libmpi.so.40"}[library]
+    command = [*LAUNCHERS[library], "-np", 1, sys.executable, "-c", LOOK_UP, file, *names, "mpi_send_", "MPI_SEND"]
+    plain = execute(*command).stdout
+    assert "MPI_Send_c" in names and plain.startswith("[]\n[") and "'MPI_Send'" in plain
+    assert ranksim("record -o", tmp_path / "trace", "--", *command).stdout == plain
+
+
+def test_a_stub_of_mpi_is_left_alone(tmp_path):
+    (tmp_path / "stub.c").write_text("int MPI_Init(int *argc, char ***argv) { return 7; }")
+    (tmp_path / "main.c").write_text("int MPI_Init(int *, char ***); int main(void) { return MPI_Init(0, 0); }")
+    execute("cc", "-shared", "-fPIC", "stub.c", "-o", "stub.so", cwd=tmp_path)
+    execute("cc", "main.c", tmp_path / "stub.so", "-o", "main", cwd=tmp_path)
+    assert "left no recording" in ranksim("record -o trace -- ./main", cwd=tmp_path, status=7).stderr
+
+
+@pytest.mark.parametrize("library", LAUNCHERS)
+@pytest.mark.parametrize(("mode", "most_steps"), [("few_polls", 20), ("many_polls", 1000)])
+def test_a_transfer_progresses_in_the_polls_that_failed(build, tmp_path, library, mode, most_steps):
+    record(build, tmp_path / "trace", library, PROGRAM, mode)
+    text = ranksim("trace", tmp_path / "trace").stdout
+    assert 1 <= text.count(" polling") <= most_steps
+    (tmp_path / "unpolled").write_text(text.replace(" polling", ""))
+    polled, unpolled = (as_json("replay --nodes 2 --platform cpu-hdr", tmp_path / name) for name in ["trace", "unpolled"])
+    assert unpolled["time_us"] - polled["time_us"] > 8 * 2**20 / 25e3  # the message, at 25 GB/s
 
 
 def test_a_command_without_mpi_leaves_no_trace(tmp_path):

@@ -37,6 +37,16 @@ void rs_calls_compute_until(rs_calls *calls, rs_time time) {
     calls->clock = rs_time_max(calls->clock, time);
 }
 
+void rs_calls_poll(rs_calls *calls, rs_time begin, rs_time end) {
+    if (end < calls->clock) return;
+    rs_calls_compute_until(calls, begin);
+    /* A replay passes over a step that takes no time, and may scale this one down. */
+    rs_time duration = rs_time_max(end - calls->clock, RS_NANOSECOND);
+    rs_write_step(calls->lane, &(rs_trace_step){RS_STEP_COMPUTE, .at = calls->clock, .place = calls->lane->coder.place,
+                                                .duration = duration, .is_polling = true});
+    calls->clock += duration;
+}
+
 void rs_call_begin(rs_calls *calls, rs_time at, int64_t place, int label) {
     rs_calls_compute_until(calls, at);
     calls->like = (rs_trace_step){.at = calls->clock, .place = place, .label = label};

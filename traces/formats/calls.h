@@ -20,6 +20,9 @@ void rs_calls_clear(rs_calls *calls);
 /** Time that has passed since the clock is compute. */
 void rs_calls_compute_until(rs_calls *calls, rs_time time);
 
+/** The rank polled in vain from @p begin to @p end. That is compute in which the library makes progress. */
+void rs_calls_poll(rs_calls *calls, rs_time begin, rs_time end);
+
 /** Begin and end a call. The time between is the platform's to say, unless the call is to keep it as idle time. */
 void rs_call_begin(rs_calls *calls, rs_time at, int64_t place, int label);
 void rs_call_end(rs_calls *calls, rs_time at, bool keeps_time);

@@ -76,7 +76,7 @@ static rs_source *open_rank(const recording *self, int rank, rs_spool_header *he
     return rs_refuse_null(
         error,
         "rank %d left no recording; the program must call MPI_Init of MPICH or Open MPI, linked dynamically, and every "
-        "node must get LD_PRELOAD and " RS_SPOOL_VARIABLE " and see this folder",
+        "node must get LD_PRELOAD, LD_AUDIT and " RS_SPOOL_VARIABLE " and see this folder",
         rank);
 }
 
@@ -143,6 +143,10 @@ static gboolean read_events(recording *self, rs_recorded_rank *rank, rs_source *
         rs_source_skip(source, bytes);
         if (kind == RS_CALL_DEFINE) {
             if (!define(rank, made, &event, list, error)) return FALSE;
+            continue;
+        }
+        if (kind == RS_CALL_POLLS) {
+            rs_calls_poll(&rank->calls, (event.begin - start) * RS_NANOSECOND, (event.end - start) * RS_NANOSECOND);
             continue;
         }
         int *label = &self->labels[event.call];

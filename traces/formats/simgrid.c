@@ -253,6 +253,8 @@ static gboolean act(const reader *self, rank_state *rank, const action *what, ch
     case TEST:
         if (!rs_poll_succeeded(&g_array_index(self->polls, rs_polls, rank->calls.lane->rank), rank->calls.like.place)) {
             rs_catalogue_remark(self->job->catalogue, RS_SKIPPED, 1, "test, whose outcome is not in the trace");
+            /* The library makes progress in it, and a replay passes over a step that takes no time. */
+            rs_call_step(&rank->calls, (rs_trace_step){RS_STEP_COMPUTE, .duration = RS_NANOSECOND, .is_polling = true});
             break;
         }
         rs_catalogue_remark(self->job->catalogue, RS_GUESSED, 1,

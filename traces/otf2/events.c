@@ -2,6 +2,7 @@
 #include "text/input.h"
 #include "traces/otf2/export.h"
 #include "traces/otf2/rank.h"
+#include "traces/poll_series.h"
 
 #include <string.h>
 
@@ -31,11 +32,30 @@ static rs_otf2_thread *find_thread(rs_otf2_rank *self, OTF2_LocationRef location
     return &self->threads[i];
 }
 
+static void write_polls(rs_otf2_rank *self) {
+    if (self->polls.is_open) rs_calls_poll(&self->calls, self->polls.begin, self->polls.end);
+    self->polls.is_open = false;
+}
+
+static void add_failed_poll(rs_otf2_rank *self, rs_time begin, rs_time end) {
+    rs_otf2_polls *polls = &self->polls;
+    if (!polls->is_open) polls->first = begin;
+    if (!rs_poll_joins_stretch((begin - polls->end) / RS_NANOSECOND, (begin - polls->first) / RS_NANOSECOND))
+        write_polls(self);
+    if (!polls->is_open) polls->begin = begin;
+    polls->end = end;
+    polls->is_open = true;
+}
+
+static void begin_call(rs_otf2_rank *self, rs_time time, int label) {
+    write_polls(self);
+    rs_call_begin(&self->calls, time, self->events, label);
+}
+
 rs_otf2_thread *rs_otf2_record(rs_otf2_rank *self, OTF2_LocationRef location, OTF2_TimeStamp tick) {
     rs_otf2_thread *thread = find_thread(self, location);
     thread->has_records = true;
-    rs_call_begin(&self->calls, thread->depth ? thread->entered : rs_otf2_time(self, tick), self->events,
-                  thread->depth ? thread->label : 0);
+    begin_call(self, thread->depth ? thread->entered : rs_otf2_time(self, tick), thread->depth ? thread->label : 0);
     return thread;
 }
 
@@ -71,8 +91,13 @@ static bool begins_with(const char *name, const char *prefix) {
     return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
 }
 
+static bool is_poll(const char *name) {
+    return begins_with(name, "Test") || begins_with(name, "Iprobe") || begins_with(name, "Improbe") ||
+           begins_with(name, "Request_get_status") || begins_with(name, "Win_test");
+}
+
 static void cross(rs_otf2_rank *self, rs_step_kind kind, rs_time time, int label) {
-    rs_call_begin(&self->calls, self->threads_in_calls ? 0 : time, self->events, label);
+    begin_call(self, self->threads_in_calls ? 0 : time, label);
     rs_call_step(&self->calls, (rs_trace_step){.kind = kind});
 }
 
@@ -107,8 +132,9 @@ static void end_call(rs_otf2_rank *self, rs_otf2_thread *thread, rs_time time) {
     for (const char *const *prefix = communicating; *prefix && !thread->has_records; prefix++)
         is_skipped |= begins_with(name, *prefix);
     self->threads_in_calls--;
+    if (!thread->has_records && is_poll(name)) add_failed_poll(self, thread->entered, time);
     if (!thread->has_records && !is_skipped && !is_setup) return;
-    rs_call_begin(&self->calls, thread->entered, self->events, thread->label);
+    begin_call(self, thread->entered, thread->label);
     if (self->surplus) guess_completions(self, thread, name);
     /* Another thread may have posted the receive that lets the peer go on, and that comes later on the lane. */
     if (thread->send >= 0 && self->threads_in_calls == 0) rs_call_wait(&self->calls, (uint64_t)thread->send);
@@ -133,13 +159,21 @@ static OTF2_CallbackCode on_leave(RS_OTF2_EVENT, OTF2_RegionRef region) {
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* Inside a call's region, the region's name says as much. */
+static OTF2_CallbackCode on_test(RS_OTF2_EVENT, uint64_t request G_GNUC_UNUSED) {
+    rs_otf2_rank *self = data;
+    rs_time time = rs_otf2_time(self, tick);
+    if (find_thread(self, location)->depth == 0) add_failed_poll(self, time, time);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_switch(RS_OTF2_EVENT, OTF2_MeasurementMode mode) {
     rs_otf2_rank *self = data;
     rs_otf2_thread *thread = find_thread(self, location);
     rs_time time = rs_otf2_time(self, tick);
     if (thread->depth > 0) end_call(self, thread, time);
     thread->depth = 0;
-    rs_call_begin(&self->calls, mode == OTF2_MEASUREMENT_OFF ? time : 0, self->events, 0);
+    begin_call(self, mode == OTF2_MEASUREMENT_OFF ? time : 0, 0);
     rs_call_end(&self->calls, time, true);
     if (mode == OTF2_MEASUREMENT_OFF)
         rs_catalogue_remark(self->catalogue, RS_SKIPPED, 1, "a stretch with recording off; it keeps its recorded time");
@@ -156,12 +190,14 @@ static gboolean convert_rank(rs_conversion *job, rs_otf2_rank self, GArray *lock
     OTF2_GlobalEvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
     OTF2_GlobalEvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
     OTF2_GlobalEvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+    OTF2_GlobalEvtReaderCallbacks_SetMpiRequestTestCallback(callbacks, on_test);
     rs_otf2_want_messages(callbacks);
     rs_otf2_want_collectives(callbacks);
     rs_otf2_want_windows(callbacks);
     rs_note_rank_file(job, self.rank, file);
     self.calls = rs_calls_new(rs_writer_lane(job->writer, self.rank, 0), locks);
     gboolean is_read = rs_otf2_read_rank(self.archive, self.rank, callbacks, &self, self.error);
+    write_polls(&self);
     rs_calls_compute_until(&self.calls, self.last_time);
     job->catalogue->recorded = rs_time_max(job->catalogue->recorded, self.calls.clock);
     rs_calls_clear(&self.calls);

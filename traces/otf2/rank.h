@@ -12,6 +12,12 @@ typedef struct rs_otf2_thread {
     int64_t send; /* the ordinal of one that the call must wait for, or -1 */
 } rs_otf2_thread;
 
+/* Polls with no record of success: the first since any other call, and the stretch that has not been written. */
+typedef struct rs_otf2_polls {
+    bool is_open;
+    rs_time first, begin, end;
+} rs_otf2_polls;
+
 typedef struct rs_otf2_rank {
     rs_otf2_archive *archive;
     rs_catalogue *catalogue;
@@ -21,6 +27,7 @@ typedef struct rs_otf2_rank {
     int threads_in_calls;
     int64_t events;
     rs_time last_time;
+    rs_otf2_polls polls;
     GHashTable *labels;    /* by region */
     GHashTable *surplus;   /* see survey.c; NULL unless requests have no records of their ends */
     GArray *open_requests; /* then: their ordinals */

@@ -5,6 +5,7 @@
 
 typedef enum rs_call_kind {
     RS_CALL_DEFINE, /* no call: it gives the members of a communicator or a window */
+    RS_CALL_POLLS,  /* a stretch of polls that failed, or a call that is never more than that */
     RS_CALL_INIT,
     RS_CALL_FINALIZE,
     RS_CALL_SEND,
@@ -94,6 +95,7 @@ typedef struct rs_recorded_call {
     ONE(Testall, COMPLETE, 0, "kqfs") \
     ONE(Testany, COMPLETE, 0, "kqifs") \
     ONE(Testsome, COMPLETE, 0, "kqoIs") \
+    ONE(Request_get_status, POLLS, 0, ".f") \
     ONE(Start, START, 0, "q") \
     ONE(Startall, START, 0, "kq") \
     ONE(Cancel, CANCEL, 0, "q") \
@@ -186,6 +188,6 @@ typedef struct rs_recorded_call {
 
 #define RS_CALL_NUMBER(name, kind, detail, arguments) RS_MPI_##name,
 
-enum { RS_DEFINITION, RS_RECORDED_CALLS(RS_CALL_NUMBER, RS_CALL_NUMBER) RS_CALL_COUNT };
+enum { RS_DEFINITION, RS_FAILED_POLLS, RS_RECORDED_CALLS(RS_CALL_NUMBER, RS_CALL_NUMBER) RS_CALL_COUNT };
 
 extern const rs_recorded_call rs_recorded_calls[RS_CALL_COUNT];

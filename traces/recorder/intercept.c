@@ -1,18 +1,20 @@
 /* What goes on around every call: timing it, and keeping what it would destroy or leave out.
  *
- * A poll that fails is not recorded, so its time counts as compute. That would be wrong for a loop that only polls,
+ * Polls that fail are recorded in stretches, which count as compute. That would be wrong for a loop that only polls,
  * which is a wait, and so such a loop is recorded as one call from its first poll to its last. */
+#include "traces/poll_series.h"
 #include "traces/recorder/invocation.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { THREAD_MULTIPLE = 3, UNDEFINED = -32766, LONGEST_SPIN_GAP_NS = 500, SITES = 4096 };
+enum { THREAD_MULTIPLE = 3, UNDEFINED = -32766, SITES = 4096, FEW_POLLS = 16 };
 
 typedef struct thread {
     bool is_in_call;
     const void *spinning_site;
     int64_t spin_begin, spin_end;
+    int64_t dense_polls; /* how many in a row have come close together */
     char *scratch;
     size_t scratch_bytes;
 } thread;
@@ -24,6 +26,25 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 /* By the address within a page, which is the same in every run: polls after which the program did something else. */
 static bool is_working_site[SITES];
 
+/* The failed polls of all threads since the last call, and the stretch of them that has not been written. */
+static struct { int64_t first, begin, end, count; } polls;
+
+/* Those from @p limit on belong to the next call. */
+static void write_polls(int64_t limit) {
+    if (polls.count > 0 && polls.begin < limit)
+        rs_log_event((rs_spooled){RS_FAILED_POLLS, .begin = polls.begin, .end = polls.end < limit ? polls.end : limit});
+    polls.count = 0;
+}
+
+static void add_failed_poll(int64_t begin, int64_t end) {
+    if (has_threads) pthread_mutex_lock(&turn);
+    if (!polls.first) polls.first = begin;
+    if (!rs_poll_joins_stretch(begin - polls.end, begin - polls.first)) write_polls(begin);
+    if (polls.count++ == 0) polls.begin = begin;
+    if (end > polls.end) polls.end = end;
+    if (has_threads) pthread_mutex_unlock(&turn);
+}
+
 static void learn(rs_entry_point *entry, const void *site) {
     const char *letters = rs_recorded_calls[entry->call].arguments;
     for (int i = 0; letters[i]; i++) entry->places[(int)letters[i]] = (unsigned char)(i + 1);
@@ -32,6 +53,8 @@ static void learn(rs_entry_point *entry, const void *site) {
 
 static void describe(const rs_invocation *call, bool announcing) {
     if (has_threads) pthread_mutex_lock(&turn);
+    write_polls(call->begin ? call->begin : INT64_MAX);
+    polls.first = 0;
     rs_describe_call(call, announcing);
     if (has_threads) pthread_mutex_unlock(&turn);
 }
@@ -53,14 +76,24 @@ static int64_t begin_timing(const void *site, bool is_poll) {
     if (own.spinning_site && own.spinning_site != site) is_working_site[(uintptr_t)own.spinning_site % SITES] = true;
     bool was_spinning = own.spinning_site == site;
     own.spinning_site = NULL;
-    if (is_poll && is_working_site[(uintptr_t)site % SITES]) return 0;
+    if (is_poll && is_working_site[(uintptr_t)site % SITES] && own.dense_polls > FEW_POLLS) return 0;
     int64_t now = rs_log_now();
-    return was_spinning && now - own.spin_end <= LONGEST_SPIN_GAP_NS ? own.spin_begin : now;
+    return was_spinning && now - own.spin_end <= RS_SPIN_GAP_NS ? own.spin_begin : now;
 }
 
 static bool found_nothing(const rs_invocation *call) {
-    return (rs_has(call, 'f') && !rs_result_of(call, 'f')) || (rs_has(call, 'o') && rs_result_of(call, 'o') <= 0) ||
+    return rs_recorded_calls[call->entry->call].kind == RS_CALL_POLLS ||
+           (rs_has(call, 'f') && !rs_result_of(call, 'f')) || (rs_has(call, 'o') && rs_result_of(call, 'o') <= 0) ||
            (rs_has(call, 'i') && rs_result_of(call, 'i') == UNDEFINED);
+}
+
+static void note_failure(const rs_invocation *call, const void *site) {
+    int64_t now = rs_log_now();
+    own.dense_polls = now - own.spin_end <= RS_DENSE_GAP_NS ? own.dense_polls + 1 : 0;
+    if (!is_working_site[(uintptr_t)site % SITES]) own.spinning_site = site;
+    own.spin_begin = call->begin;
+    own.spin_end = now;
+    add_failed_poll(call->begin ? call->begin : now, now);
 }
 
 static int record(rs_invocation *call, const void *site) {
@@ -77,13 +110,10 @@ static int record(rs_invocation *call, const void *site) {
     }
     int status = rs_call_real(call->entry->real, call->words);
     if (status != 0 || !is_recording) return status;
-    if (!found_nothing(call)) {
+    if (found_nothing(call))
+        note_failure(call, site);
+    else
         describe(call, false);
-    } else if (call->begin) {
-        own.spinning_site = site;
-        own.spin_begin = call->begin;
-        own.spin_end = rs_log_now();
-    }
     return status;
 }
 

@@ -106,7 +106,7 @@ void rs_log_list(int64_t number) {
 void rs_log_event(rs_spooled event) {
     if (spool.next_event > FULL_BYTES) flush(spool.next_event);
     event.listed = (uint32_t)((spool.used - spool.next_event - sizeof event) / sizeof(int64_t));
-    event.end = rs_log_now();
+    if (event.end == 0) event.end = rs_log_now();
     if (event.begin == 0) event.begin = event.end;
     memcpy(spool.buffer + spool.next_event, &event, sizeof event);
     spool.next_event = spool.used;

@@ -13,7 +13,8 @@ void rs_log_close(void);
 /** Add a number to the list of the next event. */
 void rs_log_list(int64_t number);
 
-/** Write @p event with that list. It ends now, so that writing it is never taken for the program's work. */
+/** Write @p event with that list. Unless it has an end, it ends now, so that writing it is never taken for the
+ *  program's work. */
 void rs_log_event(rs_spooled event);
 
 /** Like realloc(), but ends the program if there is no memory. */

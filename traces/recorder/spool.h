@@ -4,6 +4,9 @@
 
 #include <stdint.h>
 
+#define RS_RECORDER_LIBRARY "libranksim-recorder.so"
+#define RS_RECORDER_AUDIT_LIBRARY "libranksim-recorder-audit.so"
+
 /* The folder for the files, each of which is named by its rank. */
 #define RS_SPOOL_VARIABLE "RANKSIM_SPOOL"
 
