@@ -33,5 +33,9 @@ build() {
 
 # usage: run_tests [CTEST OPTIONS]
 run_tests() {
-    (cd "$folder" && ctest --output-on-failure --no-tests=error --parallel "$(nproc)" "$@")
+    local status=0 log=$folder/Testing/Temporary/LastTest.log
+    rm -f "$log"
+    (cd "$folder" && ctest --output-on-failure --no-tests=error --parallel "$(nproc)" "$@") || status=$?
+    [ ! -f "$log" ] || scripts/count-skips "$log" || status=$?
+    return "$status"
 }

@@ -36,7 +36,7 @@ os.environ["XDG_CACHE_HOME"] = str(BUILD / "cache")
 os.environ["ASAN_OPTIONS"] = "detect_leaks=0:verify_asan_link_order=0:handle_segv=0"
 
 IS_SANITIZED = b"__asan_init" in RANKSIM.read_bytes()
-unsanitized = pytest.mark.skipif(IS_SANITIZED, reason="the sanitizers would be in the way")
+unsanitized = pytest.mark.skipif(IS_SANITIZED, reason="unavoidable: the sanitizers would be in the way")
 PATIENCE = 900 if IS_SANITIZED else 180  # seconds
 
 
@@ -55,7 +55,9 @@ def limited(which, most):
 
 
 def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+    """scripts/test installs every such program but nvcc. See scripts/count-skips for the reasons' first word."""
+    excuse = "unavoidable: " if program == "nvcc" else ""
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{excuse}{program} is not installed")
 
 
 def ranksim(words, *more, **options):

@@ -132,7 +132,7 @@ HELD = {
 }
 
 
-@pytest.mark.skipif(not SAMPLES.exists(), reason="the samples of real output are not here")
+@pytest.mark.skipif(not SAMPLES.exists(), reason="unavoidable: the samples of real output are not here")
 @pytest.mark.parametrize("name", HELD)
 def test_real_output_is_read_and_fitted(name, tmp_path):
     assert [(*shape, len(points), min(points)) for *shape, points in read(SAMPLES / name, "--rough")] == HELD[name]

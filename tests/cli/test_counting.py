@@ -46,7 +46,7 @@ def test_copies_cost_by_their_length(build, tmp_path):
     assert ranksim("run -np 1", build(tmp_path / "copy.c"), 48000000).stdout == "1000\n"
 
 
-@pytest.mark.skipif(not IS_X86, reason="its assembly is x86-64's")
+@pytest.mark.skipif(not IS_X86, reason="unavoidable: its assembly is x86-64's")
 def test_counted_code_runs_outside_ranksim_and_plain_assembly_is_left_alone(tmp_path):
     (tmp_path / "main.c").write_text("int answer(void); int main(void) { return answer(); }")
     (tmp_path / "answer.s").write_text(".globl answer\n.type answer, @function\nanswer:\n\tmov $42, %eax\n\tret\n")

@@ -89,7 +89,7 @@ def test_a_rank_that_scribbles_over_its_channel_is_harmless_or_named(build):
 def in_own_mounts(script, *words, **options):
     enter = ("unshare", "--map-root-user", "--mount")
     if execute(*enter, "mount", "-t", "tmpfs", "none", ".", status=None).returncode != 0:
-        pytest.skip("this user cannot mount a tmpfs")
+        pytest.skip("unavoidable: this user cannot mount a tmpfs")
     return execute(*enter, "sh", "-c", script, "sh", RANKSIM, *words, **options)
 
 
@@ -172,7 +172,7 @@ def test_low_limits_on_open_files(program):
 def test_low_limits_on_processes(build):
     """Root has no such limit, so it hands a copy to a user who has no other process."""
     if os.getuid() != 0:
-        pytest.skip("the limit would count this user's other processes")
+        pytest.skip("unavoidable: the limit would count this user's other processes")
     home = Path(execute("mktemp", "-d", "-p", "/tmp").stdout.strip())
     try:
         execute("cmake", "--install", RANKSIM.parents[1], "--prefix", home)

@@ -72,7 +72,15 @@ RENDEZVOUS = ("--set", "mpi.eager_limit=1KB")
 @pytest.mark.parametrize(("poll", "time_us"), [("1 test 0 1 5", 2000), ("1 sleep 0", 2103)])
 def test_a_transfer_progresses_in_simgrid_s_failed_test(tmp_path, poll, time_us):
     """The message takes 100 us, either during the receiver's second millisecond of work or after it."""
-    lines = ["0 sleep 0.0005", "0 send 1 5 1e6", "1 irecv 0 5 1e6", "1 compute 1e6", poll, "1 compute 1e6", "1 wait 0 1 5"]
+    lines = [
+        "0 sleep 0.0005",
+        "0 send 1 5 1e6",
+        "1 irecv 0 5 1e6",
+        "1 compute 1e6",
+        poll,
+        "1 compute 1e6",
+        "1 wait 0 1 5",
+    ]
     result = replayed(saved(tmp_path, "a", "\n".join(lines)), *RENDEZVOUS, "--set", "node.cpu.frequency=1GHz")
     assert result["time_us"] == pytest.approx(time_us, abs=3)
 
@@ -80,7 +88,8 @@ def test_a_transfer_progresses_in_simgrid_s_failed_test(tmp_path, poll, time_us)
 @needs("otf2-print")
 @pytest.mark.parametrize(("call", "time_us"), [("MPI_Test", 2000), ("MPI_Iprobe", 2000), ("MPI_Comm_rank", 2103)])
 def test_a_transfer_progresses_in_otf2_s_failed_polls(tmp_path, call, time_us):
-    steps = f"r: receive from=0 background call=MPI_Irecv\ncompute 1ms\ncompute 50ns call={call}\ncompute 1ms\nwait r call=MPI_Wait"
+    work = f"compute 1ms\ncompute 50ns call={call}\ncompute 1ms"
+    steps = f"r: receive from=0 background call=MPI_Irecv\n{work}\nwait r call=MPI_Wait"
     text = f"ranksim-trace 1\nranks 2\nrank 0\ncompute 500us\nsend to=1 bytes=1MB call=MPI_Send\nrank 1\n{steps}\nend\n"
     replayed(saved(tmp_path, "a", text), *RENDEZVOUS, "--timeline", tmp_path / "t.otf2")
     assert replayed(tmp_path / "t.otf2", *RENDEZVOUS)["time_us"] == pytest.approx(time_us, abs=3)

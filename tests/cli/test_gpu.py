@@ -18,7 +18,7 @@ EXAMPLES = {
     "nvshmem_ring": ("-np 16", "the token came back as 120 from 16 GPUs"),
     "two_levels": ("-np 16", "the sum over 16 GPUs is 136"),
 }
-needs_toolkit = pytest.mark.skipif(not REAL_NVCC, reason="the CUDA Toolkit is not installed")
+needs_toolkit = pytest.mark.skipif(not REAL_NVCC, reason="unavoidable: the CUDA Toolkit is not installed")
 
 
 @pytest.fixture(name="modes")
@@ -201,7 +201,7 @@ def test_a_binary_from_the_real_nvcc_is_refused(build):
 
 
 @needs_toolkit
-@pytest.mark.skipif(IS_SANITIZED, reason="ranksim takes no part")
+@pytest.mark.skipif(IS_SANITIZED, reason="unavoidable: ranksim takes no part")
 @pytest.mark.parametrize(
     "source", [*(SOURCE / "examples").glob("*.cu"), *(SOURCE / "tests/cuda").glob("*.cu")], ids=lambda path: path.name
 )
@@ -211,6 +211,7 @@ def test_the_real_nvcc_proves_the_program_ordinary(source, tmp_path):
     for header in re.findall(r"#include <(mpi.h|nccl.h|nvshmem.h)>", source.read_text()):
         (tmp_path / "probe.cu").write_text(f'#if !__has_include(<{header}>)\n#error "absent"\n#endif\n')
         if execute(REAL_NVCC, *flags, "-E", "probe.cu", cwd=tmp_path, status=None).returncode != 0:
-            pytest.skip(f"the real {header} is not installed")
+            is_promised = header == "mpi.h" or (header == "nvshmem.h" and "NVSHMEM_HOME" in os.environ)
+            pytest.skip(f"{'' if is_promised else 'unavoidable: '}the real {header} is not installed")
     execute(REAL_NVCC, *flags, "-dc", source, "-o", tmp_path / "program.o")
     assert (tmp_path / "program.o").stat().st_size > 0

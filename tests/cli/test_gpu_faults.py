@@ -57,7 +57,9 @@ def test_a_kernel_fails_with_the_reason(run, mode, error, reason):
     assert re.search(f"{error}: .*{reason}", result.stderr)
 
 
-@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86-64 has instructions that show the alignment")
+@pytest.mark.skipif(
+    os.uname().machine != "x86_64", reason="unavoidable: only x86-64 has instructions that show the alignment"
+)
 def test_a_vector_must_be_aligned(run):
     result = run("misaligned")
     address, returned = result.stdout.split()
@@ -91,7 +93,9 @@ def test_the_host_is_warned_of_touching_a_device_variable(run):
     assert f"used the __device__ or __constant__ variable at {result.stdout.strip()} directly" in result.stderr
 
 
-@pytest.mark.skipif("ospke" not in Path("/proc/cpuinfo").read_text(), reason="the processor has no protection keys")
+@pytest.mark.skipif(
+    "ospke" not in Path("/proc/cpuinfo").read_text(), reason="unavoidable: the processor has no protection keys"
+)
 def test_host_code_in_c_cannot_touch_device_memory_either(tmp_path):
     (tmp_path / "peek.c").write_text("""#include <cuda_runtime_api.h>
         int main(void) { void *array; cudaMalloc(&array, 64); return ((volatile char *)array)[9]; }""")

@@ -11,13 +11,15 @@ MPICC = ("mpicc.mpich",)
 MPIFC = ("mpif90.mpich",)
 FORTRAN = ["tests/fortran/header.f", "tests/fortran/module.f90"]
 needs_mpich = needs(MPICC[0])
-needs_sample = pytest.mark.skipif(not SAMPLE.exists(), reason="the sample programs are not beside this checkout")
+needs_sample = pytest.mark.skipif(
+    not SAMPLE.exists(), reason="unavoidable: the sample programs are not beside this checkout"
+)
 
 
 @pytest.fixture(name="mpirun", scope="module")
 def working_mpirun(build):
     if "on 2 ranks" not in execute("mpirun.mpich", "-np", 2, build("examples/pi.c", MPICC), status=None).stdout:
-        pytest.skip("this MPICH cannot start two ranks together")
+        pytest.skip("unavoidable: this MPICH cannot start two ranks together")
     return "mpirun.mpich"
 
 
@@ -42,7 +44,7 @@ def test_program(build, source, options):
 def test_where_the_host_may_not_touch_the_ranks_memory(build, source):
     forbid = build("tests/programs/forbid_direct_copy.c", ("cc",))
     if execute(forbid, "true", status=None).returncode != 0:
-        pytest.skip("seccomp filters are not available")
+        pytest.skip("unavoidable: seccomp filters are not available")
     forbidden, allowed = execute(forbid, RANKSIM, "run", "-np", 3, build(source)), ranksim("run -np 3", build(source))
     assert (forbidden.stdout, forbidden.stderr) == ("ok\n", allowed.stderr)
 

@@ -131,7 +131,9 @@ def test_charts(browser, show, command):
 
 def test_caveats_are_on_the_page_and_in_its_figures(browser, show, build):
     for command, figure in [("run", "timeline"), ("sweep run", "time-by-ranks")]:
-        show(command, f"-np {'4' if command == 'run' else '2,4'} --compute none --timing-only", build("examples/heat.c"))
+        show(
+            command, f"-np {'4' if command == 'run' else '2,4'} --compute none --timing-only", build("examples/heat.c")
+        )
         notes = browser.find_element("tag name", "main").text
         assert "Compute is left out" in notes and "Timing only: no data moved" in notes and "Error unknown" in notes
         assert "compute left out, timing only, error unknown" in saved(browser, figure)

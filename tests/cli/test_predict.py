@@ -12,7 +12,7 @@ def results(words, *more):
 
 def with_memory_limit(limit, words):
     if IS_SANITIZED:
-        pytest.skip("AddressSanitizer needs more address space")
+        pytest.skip("unavoidable: AddressSanitizer needs more address space")
     return ranksim(words, preexec_fn=limited(resource.RLIMIT_AS, limit)).stdout
 
 

@@ -91,7 +91,9 @@ def test_this_machine(tmp_path):
     found = calibrate(tmp_path, "--only cpu,mpi --launcher", "mpirun.mpich -np 2", MPICC="mpicc.mpich")
     assert found["mpi.library"] == "mpich"
     assert {"node.cpu.work_factor", "node.cpu.reduce_rate", "node.memory.bandwidth", "mpi.overhead"} <= set(found)
-    assert "known error: median" in ranksim("predict allreduce --size 8 --platform", tmp_path / "out.json").stdout
+    predict = "predict allreduce --size 8 --platform out.json"
+    assert "known error: median" in ranksim(f"{predict} --nodes 1 -ppn 2", cwd=tmp_path).stdout
+    assert "measured only on 1 node" in ranksim(f"{predict} --nodes 2", cwd=tmp_path).stdout
 
 
 def test_what_is_absent_takes_a_line_each(tmp_path):
@@ -233,7 +235,7 @@ def test_the_real_nvcc_builds_the_probe_alone(name, tmp_path):
         status=None,
     )
     if "nccl.h: No such file" in built.stderr:
-        pytest.skip("NCCL is not installed")
+        pytest.skip("unavoidable: NCCL is not installed")
     assert built.returncode == 0, built.stderr
     ran = execute(tmp_path / "a.out", "out.json", cwd=tmp_path, status=None)
     assert (ran.returncode, (tmp_path / "out.json").exists()) in ((77, False), (0, True))

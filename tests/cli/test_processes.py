@@ -22,7 +22,9 @@ def test_a_forked_rank_has_what_a_spawned_one_has(behave):
 
 
 @unsanitized
-@pytest.mark.skipif(Path("/proc/sys/kernel/randomize_va_space").read_text() == "0\n", reason="addresses tell nothing")
+@pytest.mark.skipif(
+    Path("/proc/sys/kernel/randomize_va_space").read_text() == "0\n", reason="unavoidable: addresses tell nothing"
+)
 def test_each_program_has_one_warm_parent_and_ranksim_adopts_its_ranks(behave):
     words = ("run -np 5", behave, "parentage", ":", "-np", 4, behave, "parentage")
     _, parents, addresses = zip(*(line.split() for line in ranksim(*words).stdout.splitlines()), strict=True)

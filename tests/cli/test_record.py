@@ -24,7 +24,7 @@ def sends(trace):
 def record(build, trace, library, source, *arguments):
     compiler = compiler_for(source, library)
     if "on 2 ranks" not in execute(*LAUNCHERS[library], "-np", 2, build("examples/pi.c", (f"mpicc.{library}",))).stdout:
-        pytest.skip(f"this {library} cannot start two ranks together")
+        pytest.skip(f"unavoidable: this {library} cannot start two ranks together")
     command = [*LAUNCHERS[library], "-np", 2, build(source, compiler), *arguments]
     ranksim("record -o", trace, "--", *command, cwd=trace.parent)
     return as_json("replay", trace)
@@ -98,7 +98,9 @@ def test_a_transfer_progresses_in_the_polls_that_failed(build, tmp_path, library
     text = ranksim("trace", tmp_path / "trace").stdout
     assert 1 <= text.count(" polling") <= most_steps
     (tmp_path / "unpolled").write_text(text.replace(" polling", ""))
-    polled, unpolled = (as_json("replay --nodes 2 --platform cpu-hdr", tmp_path / name) for name in ["trace", "unpolled"])
+    polled, unpolled = (
+        as_json("replay --nodes 2 --platform cpu-hdr", tmp_path / name) for name in ["trace", "unpolled"]
+    )
     assert unpolled["time_us"] - polled["time_us"] > 8 * 2**20 / 25e3  # the message, at 25 GB/s
 
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 from conftest import SAMPLES, as_json, execute, needs, ranksim, refusal
 
-pytestmark = pytest.mark.skipif(not SAMPLES.exists(), reason="the samples are not beside this checkout")
+pytestmark = pytest.mark.skipif(not SAMPLES.exists(), reason="unavoidable: the samples are not beside this checkout")
 
 
 def samples(*patterns):

@@ -136,7 +136,7 @@ def test_an_xml_finds_the_files_beside_it_in_a_folder_of_any_name(tmp_path):
     assert "1 node" in ranksim("platform show", xml).stdout
 
 
-@pytest.mark.skipif(not SAMPLES.exists(), reason="the samples are not here")
+@pytest.mark.skipif(not SAMPLES.exists(), reason="unavoidable: the samples are not here")
 def test_the_sample_platforms_have_all_their_hosts():
     samples = sorted((SAMPLES / "machines/simgrid-platform").glob("*.xml"))
     assert samples

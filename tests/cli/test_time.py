@@ -216,7 +216,7 @@ def test_a_program_under_address_sanitizer_takes_the_same_time(build, source):
 @needs("gdb")
 def test_a_rank_under_gdb(timing):
     if "exited normally" not in execute("gdb", "-batch", "-ex", "run", "true", status=None).stdout:
-        pytest.skip("gdb may not trace processes here")
+        pytest.skip("unavoidable: gdb may not trace processes here")
     commands = "break MPI_Recv\nrun\nbacktrace\ncontinue\nquit\n"
     environment = {**os.environ, "RANKSIM_DEBUGGER": "gdb -q -nx -ex 'set breakpoint pending on' --args"}
     session = ranksim("run -np 2 --debug 1", timing, "send", input=commands, env=environment)

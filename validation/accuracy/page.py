@@ -1,5 +1,6 @@
-"""Writes all that is derived from `ranksim validate`: docs/accuracy.md and its plots, the README's table, the errors that
-the presets state, and those that `ranksim compare` quotes. They go into the folder given, or else in place; then build."""
+"""Writes all that is derived from `ranksim validate`: docs/accuracy.md and its plots, the README's table, the errors
+that the presets state, and those that `ranksim compare` quotes. They go into the folder given, or else in place; then
+build."""
 
 import json
 import re
@@ -90,7 +91,9 @@ def coverage(accuracy: Json) -> str:
         nodes = ", ".join(map(str, sorted({series["nodes"] for series in group})))
         sizes = describe_sizes([size for series in group for size in series["bytes"]])
         rows.append([*key[:3], nodes, key[3], sizes, key[4]])
-    return table(["Preset", "Library", "Collective", "Nodes", "Ranks a node", "Sizes, at the widest", "Only with"], rows)
+    return table(
+        ["Preset", "Library", "Collective", "Nodes", "Ranks a node", "Sizes, at the widest", "Only with"], rows
+    )
 
 
 def median_of(points: list[Json], family: str) -> float:
