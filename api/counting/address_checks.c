@@ -22,6 +22,13 @@ static const struct {
     {"__assert_fail", "ranksim_cuda_wrap_assert"},
 };
 
+bool rs_handles_device_memory(const char *assembly) {
+    return strstr(assembly, ".Lranksim_runtime") &&
+           g_regex_match_simple(
+               "\\t(call|callq|jmp|bl|b)\\t\\*?(cuda(Malloc|Memcpy|Memset)|nvshmem_(malloc|calloc|align)|ncclMemAlloc)",
+               assembly, G_REGEX_RAW, 0);
+}
+
 bool rs_address_checks_begin(rs_address_checks *checks, const rs_listing *listing, const char *assembly) {
     *checks = (rs_address_checks){.listing = listing,
                                   .has_wide_vectors = g_regex_match_simple(

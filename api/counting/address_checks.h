@@ -1,5 +1,5 @@
-/* Makes code from CUDA source check the address of each load and store, so that api/cuda/checks/ can report what a GPU
- * would fault on. The checks are added after the code has been priced, and so change no simulated time. */
+/* Makes code that has device pointers check the address of each load and store, so that api/cuda/checks/ can report
+ * what a GPU would fault on. The checks are added after the code has been priced, and so change no simulated time. */
 #pragma once
 
 #include "api/counting/blocks.h"
@@ -11,6 +11,9 @@ typedef struct rs_address_checks {
     int function;       /* that the last instruction was in */
     rs_registers named; /* those that hold the address of a variable */
 } rs_address_checks;
+
+/** Whether this C or C++ file allocates or copies device memory through our runtime, which it is then linked with. */
+bool rs_handles_device_memory(const char *assembly);
 
 /** @return false if the code must stay unchecked, because a sanitizer reads memory of its own there. */
 bool rs_address_checks_begin(rs_address_checks *checks, const rs_listing *listing, const char *assembly);

@@ -33,9 +33,9 @@ static bool is_within_exclusive(const rs_block *block, const rs_instruction *cod
     return false;
 }
 
-/* @p local_registers is NULL unless the code is from CUDA source. */
+/* @p local_registers is NULL unless the code is from CUDA source. Address checks overwrite the counter's register. */
 static void begin_block(const rs_listing *listing, const rs_block *block, rs_insertion *at,
-                        rs_registers *local_registers) {
+                        rs_registers *local_registers, bool is_checked) {
     const rs_processor *processor = listing->processor;
     const rs_instruction *code = rs_block_code(listing, block);
     at->has_registers = !g_array_index(listing->uses_registers, gboolean, block->function);
@@ -50,7 +50,7 @@ static void begin_block(const rs_listing *listing, const rs_block *block, rs_ins
         if (work.stored) processor->add(at, RS_STORED_OFFSET, work.stored, true);
     }
     processor->add(at, RS_COUNTER_OFFSET, lround(block->cycles * RS_COUNTS_PER_CYCLE),
-                   block->entered_blindly || local_registers);
+                   block->entered_blindly || local_registers || is_checked);
 }
 
 /* A memory function is charged a count for each byte, which is 16 B a cycle. @p checks is NULL unless addresses are
@@ -79,11 +79,13 @@ char *rs_add_counting(const char *assembly, const rs_processor *processor) {
     rs_insertion at = {g_string_sized_new(2 * strlen(assembly)), assembly,
                        .is_long = listing.instructions->len > LONGEST_SHORT_FILE};
     rs_registers local_registers = 0, *for_gpu = strstr(assembly, ".Lranksim_kernels") ? &local_registers : NULL;
-    rs_address_checks state, *checks = for_gpu && rs_address_checks_begin(&state, &listing, assembly) ? &state : NULL;
+    bool has_device_pointers = for_gpu || rs_handles_device_memory(assembly);
+    rs_address_checks state,
+        *checks = has_device_pointers && rs_address_checks_begin(&state, &listing, assembly) ? &state : NULL;
     guint next = 0, instruction = 0;
     for (int line = 0; listing.lines[line]; line++) {
         const rs_block *block = next < listing.blocks->len ? &g_array_index(listing.blocks, rs_block, next) : NULL;
-        if (block && line == block->first_line) begin_block(&listing, block, &at, for_gpu);
+        if (block && line == block->first_line) begin_block(&listing, block, &at, for_gpu, checks != NULL);
         if (checks && block && instruction < listing.instructions->len &&
             g_array_index(listing.instructions, rs_instruction, instruction).line == line)
             rs_check_address(checks, at, block, (int)instruction++);

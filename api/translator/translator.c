@@ -88,22 +88,55 @@ static int translate_own_shared_variables(rs_token *opening, rs_translation *tra
     return count;
 }
 
-static void wrap_body(rs_token *opening, const char *bounds, rs_translation *translation) {
+/* @p first begins a parameter. @return the comma or bracket that ends it. */
+static rs_token *capture_if_reference(rs_token *first, GString *captures) {
+    rs_token *token = first;
+    for (; token->length > 0 && !rs_token_is(token, ", ) ="); token += token->length > 0) {
+        rs_token *mark = rs_tokens_are(token, "( &") ? token + 1 : token, *name = mark + 1;
+        while (rs_token_is(mark, "&") && rs_token_is(name, "__restrict__ __restrict .")) name++;
+        if (rs_token_is(mark, "&") && name->is_word && !rs_token_is(mark - 1, "&"))
+            g_string_append_printf(captures, ", &%.*s%s", name->length, name->start,
+                                   rs_token_is(name - 1, ".") ? "..." : "");
+        if (rs_token_is(token, "( [ <")) token = rs_token_closing(token);
+    }
+    return rs_token_find(token, ", )");
+}
+
+/* A kernel gets copies of its arguments, but a reference is an address: the kernel works on the object itself. */
+static char *list_captures(rs_token *keyword, const rs_token *opening) {
+    GString *captures = g_string_new("=");
+    for (rs_token *token = keyword; token < opening; token++) {
+        if (rs_token_is(token, "<") ||
+            (rs_token_is(token, "(") && (token->instead || rs_token_is(token - 1, "decltype noexcept"))))
+            token = rs_token_closing(token);
+        else if (rs_token_is(token, "("))
+            do token = capture_if_reference(token + 1, captures);
+            while (rs_token_is(token, ","));
+    }
+    return g_string_free(captures, FALSE);
+}
+
+static void wrap_body(rs_token *opening, const char *captures, const char *bounds, rs_translation *translation) {
     int shared_variables = translate_own_shared_variables(opening, translation);
     g_autofree char *ending = !bounds && shared_variables == 0
                                   ? g_strdup("); }")
                                   : g_strdup_printf("); ranksim_cuda_limit(::ranksim::launch_bounds%s, "
                                                     "::ranksim::static_shared<ranksim_this_kernel>::bytes); }",
                                                     bounds ? bounds : "(0)");
-    rs_token_surround(opening, "{ struct ranksim_this_kernel; ::ranksim::kernel(__func__, [=]() mutable ", "");
+    g_autofree char *beginning =
+        g_strdup_printf("{ struct ranksim_this_kernel; ::ranksim::kernel(__func__, [%s]() mutable ", captures);
+    rs_token_surround(opening, beginning, "");
     rs_token_surround(rs_token_closing(opening), "", ending);
 }
 
 /* The host's function is only reached if no variant has the kernel. Its callers must assume nothing about it. */
-static void leave_body_to_device(rs_token *keyword, rs_token *opening, const rs_translation *translation) {
+static void leave_body_to_device(rs_token *keyword, rs_token *opening, const char *captures,
+                                 const rs_translation *translation) {
     rs_token_replace(keyword, translation->is_for_clang ? "__attribute__((used, noinline, optnone))"
                                                         : "__attribute__((used, noipa))");
-    rs_token_surround(opening, "{ ranksim_cuda_prepare_absent(__func__); (void)[=]() mutable ", "");
+    g_autofree char *beginning =
+        g_strdup_printf("{ ranksim_cuda_prepare_absent(__func__); (void)[%s]() mutable ", captures);
+    rs_token_surround(opening, beginning, "");
     rs_token_surround(rs_token_closing(opening), "", "; }");
 }
 
@@ -117,11 +150,12 @@ static void translate_kernel(rs_token *keyword, GHashTable *kernels, rs_translat
     }
     if (!opening) return;
     translation->kernels++;
+    g_autofree char *captures = list_captures(keyword, opening);
     if (translation->side == RS_DEVICE_SIDE) rs_token_replace(keyword, "__attribute__((used))");
     if (translation->side == RS_HOST_SIDE)
-        leave_body_to_device(keyword, opening, translation);
+        leave_body_to_device(keyword, opening, captures, translation);
     else
-        wrap_body(opening, bounds, translation);
+        wrap_body(opening, captures, bounds, translation);
 }
 
 static gboolean translate_launch(const rs_tokens *tokens, rs_token *opening, GError **error) {

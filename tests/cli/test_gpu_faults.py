@@ -23,6 +23,7 @@ def run_mistake(build):
     [
         ("heap", "store", "in plain host memory"),
         ("stack", "store", "in plain host memory"),
+        ("reference", "assign", "in plain host memory"),
         ("global", "store", "in a variable of the host's"),
         ("null", "store", "through a null pointer"),
         ("past", "store", "4000 B past the end of device 0's allocation of 4000 B"),
@@ -93,13 +94,42 @@ def test_the_host_is_warned_of_touching_a_device_variable(run):
     assert f"used the __device__ or __constant__ variable at {result.stdout.strip()} directly" in result.stderr
 
 
+@pytest.mark.parametrize(("compiler", "source"), [("cc", "peek.c"), ("c++", "peek.cpp")])
+def test_host_code_in_c_cannot_touch_device_memory_either(tmp_path, compiler, source):
+    (tmp_path / source).write_text("""#include <cuda_runtime.h>
+        int main(void) { char *array; cudaMalloc((void **)&array, 64); return ((volatile char *)array)[9]; }""")
+    execute(RANKSIM, compiler, "-O2", source, "-lcudart", cwd=tmp_path)
+    result = ranksim("run -np 1", tmp_path / "a.out", status=SEGMENTATION_FAULT)
+    assert "9 B into device 0's allocation of 64 B" in result.stderr
+
+
+def test_checks_leave_the_count_of_host_code_as_it_is(tmp_path):
+    (tmp_path / "sum.c").write_text("""#include <cuda_runtime.h>
+        #include <mpi.h>
+        #include <stdio.h>
+        int values[100000];
+        void *allocate(void) { void *array; CALL(&array, 64); return array; }
+        int main(void) {
+            MPI_Init(0, 0);
+            double start = MPI_Wtime();
+            for (int i = 1; i < 100000; i++) values[i] = values[i / 2] + i;
+            printf("%.9f", MPI_Wtime() - start);
+            return MPI_Finalize();
+        }""")
+    for name, call in [("checked", "cudaMalloc(a,n)"), ("plain", "cudaHostAlloc(a,n,0)")]:
+        execute(RANKSIM, "cc", "-O2", f"-DCALL(a,n)={call}", "sum.c", "-lcudart", "-o", name, cwd=tmp_path)
+        assert (b"ranksim_cuda_check" in (tmp_path / name).read_bytes()) == (name == "checked")
+    checked, plain = (ranksim("run -np 1 --platform dgx-h100", tmp_path / name).stdout for name in ["checked", "plain"])
+    assert float(checked) == float(plain) > 0
+
+
 @pytest.mark.skipif(
     "ospke" not in Path("/proc/cpuinfo").read_text(), reason="unavoidable: the processor has no protection keys"
 )
-def test_host_code_in_c_cannot_touch_device_memory_either(tmp_path):
+def test_a_protection_key_keeps_unchecked_code_out_too(tmp_path):
     (tmp_path / "peek.c").write_text("""#include <cuda_runtime_api.h>
         int main(void) { void *array; cudaMalloc(&array, 64); return ((volatile char *)array)[9]; }""")
-    execute(RANKSIM, "cc", "peek.c", cwd=tmp_path)
+    execute(RANKSIM, "cc", "--no-counting", "peek.c", cwd=tmp_path)
     result = ranksim("run -np 1", tmp_path / "a.out", status=SEGMENTATION_FAULT)
     assert "9 B into device 0's allocation of 64 B" in result.stderr
 

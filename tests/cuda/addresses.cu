@@ -174,7 +174,33 @@ static void beside_a_callback() {
     CHECK(all_are(values, COUNT, 1));
 }
 
+template <class T, int N> struct row { T at[N]; };
+
+template <class... More>
+__global__ void bump(int &__restrict__ one, row<int, 2> &two, int (&three)[2], int copy, More &...more) {
+    one += ++copy;
+    two.at[1] += copy;
+    three[1] += copy;
+    int ignored[] = {0, (more += copy)...};
+    (void)ignored;
+}
+
+__global__ void bump_one(int &value) {
+    value += 3;
+}
+
+/* The host forms a reference to device memory without touching it, and the kernel works on the object itself. */
+static void reference_parameters() {
+    int *values = on_device(std::vector<int>(6));
+    bump<<<1, 1>>>(values[3], *(row<int, 2> *)values, *(int(*)[2])(values + 1), 2, values[0], values[4]);
+    int *last = values + 5;
+    void *arguments[] = {&last};
+    SUCCEEDS(cudaLaunchKernel((void *)bump_one, 1, 1, arguments));
+    CHECK(all_are(values, 6, 3));
+}
+
 int main() {
+    reference_parameters();
     memory_that_the_host_shares();
     variables_and_parameters();
     device_heap();

@@ -16,6 +16,10 @@ __global__ void store(int *array, long index) {
     array[index] = 1;
 }
 
+__global__ void assign(int &value) {
+    value = 1;
+}
+
 __global__ void load(const int *array, long index) {
     on_device[0] = array[index];
 }
@@ -78,6 +82,7 @@ static void misplace_kernel(const std::string &mode) {
     allocate(); /* a neighbour, which an overrun must not pass for */
     if (mode == "heap") touch(std::vector<int>(COUNT).data());
     if (mode == "stack") touch(on_stack);
+    if (mode == "reference") assign<<<1, 1>>>(*announce(on_stack)), show(cudaDeviceSynchronize());
     if (mode == "global") touch(on_host, 3);
     if (mode == "null") touch(nullptr, 2);
     if (mode == "past") touch(array, 2 * COUNT);

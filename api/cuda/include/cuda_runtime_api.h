@@ -4,6 +4,9 @@
 
 #include "ranksim/driver_types.h"
 
+/* Tells ranksim's assembler that calls such as cudaMalloc are ours, so that it can check the file's addresses. */
+__asm__(".set .Lranksim_runtime, 1");
+
 #ifdef __cplusplus
 #define RANKSIM_OR(usual) = usual
 #define RANKSIM_ANYTHING ...

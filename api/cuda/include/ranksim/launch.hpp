@@ -62,10 +62,12 @@ template <class... Parameters> struct unpacker {
 };
 
 template <class First, class... Rest> struct unpacker<First, Rest...> {
-    static constexpr bool are_plain = is_plain<First>::value && unpacker<Rest...>::are_plain;
+    static constexpr bool are_plain =
+        (std::is_reference<First>::value || is_plain<First>::value) && unpacker<Rest...>::are_plain;
     template <class Kernel, class... Done> static void call(Kernel kernel, void **arguments, Done &...done) {
         using Value = typename std::remove_reference<First>::type;
-        unpacker<Rest...>::call(kernel, arguments + 1, done..., *static_cast<Value *>(*arguments));
+        void *value = std::is_reference<First>::value ? *static_cast<void **>(*arguments) : *arguments;
+        unpacker<Rest...>::call(kernel, arguments + 1, done..., *static_cast<Value *>(value));
     }
 };
 
