@@ -211,11 +211,8 @@ void rs_name_unfollowed_settings(rs_settings_inquiry inquiry, GArray *caveats) {
     unsigned readers = readers_of(&inquiry);
     for (guint i = 0; i < settings->len; i++) {
         const setting *each = &g_array_index(settings, setting, i);
-        /* Someone who sets the other MPI's variable for this very run expects it to count. */
-        bool is_for_this_run =
-            !each->file &&
-            g_strcmp0(g_getenv(each->name), g_environ_getenv((char **)inquiry.environment, each->name)) != 0;
-        if (family_of(each->name)->readers & (is_for_this_run && readers & ANY_MPI ? readers | ANY_MPI : readers))
+        /* Someone who sets the other MPI's variable may well run the real job with that MPI. */
+        if (family_of(each->name)->readers & (!each->file && readers & ANY_MPI ? readers | ANY_MPI : readers))
             name_setting(each, inquiry.is_live, caveats);
     }
 }

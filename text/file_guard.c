@@ -100,7 +100,7 @@ static output *find_output(const char *identity) {
 }
 
 static char *identity_of_output(const char *path) {
-    return rs_is_stdout(path) ? g_strdup("stdout") : identity_of(path);
+    return rs_is_stdout(path) ? g_strdup("stdout") : rs_is_stderr(path) ? NULL : identity_of(path);
 }
 
 static gboolean check_output(const output *self, GError **error) {

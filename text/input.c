@@ -30,10 +30,14 @@ static gboolean read_bytes(const char *path, GString *bytes, GError **error) {
     return bytes->len <= RS_LONGEST_TEXT || rs_refuse(error, "%s: is larger than the limit of 16 MiB", path);
 }
 
+static bool is_utf16(const GString *bytes) {
+    return g_str_has_prefix(bytes->str, "\xff\xfe") || g_str_has_prefix(bytes->str, "\xfe\xff");
+}
+
 /* @return NULL for a file that is not text. */
 static char *decode(const GString *bytes) {
     const char *data = bytes->str, *encoding = NULL;
-    if (g_str_has_prefix(data, "\xff\xfe") || g_str_has_prefix(data, "\xfe\xff"))
+    if (is_utf16(bytes))
         encoding = "UTF-16";
     else if (strlen(data) != bytes->len)
         return NULL;
@@ -43,9 +47,7 @@ static char *decode(const GString *bytes) {
     return g_strdup(g_str_has_prefix(data, "\xef\xbb\xbf") ? data + 3 : data);
 }
 
-char *rs_read_text(const char *path, GError **error) {
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    if (!read_bytes(path, bytes, error)) return NULL;
+static char *text_of(const char *path, const GString *bytes, GError **error) {
     char *text = decode(bytes), *out = text;
     if (!text) return rs_refuse_null(error, "%s: is not a text file; save it as UTF-8", path);
     for (const char *in = text; *in; in++) {
@@ -60,6 +62,21 @@ char *rs_read_text(const char *path, GError **error) {
     }
     *out = '\0';
     return text;
+}
+
+char *rs_read_text(const char *path, GError **error) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    return read_bytes(path, bytes, error) ? text_of(path, bytes, error) : NULL;
+}
+
+char *rs_read_job_log(const char *path, GError **error) {
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!read_bytes(path, bytes, error)) return NULL;
+    bool keeps_zeros = is_utf16(bytes);
+    gsize kept = 0;
+    for (gsize i = 0; i < bytes->len; i++)
+        if (bytes->str[i] || keeps_zeros) bytes->str[kept++] = bytes->str[i];
+    return text_of(path, g_string_truncate(bytes, kept), error);
 }
 
 static int folded(char letter) {

@@ -14,6 +14,9 @@ enum { RS_LONGEST_TEXT = 16 << 20 };
 /** Read a text file of up to 16 MiB as UTF-8 with plain newlines, however it was saved. */
 char *rs_read_text(const char *path, GError **error);
 
+/** The same, without the zero bytes that a log gets when several nodes write to it. */
+char *rs_read_job_log(const char *path, GError **error);
+
 /** The position of @p word in the NULL-terminated @p choices, or -1. Case is ignored, and '_' is the same as '-'. */
 int rs_find_word(const char *word, const char *const *choices);
 

@@ -16,8 +16,12 @@ gboolean rs_is_stdout(const char *path) {
     return g_strcmp0(path, "-") == 0 || g_strcmp0(path, "/dev/stdout") == 0;
 }
 
+gboolean rs_is_stderr(const char *path) {
+    return g_strcmp0(path, "/dev/stderr") == 0;
+}
+
 gboolean rs_is_special_file(const char *path) {
-    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return rs_is_stderr(path) || (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR));
 }
 
 static gboolean refuse_to_write(const rs_whole_file *file, GError **error) {
@@ -62,7 +66,10 @@ rs_whole_file *rs_whole_file_open(const char *path, GError **error) {
     if (!rs_check_outputs(error)) return NULL;
     g_autoptr(rs_whole_file) self = g_new(rs_whole_file, 1);
     *self = (rs_whole_file){.path = g_strdup(path)};
-    self->stream = rs_is_stdout(path) ? stdout : rs_is_special_file(path) ? fopen(path, "we") : open_draft(self);
+    self->stream = rs_is_stdout(path)         ? stdout
+                   : rs_is_stderr(path)       ? stderr
+                   : rs_is_special_file(path) ? fopen(path, "we")
+                                              : open_draft(self);
     return self->stream || refuse_to_write(self, error) ? g_steal_pointer(&self) : NULL;
 }
 
@@ -90,7 +97,7 @@ gboolean rs_whole_file_commit(rs_whole_file *file, GError **error) {
 }
 
 void rs_whole_file_free(rs_whole_file *file) {
-    if (file->stream && file->stream != stdout) fclose(file->stream);
+    if (file->stream && file->stream != stdout && file->stream != stderr) fclose(file->stream);
     if (file->draft_name) rs_remove_folder(file->draft_name);
     g_free(file->draft_name);
     g_free(file->path);

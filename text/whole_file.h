@@ -22,6 +22,7 @@ void rs_whole_file_free(rs_whole_file *file);
 
 /** @p path may be NULL. */
 gboolean rs_is_stdout(const char *path);
+gboolean rs_is_stderr(const char *path);
 
 /** Whether @p path is something other than a plain file, which renaming cannot replace. */
 gboolean rs_is_special_file(const char *path);

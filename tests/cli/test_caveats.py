@@ -31,6 +31,7 @@ def warnings(setting, words, *more, **options):
         ("NVSHMEM_DISABLE_P2P=1", f"{NCCL} --library nvshmem"),
         ("MPIR_CVAR_ALLREDUCE_INTRA_ALGORITHM=smp", MPICH),
         ("OMPI_MCA_btl=tcp,self", f"{MPICH} --library openmpi"),
+        ("OMPI_MCA_btl=tcp,self", MPICH),
         ("MPIR_CVAR_NOLOCAL=1", f"replay {HALO}"),
         ("UCX_TLS=tcp", f"sweep replay {HALO} --nodes 1,2"),
     ],

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import RANKSIM, SIMPLE, SOURCE, ranksim
+from conftest import RANKSIM, SIMPLE, SOURCE, execute, ranksim
 
 PREDICT = "predict bcast --size 8"
 
@@ -98,6 +98,14 @@ def test_redirected_streams_count(folder):
             result = subprocess.run([RANKSIM, *words.split()], cwd=folder, stdin=source, stdout=sink, check=False)
             assert result.returncode == 2
     assert (folder / "work.txt").read_text() == "5\n"
+
+
+def test_an_output_on_stderr_joins_a_batch_job_s_log(tmp_path):
+    execute(
+        "sh", "-c", f"(echo before >&2; {RANKSIM} {PREDICT} --json /dev/stderr; echo after >&2) 2>log", cwd=tmp_path
+    )
+    log = (tmp_path / "log").read_text()
+    assert log.startswith("before\n{") and log.endswith("}\nafter\n") and "time_us" in log
 
 
 def test_the_parts_of_an_otf2_archive_count(folder):

@@ -107,6 +107,12 @@ def test_the_host_s_time_is_refused(tmp_path):
     assert "cputime (-C 1)" in refusal("validate --platform dgx-h100", nccl_log(tmp_path, heading=f"cpu{RESULTS}"))
 
 
+def test_the_zeros_that_several_writers_leave_in_a_log(tmp_path):
+    log = nccl_log(tmp_path)
+    log.write_text(log.read_text().replace("\n", "\n" + "\0" * 100, 3))
+    assert point_of(log)["measured_us"] == 1000
+
+
 def test_a_tag_inside_a_row(tmp_path):
     log = nccl_log(tmp_path)
     log.write_text(pasted(log.read_text(), "Open MPI").replace("sum -1 ", "sum -1[1,0]<stdout>: "))

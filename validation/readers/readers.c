@@ -119,7 +119,7 @@ static cJSON *read_log(const char *path, const char *text, rs_run_shape shape, G
 }
 
 static gboolean read_file(rs_measurements *self, const char *path, rs_run_shape shape, GError **error) {
-    g_autofree char *text = rs_read_text(path, error);
+    g_autofree char *text = rs_read_job_log(path, error);
     if (!text) return FALSE;
     g_auto(GStrv) is_json = rs_match("\\A(\\s|//.*|/\\*(?s:.*?)\\*/)*+(\\{(?![^\\s\"{}]+\\})|\\[\\s*\\{)", text);
     g_autoptr(cJSON) all = is_json ? rs_json_parse(text, path, error) : read_log(path, text, shape, self->notes, error);
