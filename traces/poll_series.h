@@ -16,3 +16,16 @@ enum {
 static inline bool rs_poll_joins_stretch(int64_t gap_ns, int64_t age_ns) {
     return gap_ns <= RS_DENSE_GAP_NS || gap_ns <= age_ns / RS_POLL_RESOLUTION;
 }
+
+/* Polls with next to nothing between them. If the last one succeeds, they were a wait, and no part of the work. */
+typedef struct rs_spin {
+    int64_t begin, end; /* in nanoseconds */
+    int64_t long_gaps;  /* their sum */
+} rs_spin;
+
+/** Whether the spin goes on after @p gap_ns. Interrupts make some gaps long, so those may take an eighth of it. */
+static inline bool rs_spin_goes_on(rs_spin *spin, int64_t gap_ns) {
+    if (gap_ns <= RS_SPIN_GAP_NS) return true;
+    spin->long_gaps += gap_ns;
+    return spin->long_gaps <= (spin->end - spin->begin) / 8;
+}

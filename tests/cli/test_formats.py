@@ -86,6 +86,16 @@ def test_a_transfer_progresses_in_simgrid_s_failed_test(tmp_path, poll, time_us)
 
 
 @needs("otf2-print")
+@pytest.mark.parametrize(("gap_ns", "work_us"), [(0, 0), (2000, 105)])
+def test_a_spin_in_otf2_is_a_wait_and_work_between_polls_is_not(tmp_path, gap_ns, work_us):
+    polls = f"compute 100ns call=MPI_Test\ncompute {gap_ns}ns\n" * 50
+    steps = f"r: receive from=0 background call=MPI_Irecv\n{polls}wait r call=MPI_Test"
+    text = f"ranksim-trace 1\nranks 2\nrank 0\ncompute 10us\nsend to=1 call=MPI_Send\nrank 1\n{steps}\nend\n"
+    replayed(saved(tmp_path, "a", text), "--timeline", tmp_path / "t.otf2")
+    assert replayed(tmp_path / "t.otf2")["mean_rank_us"]["compute"] == pytest.approx((10 + work_us) / 2)
+
+
+@needs("otf2-print")
 @pytest.mark.parametrize(("call", "time_us"), [("MPI_Test", 2000), ("MPI_Iprobe", 2000), ("MPI_Comm_rank", 2103)])
 def test_a_transfer_progresses_in_otf2_s_failed_polls(tmp_path, call, time_us):
     work = f"compute 1ms\ncompute 50ns call={call}\ncompute 1ms"

@@ -104,6 +104,14 @@ def test_a_transfer_progresses_in_the_polls_that_failed(build, tmp_path, library
     assert unpolled["time_us"] - polled["time_us"] > 8 * 2**20 / 25e3  # the message, at 25 GB/s
 
 
+@pytest.mark.parametrize("library", LAUNCHERS)
+@pytest.mark.parametrize("mode", ["one_poll", "two_polls"])
+def test_a_loop_that_only_polls_is_a_wait(build, tmp_path, library, mode):
+    """One rank works, and the other polls for as long. A busy host may cut the wait short, so one try may fail."""
+    shares = (record(build, tmp_path / "trace", library, PROGRAM, mode)["mean_rank_us"] for _ in range(3))
+    assert any(share["waiting"] > share["compute"] / 2 for share in shares)
+
+
 def test_a_command_without_mpi_leaves_no_trace(tmp_path):
     assert "was not written" in refusal("record -o", tmp_path / "trace", "--", "true")
     ranksim("record -o", tmp_path / "trace", "--", "sh", "-c", "exit 7", status=7)

@@ -56,8 +56,32 @@ static void many_polls(void) {
     overlap(100000);
 }
 
+/* Rank 1 does nothing but poll, in one place or in two, while rank 0 works. */
+static void spin(int also_probes) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank == 0) {
+        work(WORK_US);
+        MPI_Send(NULL, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+        return;
+    }
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(NULL, 0, MPI_BYTE, 0, 0, MPI_COMM_WORLD, &request);
+    for (int done = 0, found = 0; !done;) {
+        if (also_probes) MPI_Iprobe(0, 1, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    }
+}
+
+static void one_poll(void) {
+    spin(0);
+}
+
+static void two_polls(void) {
+    spin(1);
+}
+
 int main(int argc, char **argv) {
-    static const mode modes[] = {MODE(optional), MODE(few_polls), MODE(many_polls)};
+    static const mode modes[] = {MODE(optional), MODE(few_polls), MODE(many_polls), MODE(one_poll), MODE(two_polls)};
     MPI_Init(&argc, &argv);
     return run_mode(modes, sizeof modes / sizeof *modes, argv[1]);
 }

@@ -2,7 +2,6 @@
 #include "text/input.h"
 #include "traces/otf2/export.h"
 #include "traces/otf2/rank.h"
-#include "traces/poll_series.h"
 
 #include <string.h>
 
@@ -32,6 +31,24 @@ static rs_otf2_thread *find_thread(rs_otf2_rank *self, OTF2_LocationRef location
     return &self->threads[i];
 }
 
+/* @return the name without its prefix, or NULL for one of the user's regions. */
+static const char *call_name(const rs_otf2_rank *self, int label) {
+    const char *name = self->catalogue->labels->pdata[label];
+    if (g_str_has_prefix(name, "shmem_")) return name;
+    return g_ascii_strncasecmp(name, "MPI_", 4) == 0 && (g_ascii_isupper(*name) || g_str_has_suffix(name, "_"))
+               ? name + 4
+               : NULL;
+}
+
+static bool begins_with(const char *name, const char *prefix) {
+    return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_poll(const char *name) {
+    return begins_with(name, "Test") || begins_with(name, "Iprobe") || begins_with(name, "Improbe") ||
+           begins_with(name, "Request_get_status") || begins_with(name, "Win_test");
+}
+
 static void write_polls(rs_otf2_rank *self) {
     if (self->polls.is_open) rs_calls_poll(&self->calls, self->polls.begin, self->polls.end);
     self->polls.is_open = false;
@@ -39,12 +56,24 @@ static void write_polls(rs_otf2_rank *self) {
 
 static void add_failed_poll(rs_otf2_rank *self, rs_time begin, rs_time end) {
     rs_otf2_polls *polls = &self->polls;
+    bool spins = polls->is_open && rs_spin_goes_on(&polls->spin, (begin - polls->end) / RS_NANOSECOND);
+    if (!spins) polls->spin = (rs_spin){.begin = begin / RS_NANOSECOND};
+    polls->spin.end = end / RS_NANOSECOND;
     if (!polls->is_open) polls->first = begin;
-    if (!rs_poll_joins_stretch((begin - polls->end) / RS_NANOSECOND, (begin - polls->first) / RS_NANOSECOND))
+    if (!spins && !rs_poll_joins_stretch((begin - polls->end) / RS_NANOSECOND, (begin - polls->first) / RS_NANOSECOND))
         write_polls(self);
     if (!polls->is_open) polls->begin = begin;
     polls->end = end;
     polls->is_open = true;
+}
+
+/* A poll has succeeded. If the rank has only been spinning, the call is a wait that began with the spin. */
+static void end_spin(rs_otf2_rank *self, rs_otf2_thread *thread) {
+    rs_otf2_polls *polls = &self->polls;
+    if (!polls->is_open || !rs_spin_goes_on(&polls->spin, (thread->entered - polls->end) / RS_NANOSECOND)) return;
+    rs_catalogue_remark(self->catalogue, RS_GUESSED, 1, "that polls with no time between them are a wait");
+    thread->entered = polls->end = rs_time_max(polls->spin.begin * RS_NANOSECOND, polls->begin);
+    polls->is_open = polls->end > polls->begin;
 }
 
 static void begin_call(rs_otf2_rank *self, rs_time time, int label) {
@@ -54,6 +83,7 @@ static void begin_call(rs_otf2_rank *self, rs_time time, int label) {
 
 rs_otf2_thread *rs_otf2_record(rs_otf2_rank *self, OTF2_LocationRef location, OTF2_TimeStamp tick) {
     rs_otf2_thread *thread = find_thread(self, location);
+    if (thread->depth && is_poll(call_name(self, thread->label))) end_spin(self, thread);
     thread->has_records = true;
     begin_call(self, thread->depth ? thread->entered : rs_otf2_time(self, tick), thread->depth ? thread->label : 0);
     return thread;
@@ -76,24 +106,6 @@ static int label_of(const rs_otf2_rank *self, OTF2_RegionRef region) {
     label = rs_catalogue_label(self->catalogue, rs_otf2_region_name(self->archive, region));
     g_hash_table_insert(self->labels, GUINT_TO_POINTER(region), GINT_TO_POINTER(label));
     return label;
-}
-
-/* @return the name without its prefix, or NULL for one of the user's regions. */
-static const char *call_name(const rs_otf2_rank *self, int label) {
-    const char *name = self->catalogue->labels->pdata[label];
-    if (g_str_has_prefix(name, "shmem_")) return name;
-    return g_ascii_strncasecmp(name, "MPI_", 4) == 0 && (g_ascii_isupper(*name) || g_str_has_suffix(name, "_"))
-               ? name + 4
-               : NULL;
-}
-
-static bool begins_with(const char *name, const char *prefix) {
-    return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
-}
-
-static bool is_poll(const char *name) {
-    return begins_with(name, "Test") || begins_with(name, "Iprobe") || begins_with(name, "Improbe") ||
-           begins_with(name, "Request_get_status") || begins_with(name, "Win_test");
 }
 
 static void cross(rs_otf2_rank *self, rs_step_kind kind, rs_time time, int label) {

@@ -3,6 +3,7 @@
 
 #include "traces/formats/calls.h"
 #include "traces/otf2/archive.h"
+#include "traces/poll_series.h"
 
 typedef struct rs_otf2_thread {
     int depth; /* of MPI calls */
@@ -16,6 +17,7 @@ typedef struct rs_otf2_thread {
 typedef struct rs_otf2_polls {
     bool is_open;
     rs_time first, begin, end;
+    rs_spin spin; /* that the stretch ends with */
 } rs_otf2_polls;
 
 typedef struct rs_otf2_rank {

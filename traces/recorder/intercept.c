@@ -4,17 +4,15 @@
  * which is a wait, and so such a loop is recorded as one call from its first poll to its last. */
 #include "traces/poll_series.h"
 #include "traces/recorder/invocation.h"
+#include "traces/recorder/poll_loop.h"
 
 #include <pthread.h>
 #include <string.h>
 
-enum { THREAD_MULTIPLE = 3, UNDEFINED = -32766, SITES = 4096, FEW_POLLS = 16 };
+enum { THREAD_MULTIPLE = 3, UNDEFINED = -32766 };
 
 typedef struct thread {
     bool is_in_call;
-    const void *spinning_site;
-    int64_t spin_begin, spin_end;
-    int64_t dense_polls; /* how many in a row have come close together */
     char *scratch;
     size_t scratch_bytes;
 } thread;
@@ -23,11 +21,11 @@ static __attribute__((tls_model("initial-exec"))) _Thread_local thread own;
 static bool is_recording, has_threads;
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
-/* By the address within a page, which is the same in every run: polls after which the program did something else. */
-static bool is_working_site[SITES];
-
 /* The failed polls of all threads since the last call, and the stretch of them that has not been written. */
-static struct { int64_t first, begin, end, count; } polls;
+static struct {
+    int64_t first;
+    int64_t begin, end, count;
+} polls;
 
 /* Those from @p limit on belong to the next call. */
 static void write_polls(int64_t limit) {
@@ -71,34 +69,15 @@ static void keep_arguments(rs_invocation *call) {
         call->words[call->entry->places['s'] - 1] = (rs_word)(own.scratch + handle_bytes);
 }
 
-/* @return when the call, or the loop of polls that it may end, began; 0 if that is not worth a look at the clock. */
-static int64_t begin_timing(const void *site, bool is_poll) {
-    if (own.spinning_site && own.spinning_site != site) is_working_site[(uintptr_t)own.spinning_site % SITES] = true;
-    bool was_spinning = own.spinning_site == site;
-    own.spinning_site = NULL;
-    if (is_poll && is_working_site[(uintptr_t)site % SITES] && own.dense_polls > FEW_POLLS) return 0;
-    int64_t now = rs_log_now();
-    return was_spinning && now - own.spin_end <= RS_SPIN_GAP_NS ? own.spin_begin : now;
-}
-
 static bool found_nothing(const rs_invocation *call) {
     return rs_recorded_calls[call->entry->call].kind == RS_CALL_POLLS ||
            (rs_has(call, 'f') && !rs_result_of(call, 'f')) || (rs_has(call, 'o') && rs_result_of(call, 'o') <= 0) ||
            (rs_has(call, 'i') && rs_result_of(call, 'i') == UNDEFINED);
 }
 
-static void note_failure(const rs_invocation *call, const void *site) {
-    int64_t now = rs_log_now();
-    own.dense_polls = now - own.spin_end <= RS_DENSE_GAP_NS ? own.dense_polls + 1 : 0;
-    if (!is_working_site[(uintptr_t)site % SITES]) own.spinning_site = site;
-    own.spin_begin = call->begin;
-    own.spin_end = now;
-    add_failed_poll(call->begin ? call->begin : now, now);
-}
-
 static int record(rs_invocation *call, const void *site) {
     const rs_recorded_call *what = &rs_recorded_calls[call->entry->call];
-    call->begin = begin_timing(site, rs_has(call, 'f') || call->entry->call == RS_MPI_Testsome);
+    call->begin = rs_time_call(site);
     keep_arguments(call);
     call->is_announced =
         has_threads && !rs_has(call, 'r') && (what->kind == RS_CALL_SEND || what->kind == RS_CALL_SENDRECV);
@@ -110,10 +89,13 @@ static int record(rs_invocation *call, const void *site) {
     }
     int status = rs_call_real(call->entry->real, call->words);
     if (status != 0 || !is_recording) return status;
-    if (found_nothing(call))
-        note_failure(call, site);
-    else
-        describe(call, false);
+    if (found_nothing(call)) {
+        int64_t end = rs_log_now();
+        add_failed_poll(rs_note_failed_poll(site, call->begin, end), end);
+        return status;
+    }
+    call->begin = rs_end_poll_loop(site, rs_has(call, 'f') || call->entry->call == RS_MPI_Testsome, call->begin);
+    describe(call, false);
     return status;
 }
 
