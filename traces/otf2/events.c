@@ -31,11 +31,61 @@ static rs_otf2_thread *find_thread(rs_otf2_rank *self, OTF2_LocationRef location
     return &self->threads[i];
 }
 
+/* @return the name without its prefix, or NULL for one of the user's regions. */
+static const char *call_name(const rs_otf2_rank *self, int label) {
+    const char *name = self->catalogue->labels->pdata[label];
+    if (g_str_has_prefix(name, "shmem_")) return name;
+    return g_ascii_strncasecmp(name, "MPI_", 4) == 0 && (g_ascii_isupper(*name) || g_str_has_suffix(name, "_"))
+               ? name + 4
+               : NULL;
+}
+
+static bool begins_with(const char *name, const char *prefix) {
+    return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_poll(const char *name) {
+    return begins_with(name, "Test") || begins_with(name, "Iprobe") || begins_with(name, "Improbe") ||
+           begins_with(name, "Request_get_status") || begins_with(name, "Win_test");
+}
+
+static void write_polls(rs_otf2_rank *self) {
+    if (self->polls.is_open) rs_calls_poll(&self->calls, self->polls.begin, self->polls.end);
+    self->polls.is_open = false;
+}
+
+static void add_failed_poll(rs_otf2_rank *self, rs_time begin, rs_time end) {
+    rs_otf2_polls *polls = &self->polls;
+    bool spins = polls->is_open && rs_spin_goes_on(&polls->spin, (begin - polls->end) / RS_NANOSECOND);
+    if (!spins) polls->spin = (rs_spin){.begin = begin / RS_NANOSECOND};
+    polls->spin.end = end / RS_NANOSECOND;
+    if (!polls->is_open) polls->first = begin;
+    if (!spins && !rs_poll_joins_stretch((begin - polls->end) / RS_NANOSECOND, (begin - polls->first) / RS_NANOSECOND))
+        write_polls(self);
+    if (!polls->is_open) polls->begin = begin;
+    polls->end = end;
+    polls->is_open = true;
+}
+
+/* A poll has succeeded. If the rank has only been spinning, the call is a wait that began with the spin. */
+static void end_spin(rs_otf2_rank *self, rs_otf2_thread *thread) {
+    rs_otf2_polls *polls = &self->polls;
+    if (!polls->is_open || !rs_spin_goes_on(&polls->spin, (thread->entered - polls->end) / RS_NANOSECOND)) return;
+    rs_catalogue_remark(self->catalogue, RS_GUESSED, 1, "that polls with no time between them are a wait");
+    thread->entered = polls->end = rs_time_max(polls->spin.begin * RS_NANOSECOND, polls->begin);
+    polls->is_open = polls->end > polls->begin;
+}
+
+static void begin_call(rs_otf2_rank *self, rs_time time, int label) {
+    write_polls(self);
+    rs_call_begin(&self->calls, time, self->events, label);
+}
+
 rs_otf2_thread *rs_otf2_record(rs_otf2_rank *self, OTF2_LocationRef location, OTF2_TimeStamp tick) {
     rs_otf2_thread *thread = find_thread(self, location);
+    if (thread->depth && is_poll(call_name(self, thread->label))) end_spin(self, thread);
     thread->has_records = true;
-    rs_call_begin(&self->calls, thread->depth ? thread->entered : rs_otf2_time(self, tick), self->events,
-                  thread->depth ? thread->label : 0);
+    begin_call(self, thread->depth ? thread->entered : rs_otf2_time(self, tick), thread->depth ? thread->label : 0);
     return thread;
 }
 
@@ -58,21 +108,8 @@ static int label_of(const rs_otf2_rank *self, OTF2_RegionRef region) {
     return label;
 }
 
-/* @return the name without its prefix, or NULL for one of the user's regions. */
-static const char *call_name(const rs_otf2_rank *self, int label) {
-    const char *name = self->catalogue->labels->pdata[label];
-    if (g_str_has_prefix(name, "shmem_")) return name;
-    return g_ascii_strncasecmp(name, "MPI_", 4) == 0 && (g_ascii_isupper(*name) || g_str_has_suffix(name, "_"))
-               ? name + 4
-               : NULL;
-}
-
-static bool begins_with(const char *name, const char *prefix) {
-    return g_ascii_strncasecmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static void cross(rs_otf2_rank *self, rs_step_kind kind, rs_time time, int label) {
-    rs_call_begin(&self->calls, self->threads_in_calls ? 0 : time, self->events, label);
+    begin_call(self, self->threads_in_calls ? 0 : time, label);
     rs_call_step(&self->calls, (rs_trace_step){.kind = kind});
 }
 
@@ -107,8 +144,9 @@ static void end_call(rs_otf2_rank *self, rs_otf2_thread *thread, rs_time time) {
     for (const char *const *prefix = communicating; *prefix && !thread->has_records; prefix++)
         is_skipped |= begins_with(name, *prefix);
     self->threads_in_calls--;
+    if (!thread->has_records && is_poll(name)) add_failed_poll(self, thread->entered, time);
     if (!thread->has_records && !is_skipped && !is_setup) return;
-    rs_call_begin(&self->calls, thread->entered, self->events, thread->label);
+    begin_call(self, thread->entered, thread->label);
     if (self->surplus) guess_completions(self, thread, name);
     /* Another thread may have posted the receive that lets the peer go on, and that comes later on the lane. */
     if (thread->send >= 0 && self->threads_in_calls == 0) rs_call_wait(&self->calls, (uint64_t)thread->send);
@@ -133,13 +171,21 @@ static OTF2_CallbackCode on_leave(RS_OTF2_EVENT, OTF2_RegionRef region) {
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* Inside a call's region, the region's name says as much. */
+static OTF2_CallbackCode on_test(RS_OTF2_EVENT, uint64_t request G_GNUC_UNUSED) {
+    rs_otf2_rank *self = data;
+    rs_time time = rs_otf2_time(self, tick);
+    if (find_thread(self, location)->depth == 0) add_failed_poll(self, time, time);
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 static OTF2_CallbackCode on_switch(RS_OTF2_EVENT, OTF2_MeasurementMode mode) {
     rs_otf2_rank *self = data;
     rs_otf2_thread *thread = find_thread(self, location);
     rs_time time = rs_otf2_time(self, tick);
     if (thread->depth > 0) end_call(self, thread, time);
     thread->depth = 0;
-    rs_call_begin(&self->calls, mode == OTF2_MEASUREMENT_OFF ? time : 0, self->events, 0);
+    begin_call(self, mode == OTF2_MEASUREMENT_OFF ? time : 0, 0);
     rs_call_end(&self->calls, time, true);
     if (mode == OTF2_MEASUREMENT_OFF)
         rs_catalogue_remark(self->catalogue, RS_SKIPPED, 1, "a stretch with recording off; it keeps its recorded time");
@@ -156,12 +202,14 @@ static gboolean convert_rank(rs_conversion *job, rs_otf2_rank self, GArray *lock
     OTF2_GlobalEvtReaderCallbacks_SetEnterCallback(callbacks, on_enter);
     OTF2_GlobalEvtReaderCallbacks_SetLeaveCallback(callbacks, on_leave);
     OTF2_GlobalEvtReaderCallbacks_SetMeasurementOnOffCallback(callbacks, on_switch);
+    OTF2_GlobalEvtReaderCallbacks_SetMpiRequestTestCallback(callbacks, on_test);
     rs_otf2_want_messages(callbacks);
     rs_otf2_want_collectives(callbacks);
     rs_otf2_want_windows(callbacks);
     rs_note_rank_file(job, self.rank, file);
     self.calls = rs_calls_new(rs_writer_lane(job->writer, self.rank, 0), locks);
     gboolean is_read = rs_otf2_read_rank(self.archive, self.rank, callbacks, &self, self.error);
+    write_polls(&self);
     rs_calls_compute_until(&self.calls, self.last_time);
     job->catalogue->recorded = rs_time_max(job->catalogue->recorded, self.calls.clock);
     rs_calls_clear(&self.calls);

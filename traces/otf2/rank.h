@@ -3,6 +3,7 @@
 
 #include "traces/formats/calls.h"
 #include "traces/otf2/archive.h"
+#include "traces/poll_series.h"
 
 typedef struct rs_otf2_thread {
     int depth; /* of MPI calls */
@@ -11,6 +12,13 @@ typedef struct rs_otf2_thread {
     bool has_records;
     int64_t send; /* the ordinal of one that the call must wait for, or -1 */
 } rs_otf2_thread;
+
+/* Polls with no record of success: the first since any other call, and the stretch that has not been written. */
+typedef struct rs_otf2_polls {
+    bool is_open;
+    rs_time first, begin, end;
+    rs_spin spin; /* that the stretch ends with */
+} rs_otf2_polls;
 
 typedef struct rs_otf2_rank {
     rs_otf2_archive *archive;
@@ -21,6 +29,7 @@ typedef struct rs_otf2_rank {
     int threads_in_calls;
     int64_t events;
     rs_time last_time;
+    rs_otf2_polls polls;
     GHashTable *labels;    /* by region */
     GHashTable *surplus;   /* see survey.c; NULL unless requests have no records of their ends */
     GArray *open_requests; /* then: their ordinals */
