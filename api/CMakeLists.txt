@@ -40,7 +40,10 @@ set_rank_library(ranksim_rank ranksim "")
 target_compile_options(ranksim_rank PRIVATE -fno-semantic-interposition)
 inline_across_files(ranksim_rank)
 # The optimiser does not see what assembly defines or uses.
-set_source_files_properties(rank/fiber.c rank/spin.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+set_source_files_properties(rank/cycle_counter.c rank/fiber.c rank/spin.c PROPERTIES COMPILE_OPTIONS -fno-lto)
+# These define libc's functions with other types than its headers give them.
+set_source_files_properties(rank/file_calls.c rank/file_locks.c rank/private_names.c rank/process_calls.c
+  rank/randomness.c rank/stack_start.c rank/temporary_names.c PROPERTIES COMPILE_OPTIONS -fno-lto)
 
 # The loader would give it a libc of its own, in every rank, so it has none.
 add_library(ranksim_loader MODULE loader/loader.c)

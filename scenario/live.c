@@ -79,8 +79,10 @@ static void describe_rank(const void *data, int rank, rs_rank_record *record) {
     record->sure_messages = RS_CREDITS / 2;
     record->work_time = self->work_time;
     record->cores = self->placement->cores_per_rank;
+    record->frequency = self->placement->platform->node.frequency;
     record->copy_rate = self->placement->platform->node.copy_rate;
     record->gpus = self->gpus;
+    record->seed = self->machine->options.seed;
     record->pace = rs_machine_pace(self->machine, rank);
 }
 
@@ -213,6 +215,9 @@ gboolean rs_run_live(const rs_setup *setup, rs_placement_wish wish, rs_launch *l
     /* Left alone, OpenMP and the BLAS would count this machine's cores. */
     launch->environment = g_environ_setenv(launch->environment, "OMP_NUM_THREADS",
                                            rs_label_printf("%d", placement->cores_per_rank).text, FALSE);
+    /* OpenMP's threads would spin as if the rank really had its cores. */
+    if (!g_environ_getenv(launch->environment, "OMP_WAIT_POLICY"))
+        launch->environment = g_environ_setenv(launch->environment, "GOMP_SPINCOUNT", "1000", FALSE);
 
     g_autoptr(rs_watch) watch = rs_watch_new(setup, placement, &options, error);
     if (setup->timeline && !watch) return FALSE;

@@ -5,6 +5,7 @@
  * short messages thus never touches more than the first page. */
 #pragma once
 
+#include "api/channel/process_table.h"
 #include "api/channel/record.h"
 #include "api/channel/reduction.h"
 #include "sim/collective_kind.h"
@@ -24,7 +25,7 @@
 enum {
     RS_PROTOCOL = 8,
     RS_CHANNEL_STRIDE = 256 << 10,
-    RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 2048,
+    RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 4096,
     RS_INLINE_BYTES = 16 << 10, /* longer data is read and written in place, if the system allows that */
     RS_CALL_NAME_BYTES = 48,
     RS_MOST_ACCESSES = 256, /* that a rank's core can have under way: the length of UCX's send queue */
@@ -266,6 +267,9 @@ typedef struct rs_signal {
     _Atomic int cpu; /* on which it was last raised */
 } rs_signal;
 
+/* See api/rank/file_order.h. */
+enum { RS_FILES_AWAIT_LOWER_RANKS, RS_FILES_IN_ORDER, RS_FILES_UNORDERED };
+
 typedef struct rs_channel {
     rs_signal posted;   /* bytes of requests in the buffer */
     rs_signal answered; /* answers so far */
@@ -273,7 +277,9 @@ typedef struct rs_channel {
     rs_rank_record record;
     _Atomic int pid; /* of the process that has claimed the channel, which a wrapper script may have started */
     rs_work_gauge gauge;
+    rs_signal file_order; /* one of RS_FILES_... */
     alignas(64) char buffer[RS_BUFFER_BYTES];
+    rs_process_table processes;
 } rs_channel;
 
 _Static_assert(sizeof(rs_channel) <= RS_CHANNEL_STRIDE, "a channel must fit its slot");
@@ -305,6 +311,8 @@ static inline uint64_t rs_record_seal(const void *record, uint64_t bytes, uint32
 
 /** Real nanoseconds. Each side defines this, since a rank's usual clocks are simulated. */
 int64_t rs_signal_clock(void);
+/** The real core that the caller is on. Each side defines this too. */
+int rs_signal_cpu(void);
 
 void rs_signal_raise(rs_signal *signal, uint32_t value);
 

@@ -16,6 +16,9 @@ enum { RS_COUNTS_PER_CYCLE = 16, RS_COUNTER_OFFSET = 0x70 };
  * they load and store, and any counted code calls the hook, if there is one, from a loop that spins on memory. */
 enum { RS_INSTRUCTIONS_OFFSET = 0x50, RS_LOADED_OFFSET = 0x58, RS_STORED_OFFSET = 0x68, RS_SPIN_HOOK_OFFSET = 0x60 };
 
+/* Counted code calls this function, if there is one, after it has read the cycle counter of x86-64. */
+#define RS_CYCLE_HOOK "ranksim_replace_cycles"
+
 /* On AArch64, the offsets are into a thread-local array instead. */
 #define RS_THREAD_WORDS ranksim_thread_words
 #define RS_THREAD_BYTES 0x78
@@ -47,9 +50,14 @@ typedef struct rs_rank_record {
     double work_time; /* picoseconds for one count, or for a nanosecond of real CPU time */
     rs_time idle_gap; /* with no more work than this between two polls or looks at the clock, a loop is just waiting */
     int cores;
+    double frequency; /* of a core, in Hz */
     double copy_rate;
     rs_pace pace;
     rs_time deadline;
+    uint64_t seed;
+    int launcher;  /* ranksim's real process id */
+    int name_lock; /* a descriptor that all ranks inherit; see api/rank/private_names.c */
+    uint64_t name_lock_inode;
     rs_gpu_record gpus;
 } rs_rank_record;
 

@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 void rs_signal_raise(rs_signal *signal, uint32_t value) {
-    atomic_store_explicit(&signal->cpu, sched_getcpu(), memory_order_relaxed);
+    atomic_store_explicit(&signal->cpu, rs_signal_cpu(), memory_order_relaxed);
     atomic_store(&signal->value, value);
     if (atomic_load(&signal->sleeping)) syscall(SYS_futex, &signal->value, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
 
 bool rs_signal_watch(rs_signal *signal, uint32_t seen) {
     enum { LOOKS = 400 };
-    if (atomic_load(&signal->cpu) == sched_getcpu()) return false;
+    if (atomic_load(&signal->cpu) == rs_signal_cpu()) return false;
     for (int look = 0; look < LOOKS; look++) {
         if (atomic_load(&signal->value) != seen) return true;
 #ifdef __x86_64__

@@ -80,6 +80,8 @@ char *rs_add_counting(const char *assembly, const rs_processor *processor) {
                        .is_long = listing.instructions->len > LONGEST_SHORT_FILE};
     rs_registers local_registers = 0, *for_gpu = strstr(assembly, ".Lranksim_kernels") ? &local_registers : NULL;
     rs_address_checks state, *checks = for_gpu && rs_address_checks_begin(&state, &listing, assembly) ? &state : NULL;
+    if (processor->cycle_counter && strstr(assembly, processor->cycle_counter))
+        g_string_append(at.text, processor->cycle_counter_macros);
     guint next = 0, instruction = 0;
     for (int line = 0; listing.lines[line]; line++) {
         const rs_block *block = next < listing.blocks->len ? &g_array_index(listing.blocks, rs_block, next) : NULL;

@@ -37,6 +37,8 @@ typedef struct rs_processor {
     bool (*check)(const rs_insertion *at, rs_address_check check);
     /** Write @p call as one to @p wrapper, which gets the original @p function as its fifth argument. */
     void (*redirect)(const rs_insertion *at, const rs_instruction *call, const char *function, const char *wrapper);
+    const char *cycle_counter;        /* the instruction that reads it, if that can be replaced; */
+    const char *cycle_counter_macros; /* and the assembler macros that take its name */
     const char *epilogue;
 } rs_processor;
 

@@ -42,6 +42,7 @@ typedef struct rs_guest {
     rs_output output;
     uint32_t consumed, answers;
     bool parked, direct;
+    bool is_watched; /* the host is in the middle of waiting for it */
 
     rs_posting latest; /* to be read, other than data and flushes */
     char *last_words;  /* of its request to abort */
@@ -76,6 +77,7 @@ typedef struct rs_host {
     bool entangled;       /* some ranks use each other's memory directly, so all run one at a time */
     GHashTable *warnings; /* the keys of those that have been printed; NULL before the first */
     bool warned_of_spin;
+    bool gave_up_file_order;
     double reserved, memory_budget; /* bytes */
     rs_findings *findings;
     rs_sites *sites;
@@ -120,6 +122,8 @@ rs_guest_lane *rs_guest_add_lane(rs_guest *guest);
 bool rs_guest_fetch(rs_guest_lane *lane);
 /** Wait until the process is parked. Whatever it has posted by then stays to be served. */
 bool rs_guest_halt(rs_guest *guest);
+/** Read what the guest has posted so far, without waiting. @return whether it is parked. */
+bool rs_guest_read_ahead(rs_guest *guest);
 /** Answer the request that @p lane is parked on. */
 void rs_guest_resume(rs_guest_lane *lane, rs_answer answer);
 
@@ -130,6 +134,10 @@ void rs_guest_write(rs_guest *guest, const char *call, rs_span to, const void *f
 bool rs_guest_is_readable(const rs_guest *guest, rs_span sample, void *to);
 /** Move the bytes of @p count spans of a window, which are joined in @p ours. @return false if some are not there. */
 bool rs_guest_reach_window(rs_guest *guest, const rs_span *spans, size_t count, char *ours, bool writing);
+
+/* file_order.c */
+/** The host has heard nothing from @p waited_for for @p silence, in real time. */
+void rs_host_look_for_file_deadlock(const rs_guest *waited_for, gint64 silence);
 
 /* polls.c */
 /** It rises whenever something happens that the program could be polling for. */

@@ -38,6 +38,7 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
     describe_ranks(program, host->guests, ranks_by_node);
     for (int rank = 0; rank < program->ranks; rank++) {
         rs_channel *channel = rs_shared_channel(host->memory, rank);
+        rs_processes_describe(processes, &host->guests[rank].record);
         rs_rank_record record = channel->record = host->guests[rank].record;
         int neighbours = GPOINTER_TO_INT(g_hash_table_lookup(ranks_by_node, GINT_TO_POINTER(record.node)));
         g_auto(GStrv) command = rs_launch_command(program->launch, rank);
@@ -62,9 +63,11 @@ static bool launch(rs_host *host, const rs_program *program, rs_processes *proce
 
 /* The ranks have been waiting in MPI_Finalize, so that their buffers stayed readable. */
 static void see_off(rs_host *host, rs_time end) {
-    for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++)
-        if (guest->state == RS_GUEST_FINISHED && rs_guest_halt(guest))
-            rs_guest_answer(guest, (rs_answer){.clock = end});
+    for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
+        if (guest->state != RS_GUEST_FINISHED || !rs_guest_halt(guest)) continue;
+        if (!host->gave_up_file_order) rs_signal_raise(&guest->channel->file_order, RS_FILES_AWAIT_LOWER_RANKS);
+        rs_guest_answer(guest, (rs_answer){.clock = end});
+    }
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) {
         if (guest->state != RS_GUEST_FINISHED) continue;
         rs_guest_next_request(guest);

@@ -60,6 +60,11 @@ bool rs_guest_halt(rs_guest *guest) {
     return guest->parked;
 }
 
+bool rs_guest_read_ahead(rs_guest *guest) {
+    while (!guest->parked && guest->channel->posted.value != guest->consumed && read_posting(guest)) continue;
+    return guest->parked;
+}
+
 void rs_guest_resume(rs_guest_lane *lane, rs_answer answer) {
     rs_guest *guest = lane->guest;
     if (!rs_guest_halt(guest)) return;

@@ -12,6 +12,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,6 +27,7 @@ struct rs_processes {
     bool debugging, one_stream;
     pid_t keeper;
     int to_keeper;
+    int name_lock; /* -1 if the system refuses sockets */
     volatile sig_atomic_t started;
     int held, most_unheld; /* ranks whose pipes have been left to holders, and those that we can keep ourselves */
     rs_warm_parent *parent;
@@ -109,14 +111,23 @@ rs_processes *rs_processes_new(int count, char *const *environment, int debugged
                                 .one_stream = streams_are_one(),
                                 .keeper = keeper,
                                 .to_keeper = to_keeper,
+                                .name_lock = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0),
                                 .most_unheld = most_unheld};
     take_over_signals(processes);
     return processes;
 }
 
+void rs_processes_describe(const rs_processes *processes, rs_rank_record *record) {
+    struct stat facts;
+    record->launcher = getpid();
+    record->name_lock = processes->name_lock;
+    record->name_lock_inode = fstat(processes->name_lock, &facts) == 0 ? facts.st_ino : 0;
+}
+
 static rs_spawning spawning_for(const rs_processes *processes, const rs_rank_command *rank) {
     rs_spawning spawning = {rank->words, rank->variables, processes->environment, .group = processes->keeper};
     sigprocmask(SIG_BLOCK, NULL, &spawning.blocked_signals);
+    if (processes->name_lock >= 0) rs_hand(&spawning, processes->name_lock, processes->name_lock);
     return spawning;
 }
 
@@ -216,6 +227,7 @@ void rs_processes_free(rs_processes *processes) {
     rs_processes_adopt(processes);
     kill_all(processes);
     close(processes->to_keeper);
+    if (processes->name_lock >= 0) close(processes->name_lock);
     for (int rank = processes->held; rank < processes->started; rank++) close_output(&processes->ranks[rank]);
     g_free(processes);
 }

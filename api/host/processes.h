@@ -1,6 +1,8 @@
 /* The ranks' processes: starting them, noticing their end, and making sure that none outlives ranksim. */
 #pragma once
 
+#include "api/channel/record.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <sys/types.h>
@@ -16,6 +18,9 @@ typedef struct rs_processes rs_processes;
 /** Prepare for @p count processes. Only one set can exist at a time, since it takes over the fatal signals.
  *  @p debugged_rank, unless it is -1, gets our own three streams and our interrupts; otherwise rank 0 gets stdin. */
 rs_processes *rs_processes_new(int count, char *const *environment, int debugged_rank, GError **error);
+
+/** Fill in what a rank has to know of ranksim's own process. */
+void rs_processes_describe(const rs_processes *processes, rs_rank_record *record);
 
 typedef struct rs_rank_command {
     char *const *words;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/personality.h>
 
 /* The array does not own them. */
 static GPtrArray *join_variables(char *const *own, char *const *common) {
@@ -36,8 +37,12 @@ int rs_spawn(const rs_spawning *spawning, pid_t *pid) {
     posix_spawnattr_setpgroup(&attributes, spawning->group);
     posix_spawnattr_setsigmask(&attributes, &spawning->blocked_signals);
     g_autoptr(GPtrArray) environment = join_variables(spawning->own_variables, spawning->common_variables);
+    /* The process inherits this. A container may refuse it, and then addresses are random, as ever. */
+    int usual = personality(0xffffffff);
+    if (usual >= 0) personality((unsigned)usual | ADDR_NO_RANDOMIZE);
     int problem =
         posix_spawnp(pid, spawning->command[0], &actions, &attributes, spawning->command, (char **)environment->pdata);
+    if (usual >= 0) personality((unsigned)usual);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return problem;

@@ -1,10 +1,10 @@
-/* Starts one process from its file. */
+/* Starts one process from its file, at the same addresses on every run. */
 #pragma once
 
 #include <glib.h>
 #include <signal.h>
 
-enum { RS_NOWHERE = -1, RS_MOST_HANDED = 6 };
+enum { RS_NOWHERE = -1, RS_MOST_HANDED = 7 };
 
 typedef struct rs_handed {
     int descriptor; /* or RS_NOWHERE, for /dev/null */

@@ -1,6 +1,7 @@
 /* Waits for a guest that is running, and meanwhile passes on its output and sees to the deadlines. */
 #include "api/host/guest.h"
 
+#include <sched.h>
 #include <stdio.h>
 
 enum { SPINS = 200, LONGEST_NAP_MS = 64 };
@@ -10,6 +11,10 @@ static const gint64 patience_us = 2 * G_TIME_SPAN_SECOND;
 
 int64_t rs_signal_clock(void) {
     return g_get_monotonic_time() * (RS_MICROSECOND / RS_NANOSECOND);
+}
+
+int rs_signal_cpu(void) {
+    return sched_getcpu();
 }
 
 bool rs_guest_forward_output(rs_guest *guest, rs_backlog backlog) {
@@ -90,11 +95,12 @@ static bool watch_over(rs_guest *guest, gint64 now) {
     if (silence > patience_us && now > host->looked_around_at + patience_us) {
         host->looked_around_at = now;
         look_for_other_failures(guest);
+        rs_host_look_for_file_deadlock(guest, silence);
     }
     return true;
 }
 
-rs_news rs_guest_watch(rs_guest *guest, rs_time beyond, rs_time *reached) {
+static rs_news watch(rs_guest *guest, rs_time beyond, rs_time *reached) {
     rs_signal *posted = &guest->channel->posted;
     if (has_posted(guest) || (guest->record.spin && rs_signal_watch(posted, guest->consumed))) return RS_POSTED;
     /* Outside MPI_Init and MPI_Finalize, it is as likely that the process has ended, which raises no signal. */
@@ -114,4 +120,14 @@ rs_news rs_guest_watch(rs_guest *guest, rs_time beyond, rs_time *reached) {
         if (*reached > beyond) return RS_WORKING;
     }
     return RS_POSTED;
+}
+
+rs_news rs_guest_watch(rs_guest *guest, rs_time beyond, rs_time *reached) {
+    /* Before their start and after their finish, ranks are waited for in the order of their numbers. */
+    if (guest->state != RS_GUEST_STARTED && !guest->host->gave_up_file_order)
+        rs_signal_raise(&guest->channel->file_order, RS_FILES_IN_ORDER);
+    guest->is_watched = true;
+    rs_news news = watch(guest, beyond, reached);
+    guest->is_watched = false;
+    return news;
 }

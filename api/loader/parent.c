@@ -10,6 +10,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* The rank library stands in for these under their usual names, and must not run before the constructors. */
+pid_t plain_fork(void) __asm__("__fork");
+int plain_close(int descriptor) __asm__("__close");
+ssize_t plain_write(int descriptor, const void *data, size_t bytes) __asm__("__write");
+
 static int find_socket(char **environment) {
     for (; *environment; environment++) {
         const char *digits = rs_text_after(*environment, RS_CHANNEL_VARIABLE "=" RS_PARENT_CHANNEL);
@@ -46,16 +51,16 @@ __attribute__((constructor)) static void fork_ranks(int argc, char **argv, char 
     /* If libc has set this, other constructors may have run too, and started threads. */
     int socket = environ ? -1 : find_socket(environment), descriptors[RS_ORDERED_DESCRIPTORS];
     for (rs_order order; receive(socket, &order, descriptors);) {
-        pid_t child = fork();
+        pid_t child = plain_fork();
         for (int i = 0; i < RS_ORDERED_DESCRIPTORS; i++) {
             if (child == 0) dup2(descriptors[i], order.numbers[i]);
-            close(descriptors[i]);
+            plain_close(descriptors[i]);
         }
         if (child == 0) {
             replace_variables(environment, order.variables);
             return;
         }
-        if (write(socket, &child, sizeof child) < 0) break;
+        if (plain_write(socket, &child, sizeof child) < 0) break;
     }
     _exit(EXIT_SUCCESS);
 }

@@ -1,5 +1,6 @@
 #include "api/rank/attachment.h"
 
+#include "api/rank/process_ids.h"
 #include "api/rank/system.h"
 
 #include <fcntl.h>
@@ -36,10 +37,12 @@ static void attach(void) {
     attachment.record = attachment.channel->record;
 }
 
-/* Another library's constructor may want the time before ours has run. */
+/* Another library's constructor may want the time before ours has run, and even before libc has found the environment.
+ */
 const rs_inheritance *rs_attached(void) {
-    if (!looked) attach();
+    if (looked || !environ) return &attachment;
     looked = true;
+    attach();
     return &attachment;
 }
 
@@ -67,8 +70,9 @@ static int64_t time_fastest_poll(void) {
 }
 
 bool rs_claim_channel(void) {
-    if (!atomic_compare_exchange_strong(&attachment.channel->pid, &(int){0}, getpid())) return false;
-    const int descriptors[] = {attachment.memory, attachment.output[0].fd, attachment.output[1].fd};
+    if (!atomic_compare_exchange_strong(&attachment.channel->pid, &(int){0}, rs_real_pid())) return false;
+    const int descriptors[] = {attachment.memory, attachment.output[0].fd, attachment.output[1].fd,
+                               attachment.record.name_lock};
     for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++) fcntl(descriptors[i], F_SETFD, FD_CLOEXEC);
     unsetenv(RS_CHANNEL_VARIABLE);
     fastest_poll = time_fastest_poll();

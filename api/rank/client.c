@@ -6,6 +6,7 @@
 #include "api/rank/notes.h"
 #include "api/rank/pending.h"
 #include "api/rank/polls.h"
+#include "api/rank/process_ids.h"
 #include "api/rank/site.h"
 #include "api/rank/spin.h"
 #include "api/rank/strand.h"
@@ -346,7 +347,7 @@ void rs_client_connect(rs_api api) {
     rs_request request = {.kind = RS_REQUEST_START,
                           .api = api,
                           .input = {is_under_valgrind() ? NULL : &client.used, sizeof client.used},
-                          .pid = getpid(),
+                          .pid = rs_real_pid(),
                           .counted = rs_clock_has_counted()};
     client.direct = rs_client_ask(&request).direct;
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* no sooner, since a warm parent ends once all ranks have been started */

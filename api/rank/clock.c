@@ -52,6 +52,10 @@ void rs_clock_spend(rs_time work) {
     if (record && work > 0) rs_clock_reach(rs_pace_finish(&record->pace, rs_clock_now(), work));
 }
 
+bool rs_clock_follows_thread(void) {
+    return keeps_time() && !thread.paused && !thread.in_region;
+}
+
 bool rs_clock_has_counted(void) {
     return rs_work_count() > 0;
 }

@@ -39,6 +39,9 @@ void rs_clock_take_back(rs_clock_state state);
 bool rs_clock_sleep(int64_t nanoseconds);
 rs_time rs_clock_time_asleep(void);
 
+/** Whether the calling thread keeps time, and is in the program's own code, outside any parallel region. */
+bool rs_clock_follows_thread(void);
+
 bool rs_clock_has_counted(void);
 
 /* Some threads that work together: the rank's cores share their counted work evenly. */

@@ -3,6 +3,7 @@
 
 #include "api/rank/attachment.h"
 #include "api/rank/site.h"
+#include "api/rank/stand_in.h"
 #include "api/rank/work.h"
 
 #include <dirent.h>
@@ -180,7 +181,7 @@ static bool other_threads_are_idle(void) {
     static alignas(struct dirent64) char entries[CHUNK];
     if (__libc_single_threaded) return true;
     int folder = open_file("/proc/self/task");
-    long length = syscall(SYS_getdents64, folder, entries, sizeof entries), own = syscall(SYS_gettid);
+    long length = syscall(SYS_getdents64, folder, entries, sizeof entries), own = RS_KERNEL(SYS_gettid, 0);
     syscall(SYS_close, folder);
     for (long at = 0; at < length; at += ((const struct dirent64 *)(entries + at))->d_reclen) {
         const char *name = ((const struct dirent64 *)(entries + at))->d_name;

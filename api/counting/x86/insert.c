@@ -40,6 +40,14 @@ static void write_jump(const rs_insertion *at, const rs_instruction *jump, bool 
     rs_end_detour(at->text, jump, "jmp");
 }
 
+/* As macros, they also reach the program's inline assembly. rdtscp gives the number of the core too, which is 0. */
+static const char cycle_counter_macros[] =
+    "\t.weak " RS_CYCLE_HOOK "\n"
+    "\t.macro rdtsc\n\t.byte 0x0f, 0x31\n\tleaq -128(%rsp), %rsp\n\tpushfq\n"
+    "\tcmpq $0, " RS_CYCLE_HOOK "@GOTPCREL(%rip)\n\tje 7774f\n\tcall *" RS_CYCLE_HOOK "@GOTPCREL(%rip)\n"
+    "7774:\n\tpopfq\n\tleaq 128(%rsp), %rsp\n\t.endm\n"
+    "\t.macro rdtscp\n\tlfence\n\trdtsc\n\tmovl $0, %ecx\n\t.endm\n";
+
 const rs_processor rs_x86_64 = {.comment = "#",
                                 .landings = "endbr",
                                 .registers = "%r11",
@@ -49,4 +57,6 @@ const rs_processor rs_x86_64 = {.comment = "#",
                                 .jump = write_jump,
                                 .check = rs_check_x86_64,
                                 .redirect = rs_redirect_x86_64,
+                                .cycle_counter = "rdtsc",
+                                .cycle_counter_macros = cycle_counter_macros,
                                 .epilogue = ""};
