@@ -1,5 +1,8 @@
-/* Takes from the system whatever could differ between two runs, and uses its process ids. Each line is "RANK NAME VALUE". */
-#define _GNU_SOURCE
+/* Takes from the system whatever could differ between two runs, and uses its process ids. Each line is "RANK NAME
+ * VALUE". */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#endif
 #include "modes.h"
 
 #include <errno.h>
@@ -187,7 +190,8 @@ static void use_private_names(void) {
 }
 
 int main(int argc, char **argv) {
-    static const mode modes[] = {MODE(randomness), MODE(addresses), MODE(cores), MODE(cycles), MODE(use_ids), MODE(use_private_names)};
+    static const mode modes[] = {MODE(randomness), MODE(addresses), MODE(cores),
+                                 MODE(cycles),     MODE(use_ids),   MODE(use_private_names)};
     MPI_Init(&argc, &argv);
     return run_mode(modes, sizeof modes / sizeof *modes, argv[1]);
 }

@@ -1,5 +1,7 @@
 /* Ranks that meet in the file "log", with no MPI between them. The highest rank is always the earliest. */
-#define _GNU_SOURCE
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
+#endif
 #include "modes.h"
 
 #include <fcntl.h>
@@ -76,7 +78,8 @@ static void under_lock(int kind) {
         stagger();
         int lock = open("lock", O_RDWR | O_CREAT, 0600);
         struct flock whole = {.l_type = F_WRLCK};
-        if (kind == 0 ? flock(lock, LOCK_EX) : kind == 1 ? lockf(lock, F_LOCK, 0) : fcntl(lock, F_SETLKW, &whole)) abort();
+        if (kind == 0 ? flock(lock, LOCK_EX) : kind == 1 ? lockf(lock, F_LOCK, 0) : fcntl(lock, F_SETLKW, &whole))
+            abort();
         usleep(MILLISECOND + MILLISECOND / 10);
         append();
         close(lock);
@@ -203,7 +206,12 @@ static void outside_mpi(void) {
 }
 
 int main(int argc, char **argv) {
-    static const mode modes[] = {MODE(reopen), MODE(after_work), MODE(by_descriptor), MODE(by_lines), MODE(wide), MODE(by_command), MODE(with_flock), MODE(with_lockf), MODE(with_fcntl), MODE(reads_what_is_there), MODE(spin), MODE(nap), MODE(follow), MODE(probe_and_look), MODE(probe_and_read), MODE(probe_and_print), MODE(through_fifo), MODE(behind_semaphore), MODE(outside_mpi)};
+    static const mode modes[] = {
+        MODE(reopen),       MODE(after_work),          MODE(by_descriptor),  MODE(by_lines),
+        MODE(wide),         MODE(by_command),          MODE(with_flock),     MODE(with_lockf),
+        MODE(with_fcntl),   MODE(reads_what_is_there), MODE(spin),           MODE(nap),
+        MODE(follow),       MODE(probe_and_look),      MODE(probe_and_read), MODE(probe_and_print),
+        MODE(through_fifo), MODE(behind_semaphore),    MODE(outside_mpi)};
     const char *own_rank = getenv("RANKSIM_RANK");
     rank = own_rank ? (int)strtol(own_rank, NULL, 10) : 0;
     if (argc > 1 && strcmp(argv[1], "outside_mpi") == 0) append();
