@@ -32,7 +32,9 @@ static void acknowledge(transfer *self) {
 
 static bool acknowledge_in_call(void *argument) {
     transfer *self = argument;
-    rs_path_enter_call(&self->op->path, self->op->lane->engine, self->message.ends.to);
+    rs_op *send = self->op;
+    if (rs_path_enter_call(&send->path, send->lane->engine, self->message.ends.to))
+        send->stalled_until = send->path.end;
     acknowledge(self);
     return true;
 }
@@ -53,6 +55,7 @@ static void deliver(transfer *self) {
     rs_op *send = self->op, *receive = send->match;
     if (self->is_rendezvous) {
         rs_rendezvous_end(&self->rendezvous);
+        send->stalled_until = self->rendezvous.stalled_until;
         finish_with(send, &self->message);
     } else {
         rs_message_consume(&self->queued);

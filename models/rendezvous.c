@@ -8,14 +8,22 @@ bool rs_needs_calls(const rs_machine *machine, const rs_op *op, bool needs_core)
            (progress == RS_PROGRESS_IN_CALLS || (progress == RS_PROGRESS_OFFLOADED && needs_core));
 }
 
-void rs_path_enter_call(rs_path *path, const rs_engine *engine, int rank) {
-    rs_path_join(path, &rs_engine_first_lane(engine, rank)->path);
+bool rs_path_enter_call(rs_path *path, const rs_engine *engine, int rank) {
+    const rs_path *call = &rs_engine_first_lane(engine, rank)->path;
+    bool has_stalled = call->end > path->end;
+    rs_path_join(path, call);
     rs_path_reach(path, RS_CAUSE_LATENCY, rs_engine_now(engine));
+    return has_stalled;
+}
+
+static void enter_call(rs_rendezvous *self, int rank) {
+    rs_message *message = &self->queued.message;
+    if (rs_path_enter_call(&message->path, message->machine->engine, rank)) self->stalled_until = message->path.end;
 }
 
 static bool sender_writes(void *argument) {
     rs_message *message = argument;
-    rs_path_enter_call(&message->path, message->machine->engine, message->ends.from);
+    enter_call((rs_rendezvous *)message, message->ends.from);
     rs_message_move_piece(message);
     return true;
 }
@@ -24,7 +32,7 @@ static bool receiver_reads(void *argument) {
     rs_rendezvous *self = argument;
     rs_message *message = &self->queued.message;
     rs_engine *engine = message->machine->engine;
-    if (self->waits_for_receiver) rs_path_enter_call(&message->path, engine, message->ends.to);
+    if (self->waits_for_receiver) enter_call(self, message->ends.to);
     if (self->waits_for_sender)
         rs_defer_until_call(engine, message->ends.from, sender_writes, message);
     else
@@ -58,7 +66,7 @@ static void ask_for_data(rs_rendezvous *self) {
 static bool ask_in_call(void *argument) {
     rs_rendezvous *self = argument;
     rs_message *message = &self->queued.message;
-    rs_path_enter_call(&message->path, message->machine->engine, message->ends.to);
+    enter_call(self, message->ends.to);
     if (self->is_copy) rs_hold_call(message->machine->engine, message->ends.to);
     ask_for_data(self);
     return true;
@@ -81,6 +89,7 @@ void rs_rendezvous_fetch(rs_rendezvous *self, const rs_op *send, const rs_op *re
     rs_ends ends = message->ends;
     bool is_far = rs_is_between_nodes(machine, ends), is_tcp = is_far && !machine->platform->network.technology.rdma;
     self->announced = message->path.end;
+    self->stalled_until = 0;
     self->waits_for_sender = is_tcp && rs_needs_calls(machine, send, true);
     self->waits_for_receiver = rs_needs_calls(machine, receive, !is_far || is_tcp);
     self->is_copy =

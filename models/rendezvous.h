@@ -10,6 +10,7 @@
 typedef struct rs_rendezvous {
     rs_queued_message queued; /* first, so that a message leads back here */
     rs_time announced;        /* when the receiver could first know of it */
+    rs_time stalled_until;    /* the last time at which it had to wait for a rank to make a call */
     bool is_in_turn;          /* it follows the earlier ones between the same buffers' memories */
     bool waits_for_sender, waits_for_receiver;
     bool is_copy; /* by the receiver's core, inside a call that was made for something else */
@@ -18,8 +19,9 @@ typedef struct rs_rendezvous {
 /** Whether @p op goes on only while its rank is inside a call; @p needs_core if it is work that no NIC could do. */
 bool rs_needs_calls(const rs_machine *machine, const rs_op *op, bool needs_core);
 
-/** Extend @p path to now, which is inside a call of @p rank that it has had to wait for. */
-void rs_path_enter_call(rs_path *path, const rs_engine *engine, int rank);
+/** Extend @p path to now, which is inside a call of @p rank that it has had to wait for.
+ *  @return whether the rank was still outside the library when the path ended. */
+bool rs_path_enter_call(rs_path *path, const rs_engine *engine, int rank);
 
 /** The message's path ends at the arrival of its announcement. @p receive has been ready since @p posted. */
 void rs_rendezvous_fetch(rs_rendezvous *self, const rs_op *send, const rs_op *receive, const rs_path *posted);

@@ -33,7 +33,7 @@ struct rs_collective {
     int first_rank; /* the first to call; the values above are its own */
     const char *label;
     int entered, finished;
-    rs_time last_entry; /* so far */
+    rs_time last_entry; /* so far; a member that comes back to advance it enters again */
     rs_attachment model, front_end;
 };
 

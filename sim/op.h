@@ -85,6 +85,7 @@ typedef struct rs_op {
             uint32_t pieces;         /* of an access that stands for several small ones, how many */
             uint64_t returned_bytes; /* of an access */
             uint64_t turn;           /* at a lock, from 1; the engine sets it, unless the front end has fixed it */
+            rs_time stalled_until;   /* of a send: the model says when it last had to wait for a rank to make a call */
             struct rs_op *match; /* set by the engine: the send that a receive or probe found, or a send's receive */
         };
         struct { /* collective */

@@ -66,7 +66,9 @@ static rs_time ready_time(const rs_op *op) {
     switch (op->kind) {
     case RS_OP_SEND:
     case RS_OP_RECEIVE:
-        if (op->match) return rs_time_max(op->start, op->match->start);
+        if (op->match)
+            return rs_time_max(rs_time_max(op->start, op->match->start),
+                               (op->kind == RS_OP_SEND ? op : op->match)->stalled_until);
         return op->synchronous || op->cancelled ? RS_NEVER : op->start;
     case RS_OP_ACCESS: return op->lock == RS_NO_LOCK ? op->start : RS_NEVER;
     case RS_OP_PUT:

@@ -89,6 +89,23 @@ def test_a_replay_makes_the_same_progress(build, tmp_path, option, mode):
     assert as_json("replay", trace)["time_us"] == json.loads((tmp_path / "live").read_text())["time_us"]
 
 
+@pytest.mark.parametrize("platform", ["cpu-hdr", "ethernet-lab"])
+@pytest.mark.parametrize(
+    "steps",
+    [
+        ("send to=1 bytes=100kB", "receive from=0"),
+        ("send to=1 bytes=8 synchronous", "receive from=0"),
+        ("allreduce bytes=100kB", "allreduce bytes=100kB"),
+    ],
+)
+def test_a_rank_whose_peer_makes_no_progress_is_waiting(tmp_path, platform, steps):
+    trace = tmp_path / "trace.txt"
+    second = f"rank 1\ncompute 1us\nbegun: {steps[1]} background\ncompute 1s\nwait begun"
+    trace.write_text(f"ranksim-trace 1\nranks 2\nrank 0\ncompute 9us\n{steps[0]}\n{second}\nend\n")
+    shares = as_json(f"replay -ppn 1 --platform {platform}", trace)["mean_rank_us"]
+    assert shares["waiting"] == pytest.approx(500_000, rel=0.01)
+
+
 @pytest.mark.parametrize("library", ["mpich", "openmpi"])
 @pytest.mark.parametrize(("mode", "ranks"), [("sparse_alltoall", 48), ("sparse_gather", 4)])
 def test_empty_blocks_are_not_sent(took, library, mode, ranks):

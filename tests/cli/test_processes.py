@@ -25,9 +25,11 @@ def test_a_forked_rank_has_what_a_spawned_one_has(behave):
 @pytest.mark.skipif(
     Path("/proc/sys/kernel/randomize_va_space").read_text() == "0\n", reason="unavoidable: addresses tell nothing"
 )
-def test_each_program_has_one_warm_parent_and_ranksim_adopts_its_ranks(behave):
-    words = ("run -np 5", behave, "parentage", ":", "-np", 4, behave, "parentage")
-    _, parents, addresses = zip(*(line.split() for line in ranksim(*words).stdout.splitlines()), strict=True)
+def test_each_program_has_one_warm_parent_and_ranksim_adopts_its_ranks(build, behave):
+    """Where addresses cannot be fixed, they show which ranks were forked from one process."""
+    forbid = build("tests/programs/forbid_direct_copy.c", ("cc", "-DFORBIDDEN=SYS_personality"))
+    words = (forbid, RANKSIM, "run", "-np", 5, behave, "parentage", ":", "-np", 4, behave, "parentage")
+    _, parents, addresses = zip(*(line.split() for line in execute(*words).stdout.splitlines()), strict=True)
     assert len(set(parents)) == 1
     assert [addresses.index(address) for address in addresses] == [0, 1, 1, 1, 1, 5, 5, 5, 5]
 

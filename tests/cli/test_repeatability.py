@@ -284,11 +284,11 @@ def test_a_lock_from_outside_the_run_takes_no_simulated_time(shared_file, tmp_pa
 
 
 def test_ranks_can_meet_at_a_named_pipe(shared_file):
-    result = execute(RANKSIM, "run", "--quiet", "-np", 2, shared_file, "through_fifo")
+    result = execute(RANKSIM, "run", "--quiet", "--compute", "none", "-np", 2, shared_file, "through_fifo")
     assert (result.stdout, result.stderr) == ("x\n", "")
 
 
 def test_the_order_is_given_up_for_ranks_that_wait_for_each_other_outside_mpi(shared_file, tmp_path):
-    result = execute(RANKSIM, "run", "--quiet", "-np", 2, shared_file, "behind_semaphore")
+    result = execute(RANKSIM, "run", "--quiet", "--compute", "none", "-np", 2, shared_file, "behind_semaphore")
     assert "files are not reached in simulated order" in result.stderr
     assert (tmp_path / "log").read_text() == "1\n0\n"

@@ -34,8 +34,17 @@ static void surroundings(void) {
     fprintf(stderr, "%d reads %d\n", rank, getchar());
 }
 
+/* The first number in a file under /proc after @p key. Those are real ids, unlike what getpid() gives. */
+static long real_id(const char *path, const char *key) {
+    char text[4096] = "";
+    FILE *file = fopen(path, "r");
+    if (!file || fread(text, 1, sizeof text - 1, file) == 0) abort();
+    fclose(file);
+    return strtol(strstr(text, key) + strlen(key), NULL, 10);
+}
+
 static void parentage(void) {
-    printf("%d %d %lx\n", rank, getppid(), (unsigned long)&rank);
+    printf("%d %ld %lx\n", rank, real_id("/proc/self/status", "\nPPid:"), (unsigned long)&rank);
 }
 
 static void echo(void) {
@@ -76,7 +85,8 @@ static void any_source(void) {
     }
     while (rank > 0 && task < 200) {
         /* A real sleep, which differs from run to run. */
-        syscall(SYS_nanosleep, &(struct timespec){0, getpid() * (task + 1L) % 200 * 1000}, NULL);
+        syscall(SYS_nanosleep, &(struct timespec){0, real_id("/proc/self/status", "\nPid:") * (task + 1L) % 200 * 1000},
+                NULL);
         MPI_Send(data, task * 7919 % 30000, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
         MPI_Recv(&task, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &status);
         fprintf(stderr, "%d got %d\n", rank, task);
@@ -215,7 +225,9 @@ static void truncate_message(void) {
 static void linger(void) {
     pid_t child = fork();
     if (child == 0) pause();
-    printf("%d %d\n", getpid(), child);
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/status", child);
+    printf("%ld %ld\n", real_id("/proc/self/status", "\nPid:"), real_id(path, "\nPid:"));
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) pause();
 }

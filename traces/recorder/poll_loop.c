@@ -48,6 +48,7 @@ int64_t rs_time_call(const void *site) {
 
 int64_t rs_note_failed_poll(const void *site, int64_t begin, int64_t end) {
     if (begin == 0) begin = end;
+    int64_t off_core = own.off_core;
     if (!own.first || !spins_until(begin))
         own = (poll_loop){.first = site, .spin = {.begin = begin}};
     else if (!own.second && site != own.first)
@@ -57,10 +58,9 @@ int64_t rs_note_failed_poll(const void *site, int64_t begin, int64_t end) {
         own.polls++;
         return begin;
     }
-    if (++own.polls == FEW_POLLS) {
-        own.off_core = time_off_core();
-        own.spin.end = rs_log_now();
-    }
+    if (++own.polls == FEW_POLLS) own.off_core = time_off_core();
+    /* Our own system call must not make the next gap long. */
+    if (own.off_core != off_core) own.spin.end = rs_log_now();
     return own.spin.begin;
 }
 
