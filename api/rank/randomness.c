@@ -16,7 +16,7 @@ void rs_replace_random_bytes(void *buffer, long bytes) {
     if (!record || bytes <= 0) return;
     rs_note_outside_world();
     rs_lineage *thread = rs_own_lineage();
-    uint64_t stream = rs_hash(rs_hash(rs_hash(record->seed) + (uint64_t)record->rank + 1) + thread->key);
+    uint64_t stream = rs_hash(rs_hash(rs_hash(thread->key) + record->seed) + (uint64_t)record->rank);
     for (size_t at = 0; at < (size_t)bytes; at += sizeof stream) {
         uint64_t word = rs_hash(stream ^ rs_hash(++thread->draws));
         memcpy((char *)buffer + at, &word, (size_t)bytes - at < sizeof word ? (size_t)bytes - at : sizeof word);

@@ -42,7 +42,7 @@ def test_program(build, source, options):
 
 @pytest.mark.parametrize("source", PROGRAMS)
 def test_where_the_host_may_not_touch_the_ranks_memory(build, source):
-    forbid = build("tests/programs/forbid_direct_copy.c", ("cc",))
+    forbid = build("tests/programs/forbid_calls.c", ("cc",))
     if execute(forbid, "true", status=None).returncode != 0:
         pytest.skip("unavoidable: seccomp filters are not available")
     forbidden, allowed = execute(forbid, RANKSIM, "run", "-np", 3, build(source)), ranksim("run -np 3", build(source))

@@ -27,7 +27,7 @@ def test_a_forked_rank_has_what_a_spawned_one_has(behave):
 )
 def test_each_program_has_one_warm_parent_and_ranksim_adopts_its_ranks(build, behave):
     """Where addresses cannot be fixed, they show which ranks were forked from one process."""
-    forbid = build("tests/programs/forbid_direct_copy.c", ("cc", "-DFORBIDDEN=SYS_personality"))
+    forbid = build("tests/programs/forbid_calls.c", ("cc", "-DFORBIDDEN=SYS_personality"))
     words = (forbid, RANKSIM, "run", "-np", 5, behave, "parentage", ":", "-np", 4, behave, "parentage")
     _, parents, addresses = zip(*(line.split() for line in execute(*words).stdout.splitlines()), strict=True)
     assert len(set(parents)) == 1

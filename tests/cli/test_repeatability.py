@@ -195,7 +195,7 @@ def test_addresses_do_not_depend_on_the_environment(entropy, wrapper):
 
 
 def test_a_run_works_where_addresses_cannot_be_fixed(build, entropy):
-    forbid = build("tests/programs/forbid_direct_copy.c", ("cc", "-DFORBIDDEN=SYS_personality"))
+    forbid = build("tests/programs/forbid_calls.c", ("cc", "-DFORBIDDEN=SYS_personality"))
     assert execute(forbid, RANKSIM, "run", "-np", 4, entropy, "randomness").stdout == run(entropy, "randomness")
 
 

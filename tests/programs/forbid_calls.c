@@ -1,4 +1,5 @@
-/* Runs a command with process_vm_readv and process_vm_writev forbidden, as some containers do. */
+/* Runs a command with process_vm_readv and process_vm_writev forbidden, as some containers do.
+ * -DFORBIDDEN=SYS_name forbids that call instead. */
 #include <errno.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -7,11 +8,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifdef FORBIDDEN
+enum { FIRST = FORBIDDEN, SECOND = FORBIDDEN };
+#else
+enum { FIRST = SYS_process_vm_readv, SECOND = SYS_process_vm_writev };
+#endif
+
 int main(int argc, char **argv) {
     struct sock_filter filter[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 2, 0),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_writev, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, FIRST, 2, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SECOND, 1, 0),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
     };
