@@ -10,6 +10,7 @@ typedef struct rs_poller {
     const char *call; /* of its last poll; NULL if it has started an operation since */
     rs_op *asleep;    /* a steady loop, which has no timer */
     bool is_roused;
+    rs_time silent_until; /* its loop goes on that long, unless there is news */
     uint32_t news_count;
     int steady_polls; /* in a row */
 
@@ -55,6 +56,7 @@ struct rs_engine {
     uint64_t steady_polls; /* so far */
     uint64_t idle_polls;   /* that backed off, in a row, with nothing else going on anywhere */
     rs_time last_news_at;
+    guint least_silent; /* the lane that was, when last looked for */
 
     rs_time deadline;
     gint64 real_deadline;

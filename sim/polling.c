@@ -75,6 +75,7 @@ static void finish(rs_op *poll) {
         poller->last_end = poll->lane->engine->queue.now;
     } else {
         poll->lane->engine->timed_polls--;
+        poller->silent_until = 0;
     }
     if (poll->loop_work > 0) {
         poll->path = poll->lane->path;
@@ -160,6 +161,7 @@ void rs_poll_start(rs_op *poll) {
 void rs_poll_rouse(rs_engine *engine, int rank) {
     rs_poller *poller = &engine->ranks[rank].poller;
     poller->steady_polls = 0;
+    poller->silent_until = 0;
     if (!poller->asleep) return;
     /* Had it been awake, a poll that ends at this instant might have ended already. */
     rs_time time = engine->queue.now + (rank < engine->polls_ended_below);
@@ -199,6 +201,25 @@ rs_time rs_poll_horizon(const rs_engine *engine, rs_time lookahead) {
     /* A new flow changes the rates of those under way at once. */
     if (next_poll != RS_NEVER && engine->transfer_ends == RS_NEVER) next_poll = rs_time_add(next_poll, lookahead);
     return MIN(MIN(next_poll, engine->transfer_ends), rs_queue_earliest(&engine->queue));
+}
+
+/* The promise is for polls that all fail, so no message may be waiting that a later one could find. */
+void rs_poll_promise(rs_engine *engine, int rank, rs_time time) {
+    engine->ranks[rank].poller.silent_until = engine->ranks[rank].unexpected.first ? 0 : time;
+}
+
+/* The search starts where the last one failed, so it is quick until all loops have a promise. */
+rs_time rs_poll_promised_horizon(rs_engine *engine) {
+    rs_time soon = engine->queue.now + RS_MICROSECOND, horizon = rs_queue_earliest(&engine->queue);
+    if (engine->is_eventful || engine->due_ranks->len > 0 || engine->transfer_ends != RS_NEVER) return 0;
+    for (guint i = 0; i < engine->lanes->len && horizon > soon; i++) {
+        engine->least_silent = (engine->least_silent + (i > 0)) % engine->lanes->len;
+        const rs_lane *lane = engine->lanes->pdata[engine->least_silent];
+        const rs_poller *poller = poller_of(lane);
+        if (lane->blocked_on && lane->blocked_on->kind == RS_OP_POLL && !poller->asleep)
+            horizon = MIN(horizon, lane->blocked_on->is_open_ended ? poller->silent_until : 0);
+    }
+    return horizon > soon ? horizon : 0;
 }
 
 /* No message from @p source arrives before this time. */

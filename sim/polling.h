@@ -21,6 +21,12 @@ uint32_t rs_poll_news_count(const rs_engine *engine, int rank);
 /** For `prolong`: no rank gets news before this time. Whatever a rank does takes @p lookahead to reach another. */
 rs_time rs_poll_horizon(const rs_engine *engine, rs_time lookahead);
 
+/** Without news, the loop of @p rank, which has just begun a poll, is certain to go on until @p time. */
+void rs_poll_promise(rs_engine *engine, int rank, rs_time time);
+
+/** For `prolong`: a horizon that takes all loops at their promises. It is 0 unless it is much later than now. */
+rs_time rs_poll_promised_horizon(rs_engine *engine);
+
 /** For `prolong`, of a rank whose memory nobody can access: before this time, none of its operations ends and no
  *  message comes from @p source, unless that is NULL. It is often later than the horizon, and 0 if it is not known. */
 rs_time rs_poll_own_horizon(const rs_engine *engine, int rank, const int *source);

@@ -101,7 +101,8 @@ typedef struct rs_poll_request {
     bool is_for_gpu;            /* it asks about a stream, so no message makes progress */
     bool backs_off;             /* it stands for a wait on memory */
     bool is_in_loop, is_steady;
-    rs_time work; /* of the loop, since the host last heard of it */
+    rs_time work;         /* of the loop, since the host last heard of it */
+    rs_time silent_until; /* without news, the loop is certain to go on that long */
     rs_turn turn;
 } rs_poll_request;
 

@@ -78,6 +78,8 @@ static rs_time find_horizon(const rs_guest_lane *lane) {
     /* Shared memory, and the meetings of other libraries, reach a rank in no time. */
     bool has_only_messages = host->findings->apis == 1U << RS_API_MPI && !request->alone && !host->entangled;
     rs_time horizon = rs_poll_horizon(host->engine, has_only_messages ? host->lookahead : 0);
+    if (has_only_messages && request->poll.silent_until > 0)
+        horizon = MAX(horizon, rs_poll_promised_horizon(host->engine));
     if (!is_exposed(lane)) {
         const int *source = request->message.peek ? &request->message.peer : NULL;
         horizon = MAX(horizon, rs_poll_own_horizon(host->engine, guest->rank, source));
@@ -97,6 +99,8 @@ static rs_time follow_loop(rs_guest_lane *lane, rs_op *loop) {
     lane->awaits_answer = loop->is_open_ended = goes_on;
     loop->is_steady = request->poll.is_steady;
     loop->loop_work += request->poll.work;
+    bool may_promise = goes_on && !is_exposed(lane) && !lane->guest->has_completions;
+    rs_poll_promise(lane->guest->host->engine, lane->guest->rank, may_promise ? request->poll.silent_until : 0);
     return MAX(now, goes_on ? end_of_poll(lane) : MIN(request->clock, RS_TIME_LIMIT));
 }
 

@@ -135,11 +135,12 @@ static int find_own_data(struct dl_phdr_info *file, size_t size, void *data) {
     return is_ours;
 }
 
-/* @return false if another process could write there. */
+/* Without @p self, it only looks. @return false if another process could write there. */
 static bool add_mapping(hasher *self, char *line) {
     range mapping = {.begin = strtoul(line, &line, 16)};
     mapping.end = strtoul(line + 1, &line, 16);
     if (strncmp(line, " rw", 3) != 0 || mapping.begin == (uintptr_t)rs_attached()->channel) return true;
+    if (!self) return line[4] != 's';
     if (line[4] == 's' && !strstr(line, "memfd:ranksim")) return false;
     range *dead = &self->holes[DEAD_STACK];
     if (strstr(line, "[stack]") && dead->end > mapping.begin && dead->end < mapping.end) dead->begin = mapping.begin;
@@ -226,6 +227,10 @@ uint64_t rs_fingerprint_caller(void) {
 
 uint64_t rs_fingerprint_process(void) {
     return fingerprint(true);
+}
+
+bool rs_process_is_self_contained(void) {
+    return other_threads_are_idle() && !expects_signal() && add_mappings(NULL);
 }
 
 uint64_t rs_resident_bytes(void) {
