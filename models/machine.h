@@ -76,6 +76,7 @@ typedef struct rs_machine {
     uint64_t messages, messages_in_flight;
     double *carried;    /* by each link, in this run */
     GArray *used_links; /* the ids of those that have carried anything */
+    bool has_stalled;   /* some operation has had to wait for a rank to make a call */
     bool stages;        /* some GPU data has gone by way of host memory */
     bool tells_of_sends;
 

@@ -33,7 +33,7 @@ static void acknowledge(transfer *self) {
 static bool acknowledge_in_call(void *argument) {
     transfer *self = argument;
     rs_op *send = self->op;
-    if (rs_path_enter_call(&send->path, send->lane->engine, self->message.ends.to))
+    if (rs_path_enter_call(&send->path, self->message.machine, self->message.ends.to))
         send->stalled_until = send->path.end;
     acknowledge(self);
     return true;

@@ -8,17 +8,18 @@ bool rs_needs_calls(const rs_machine *machine, const rs_op *op, bool needs_core)
            (progress == RS_PROGRESS_IN_CALLS || (progress == RS_PROGRESS_OFFLOADED && needs_core));
 }
 
-bool rs_path_enter_call(rs_path *path, const rs_engine *engine, int rank) {
-    const rs_path *call = &rs_engine_first_lane(engine, rank)->path;
+bool rs_path_enter_call(rs_path *path, rs_machine *machine, int rank) {
+    const rs_path *call = &rs_engine_first_lane(machine->engine, rank)->path;
     bool has_stalled = call->end > path->end;
+    machine->has_stalled |= has_stalled;
     rs_path_join(path, call);
-    rs_path_reach(path, RS_CAUSE_LATENCY, rs_engine_now(engine));
+    rs_path_reach(path, RS_CAUSE_LATENCY, rs_engine_now(machine->engine));
     return has_stalled;
 }
 
 static void enter_call(rs_rendezvous *self, int rank) {
     rs_message *message = &self->queued.message;
-    if (rs_path_enter_call(&message->path, message->machine->engine, rank)) self->stalled_until = message->path.end;
+    if (rs_path_enter_call(&message->path, message->machine, rank)) self->stalled_until = message->path.end;
 }
 
 static bool sender_writes(void *argument) {

@@ -21,7 +21,7 @@ bool rs_needs_calls(const rs_machine *machine, const rs_op *op, bool needs_core)
 
 /** Extend @p path to now, which is inside a call of @p rank that it has had to wait for.
  *  @return whether the rank was still outside the library when the path ended. */
-bool rs_path_enter_call(rs_path *path, const rs_engine *engine, int rank);
+bool rs_path_enter_call(rs_path *path, rs_machine *machine, int rank);
 
 /** The message's path ends at the arrival of its announcement. @p receive has been ready since @p posted. */
 void rs_rendezvous_fetch(rs_rendezvous *self, const rs_op *send, const rs_op *receive, const rs_path *posted);

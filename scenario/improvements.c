@@ -97,6 +97,7 @@ GArray *rs_list_improvements(const rs_machine *machine, const rs_path *path) {
           "slow=[]", NULL);
     offer(list, flaws->noise_duration > 0, "a system without noise", "noise.duration=0us", NULL);
     offer(list, machine->stages, "GPUDirect", "node.gpu.gpudirect_rdma=always", "node.gpu.peer_access=always");
+    offer(list, machine->has_stalled, "a progress thread on a spare core", "mpi.progress=thread", NULL);
     offer(list, rs_document_number(platform->document, "network.oversubscription") > 1, "a full tree",
           "network.oversubscription=1", NULL);
     offer(list, causes & LINK(RS_LINK_FABRIC) && platform->network.routing != RS_ROUTING_ADAPTIVE, "adaptive routing",

@@ -37,6 +37,15 @@ static bool release(rs_guest *guest) {
     return true;
 }
 
+static void warn_of_hang(const rs_guest *guest) {
+    if (guest->host->warned_of_spin || guest->host->ranks == 1) return;
+    guest->host->warned_of_spin = true;
+    fprintf(stderr,
+            "ranksim: warning: rank %d has been blocked outside MPI for %d s. If it waits for another rank, as on a "
+            "pipe or a semaphore, the run hangs, since simulated time stands still; have ranks wait in MPI\n",
+            guest->rank, PATIENCE_SECONDS);
+}
+
 void rs_host_look_for_file_deadlock(const rs_guest *waited_for, gint64 silence) {
     rs_host *host = waited_for->host;
     if (waited_for->state != RS_GUEST_STARTED) return;
@@ -44,6 +53,7 @@ void rs_host_look_for_file_deadlock(const rs_guest *waited_for, gint64 silence) 
     rs_host_give_up_order(host);
     bool has_released = false;
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++) has_released |= release(guest);
+    if (!has_released && !host->gave_up_file_order) warn_of_hang(waited_for);
     if (!has_released || host->gave_up_file_order) return;
     host->gave_up_file_order = true;
     for (rs_guest *guest = host->guests; guest < host->guests + host->ranks; guest++)

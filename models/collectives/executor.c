@@ -36,7 +36,7 @@ static bool end_round(rs_member *self) {
 static void hold_call(rs_member *self) {
     const rs_lane *lane = self->op->lane;
     rs_collective *collective = self->op->collective;
-    if (rs_path_enter_call(&self->op->path, lane->engine, lane->rank))
+    if (rs_path_enter_call(&self->op->path, self->execution->machine, lane->rank))
         collective->last_entry = rs_time_max(collective->last_entry, self->op->path.end);
     rs_hold_call(lane->engine, lane->rank);
     self->holds_call = true;

@@ -50,6 +50,13 @@ def test_a_loop_of_tests_ends_within_a_poll_of_the_wait(took, mode, seconds):
     assert 0 <= took("-np 2", mode, seconds, 8) - took("-np 2", "late_wait", seconds, 8) <= POLL
 
 
+@pytest.mark.parametrize("turns", [20, 3001, 65_536, 777_777])
+def test_ranks_that_poll_each_other_hear_of_a_message_on_time(build, turns):
+    result = ranksim(f"run -q {SIMPLE_MPI} -np 4", build("tests/programs/pacing.c"), "give_up", turns)
+    assert 0 <= float(result.stdout) - (turns * POLL + 2) <= POLL + LOOK
+    assert result.stderr == "x\n"
+
+
 def test_a_rendezvous_waits_for_the_receiver_to_make_a_call(took):
     """200 us of work; then the request goes back, and 1 MB follows."""
     assert took("-np 2", "transfer", 200, 1_000_000) == pytest.approx(200 + 2 + 102, abs=LOOK)
@@ -68,6 +75,13 @@ def test_a_collective_goes_on_to_its_next_round_only_in_a_call(took):
 def test_offload_or_a_thread_needs_no_calls(took, option):
     assert took(f"-np 2 {option}", "transfer", 200, 1_000_000) == pytest.approx(200, abs=LOOK)
     assert took(f"-np 16 {option}", "barrier", 50) == pytest.approx(50, abs=LOOK)
+
+
+def test_what_if_tries_a_progress_thread(build):
+    program = build("tests/programs/pacing.c")
+    result = ranksim(f"run {SIMPLE_MPI} -np 2 --what-if --json -", program, "transfer", 200, 1_000_000)
+    changes = {each["options"]: each["time_us"] for each in json.loads(result.stdout.splitlines()[-1])["what_if"]}
+    assert changes["--set mpi.progress=thread"] == pytest.approx(200, abs=1)
 
 
 def test_only_a_thread_copies_inside_a_node_while_the_rank_works(took):

@@ -80,6 +80,18 @@ static void late_counted_test(void) {
     wait_for_late_message(1, 1 << 30);
 }
 
+/* All ranks count their probes, so any of them might send at any moment. The last gives up after COUNT, and tells the
+ * others. What it does on its way out must happen once. */
+static void give_up(void) {
+    for (int turns = 1; !probe(); turns++) {
+        if (rank < size - 1 || turns < count) continue;
+        require(write(STDERR_FILENO, "x\n", 2) == 2);
+        for (int other = 0; other < rank; other++) MPI_Send(out, 0, MPI_BYTE, other, 0, WORLD);
+        return;
+    }
+    MPI_Recv(in, 0, MPI_BYTE, size - 1, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
 /* COUNT microseconds, with or without a test after each slice. */
 static void work_beside(MPI_Request *request, int tests) {
     for (int slice = 0, done = 0; slice < SLICES; slice++) {
@@ -187,7 +199,7 @@ static const struct {
              MODE(transfer),       MODE(tested_transfer), MODE(barrier),
              MODE(tested_barrier), MODE(allreduce),       MODE(sparse_alltoall),
              MODE(sparse_gather),  MODE(long_queues),     MODE(long_waitany),
-             MODE(after_start_up)};
+             MODE(after_start_up), MODE(give_up)};
 
 int main(int argc, char **argv) {
     const char *own_number = getenv("RANKSIM_RANK");
