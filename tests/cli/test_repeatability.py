@@ -84,7 +84,10 @@ def test_random_bytes_and_ids_follow_the_seed(build, compiler):
 @unsanitized
 @pytest.mark.parametrize(
     "tool",
-    [pytest.param("valgrind -q", marks=needs("valgrind")), pytest.param("gdb -batch -ex run --args", marks=needs("gdb"))],
+    [
+        pytest.param("valgrind -q", marks=needs("valgrind")),
+        pytest.param("gdb -batch -ex run --args", marks=needs("gdb")),
+    ],
 )
 def test_a_tool_sees_the_same_random_values(entropy, tool):
     plain = [line for line in run(entropy, "randomness", ranks=2).splitlines() if "id " not in line or " pid " in line]
@@ -237,7 +240,17 @@ def test_two_runs_at_once_do_not_share_names_with_an_id(entropy):
 
 @pytest.mark.parametrize(
     "mode",
-    ["reopen", "after_work", "by_descriptor", "by_lines", "wide", "by_command", "with_flock", "with_lockf", "with_fcntl"],
+    [
+        "reopen",
+        "after_work",
+        "by_descriptor",
+        "by_lines",
+        "wide",
+        "by_command",
+        "with_flock",
+        "with_lockf",
+        "with_fcntl",
+    ],
 )
 def test_lines_are_in_simulated_order(shared_file, tmp_path, mode):
     assert [log_of(tmp_path, shared_file, mode, cores=cores) for cores in (1, 2)] == [HIGHEST_FIRST] * 2
