@@ -126,7 +126,7 @@ static void add_caveats(const rs_machine *machine, const experiment *self, const
 
 /* The rows of one size are kept with the fastest first. */
 static void add_row(const rs_machine *machine, const experiment *self, rs_prediction row) {
-    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
     GArray *rows = self->result->rows;
     guint place = rows->len;
     while (place > self->first_of_size && g_array_index(rows, rs_prediction, place - 1).path.end > row.path.end)
@@ -255,7 +255,7 @@ static gboolean look_closer(const rs_setup *setup, const rs_question *question, 
     if (question->all_algorithms) own.algorithms = algorithm;
     rs_predictions closer;
     if (!rs_predict(&own, &narrow, &closer, error)) return FALSE;
-    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
     rs_diagnosis_free(row->diagnosis);
     row->diagnosis = g_steal_pointer(&g_array_index(closer.rows, rs_prediction, 0).diagnosis);
     rs_predictions_clear(&closer);
@@ -264,7 +264,7 @@ static gboolean look_closer(const rs_setup *setup, const rs_question *question, 
 
 static void begin_result(const rs_setup *setup, const rs_question *question, const rs_library *library,
                          rs_predictions *result) {
-    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
     *result = (rs_predictions){.conditions = rs_setup_conditions(setup, library),
                                .kind = question->kind,
                                .device_buffers = library->on_gpus || question->buffers == RS_BUFFERS_DEVICE,

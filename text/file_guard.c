@@ -70,7 +70,7 @@ static GMutexLocker *enter(void) {
 }
 
 void rs_note_input(const char *path) {
-    g_autoptr(GMutexLocker) locker = enter();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter();
     remember(guard.inputs, identity_of(path), path);
     rs_log_file(RS_FILE_READ, AT_FDCWD, path);
 }
@@ -83,7 +83,7 @@ static void note_argument(const char *word) {
 }
 
 void rs_note_arguments(char *const *arguments) {
-    g_autoptr(GMutexLocker) locker = enter();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter();
     for (; *arguments; arguments++) {
         note_argument(*arguments);
         if (strchr(*arguments, '=')) note_argument(strchr(*arguments, '=') + 1);
@@ -112,7 +112,7 @@ static gboolean check_output(const output *self, GError **error) {
 }
 
 gboolean rs_declare_output(const char *path, GError **error) {
-    g_autoptr(GMutexLocker) locker = enter();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter();
     g_autofree char *identity = identity_of_output(path);
     if (!identity) return TRUE;
     const output *other = find_output(identity);
@@ -131,14 +131,14 @@ gboolean rs_declare_output(const char *path, GError **error) {
 }
 
 void rs_allow_update(const char *output_path, const char *input_path) {
-    g_autoptr(GMutexLocker) locker = enter();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter();
     g_autofree char *identity = identity_of(input_path);
     output *same = find_output(identity);
     if (same && strcmp(same->path, output_path) == 0) same->may_update = true;
 }
 
 gboolean rs_check_outputs(GError **error) {
-    g_autoptr(GMutexLocker) locker = enter();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter();
     const char *input = guard.stdout_identity ? g_hash_table_lookup(guard.inputs, guard.stdout_identity) : NULL;
     if (input) return rs_refuse(error, "stdout goes to %s, which is an input; redirect it to another file", input);
     g_autoptr(GList) outputs = g_hash_table_get_values(guard.outputs);
@@ -148,7 +148,7 @@ gboolean rs_check_outputs(GError **error) {
 }
 
 bool rs_is_output(const char *path) {
-    g_autoptr(GMutexLocker) locker = enter();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = enter();
     g_autofree char *identity = identity_of_output(path);
     return identity && (find_output(identity) || g_hash_table_contains(guard.streams, identity));
 }

@@ -39,7 +39,7 @@ static temporary *_Atomic temporaries;
 static GMutex temporaries_lock;
 
 void rs_remove_on_interrupt(const char *path) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&temporaries_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&temporaries_lock);
     temporary *entry = temporaries;
     while (entry && entry->path) entry = entry->next;
     if (!entry) temporaries = entry = g_memdup2(&(temporary){.next = temporaries}, sizeof *entry);
@@ -48,7 +48,7 @@ void rs_remove_on_interrupt(const char *path) {
 }
 
 void rs_forget_temporary(const char *path) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&temporaries_lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&temporaries_lock);
     for (temporary *entry = temporaries; entry; entry = entry->next)
         if (g_strcmp0(entry->path, path) == 0) g_free(atomic_exchange(&entry->path, NULL));
 }
@@ -110,7 +110,7 @@ void rs_catch_interrupts(void) {
 }
 
 void rs_defer_interrupts(void) {
-    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
     current_response = DEFER;
 }
 
@@ -129,7 +129,7 @@ void rs_die_if_interrupted(void) {
 
 static void *await_interrupt(void *unused G_GNUC_UNUSED) {
     while (sem_wait(&rescuer.wanted) != 0) continue;
-    g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = rs_hold_off_rescue();
     if (current_response != RESCUE) return NULL;
     rescuer.function(rescuer.data);
     die(received);

@@ -197,8 +197,9 @@ static unsigned ids_among_arguments(long number) {
 
 /* Many programs still reach gettid() and getrandom() this way. Like libc's, it takes six arguments however many there
  * are. */
-__attribute__((no_sanitize("address"))) RS_STAND_IN long syscall(long number,
-                                                                 ...) { /* NOLINT(readability-inconsistent-*) */
+RS_STAND_IN long rs_wrapped_syscall(long number, ...) __asm__("syscall");
+
+__attribute__((no_sanitize("address"))) RS_STAND_IN long rs_wrapped_syscall(long number, ...) {
     long arguments[6];
     va_list rest;
     va_start(rest, number);

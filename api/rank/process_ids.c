@@ -42,6 +42,7 @@ static bool has_ended(pid_t real) {
 int rs_reserve_slot(uint64_t key) {
     if (key == RS_PROGRAM_KEY) return 0;
     uint64_t others = (uint64_t)rs_slots_per_rank(&rs_attached()->record) - 1;
+    if (others == 0) return RS_NO_SLOT;
     for (uint64_t step = 0; step < 2 * others; step++) {
         int slot = 1 + (int)((rs_hash(key) % others + step) % others);
         uint64_t entry = table()->slots[slot];

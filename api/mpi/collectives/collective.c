@@ -69,10 +69,11 @@ void rs_add_collective(rs_mpi_request *request, rs_collective_call call) {
                                       .bytes = (uint64_t)call.bytes,
                                       .reduction = reduction}};
     rs_step *step = rs_add_step(request, wire, call.input, call.output);
-    step->user_op = rs_hold(call.op && call.op->function ? call.op : NULL);
-    if (step->user_op)
+    if (call.op && call.op->function) {
+        step->user_op = rs_hold(call.op);
         step->wire.collective.operator_kind =
             call.op->commutative ? RS_COMMUTATIVE_OPERATOR : RS_NONCOMMUTATIVE_OPERATOR;
+    }
     bool has_offsets = call.uneven && call.blocks && call.blocks->count > 0;
     rs_step_may_be_hollow(step, has_offsets ? add_offsets(step, call.blocks, call.incoming) : wire.collective.bytes);
 }
