@@ -1,8 +1,7 @@
 /* What ranksim and its part in the dynamic loader agree on. This header needs no libc. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "text/compare.h"
 
 /* Holds the folder that the following are in. */
 #define RS_LIBRARIES_VARIABLE "RANKSIM_LIBRARIES"
@@ -14,17 +13,6 @@
 #define RS_MPICH_LIBRARY "mpich/libmpi.so.12"
 #define RS_OPENMPI_LIBRARY "openmpi/libmpi.so.40"
 #define RS_FORTRAN_LIBRARY "mpich/libranksimfort.so"
-
-/** What follows @p prefix in @p text, or NULL. */
-static inline const char *rs_text_after(const char *text, const char *prefix) {
-    while (*prefix && *text == *prefix) text++, prefix++;
-    return *prefix ? NULL : text;
-}
-
-static inline bool rs_same_text(const char *a, const char *b) {
-    const char *rest = rs_text_after(a, b);
-    return rest && !*rest;
-}
 
 /** Our library for a real MPI of this name, or NULL. */
 static inline const char *rs_substitute_for(const char *name) {

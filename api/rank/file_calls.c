@@ -26,17 +26,8 @@ static rs_file_intent intent_of_mode(long mode) {
         return RS_PASS_ON(name);                                                                                       \
     }
 
-#define BEFORE(name, action)                                                                                           \
-    RS_WRAP(name) {                                                                                                    \
-        action;                                                                                                        \
-        return RS_PASS_ON(name);                                                                                       \
-    }
-
-/* The reader of a file that others append to comes to its end again and again. */
 static long after_reading(long descriptor, bool is_random, long buffer, long got) {
-    if (is_random) rs_replace_random_bytes((void *)buffer, got);
-    if (got == 0) rs_note_look((int)descriptor, -1);
-    return got;
+    return rs_after_reading((int)descriptor, is_random, (void *)buffer, got);
 }
 
 static long after_scattering(long descriptor, bool is_random, long pieces, long got) {
@@ -54,7 +45,7 @@ static long after_scattering(long descriptor, bool is_random, long pieces, long 
         return after(a, is_random, b, RS_PASS_ON(name));                                                               \
     }
 
-#define WRITES(name, descriptor) BEFORE(name, rs_before_writing((int)(descriptor)))
+#define WRITES(name, descriptor) RS_BEFORE(name, rs_before_writing((int)(descriptor)))
 
 #define LARGE_FILE_CALLS(large)                                                                                        \
     ON_PATH(open##large, AT_FDCWD, a, intent_of_flags(b))                                                              \
@@ -70,8 +61,8 @@ static long after_scattering(long descriptor, bool is_random, long pieces, long 
     ON_PATH(truncate##large, AT_FDCWD, a, RS_CHANGES)                                                                  \
     ON_PATH(scandir##large, AT_FDCWD, a, RS_READS)                                                                     \
     ON_PATH(glob##large, AT_FDCWD, a, RS_READS)                                                                        \
-    BEFORE(fstat##large, rs_note_look((int)a, -1))                                                                     \
-    BEFORE(lseek##large, if ((int)c != SEEK_CUR || b != 0) rs_note_look((int)a, b))                                    \
+    RS_BEFORE(fstat##large, rs_note_look((int)a, -1))                                                                  \
+    RS_BEFORE(lseek##large, if ((int)c != SEEK_CUR || b != 0) rs_note_look((int)a, b))                                 \
     READS(pread##large, after_reading, d)                                                                              \
     READS(__pread##large##_chk, after_reading, d)                                                                      \
     READS(preadv##large, after_scattering, d)                                                                          \
@@ -80,7 +71,7 @@ static long after_scattering(long descriptor, bool is_random, long pieces, long 
     WRITES(ftruncate##large, a)                                                                                        \
     WRITES(fallocate##large, a)                                                                                        \
     WRITES(posix_fallocate##large, a)                                                                                  \
-    BEFORE(sendfile##large, (rs_before_reading((int)b), rs_before_writing((int)a)))
+    RS_BEFORE(sendfile##large, (rs_before_reading((int)b), rs_before_writing((int)a)))
 
 LARGE_FILE_CALLS()
 LARGE_FILE_CALLS(64)
@@ -124,15 +115,15 @@ WRITES(writev, a)
 WRITES(pwritev2, a)
 WRITES(pwritev64v2, a)
 WRITES(copy_file_range, c)
-BEFORE(close, rs_before_closing((int)a))
-BEFORE(rewinddir, rs_before_command("rewinddir"))
+RS_BEFORE(close, rs_before_closing((int)a))
+RS_BEFORE(rewinddir, rs_before_command("rewinddir"))
 
-BEFORE(system, rs_before_command((const char *)a))
-BEFORE(popen, rs_before_command((const char *)a))
-BEFORE(posix_spawn, rs_before_command((const char *)b))
-BEFORE(posix_spawnp, rs_before_command((const char *)b))
+RS_BEFORE(system, rs_before_command((const char *)a))
+RS_BEFORE(popen, rs_before_command((const char *)a))
+RS_BEFORE(posix_spawn, rs_before_command((const char *)b))
+RS_BEFORE(posix_spawnp, rs_before_command((const char *)b))
 
-#define USES_OUTSIDE_WORLD(name) BEFORE(name, rs_note_outside_world())
+#define USES_OUTSIDE_WORLD(name) RS_BEFORE(name, rs_note_outside_world())
 
 USES_OUTSIDE_WORLD(accept)
 USES_OUTSIDE_WORLD(accept4)

@@ -7,6 +7,7 @@
 #include "api/rank/polls.h"
 #include "api/rank/private_names.h"
 #include "api/rank/process_ids.h"
+#include "api/rank/randomness.h"
 #include "api/rank/stand_in.h"
 #include "api/rank/steady_loop.h"
 #include "api/rank/strand.h"
@@ -161,6 +162,13 @@ bool rs_before_reading(int descriptor) {
     if (is_in_file_system(&facts) && rs_orders_accesses()) take_turn(0, 0);
     return S_ISCHR(facts.st_mode) && major(facts.st_rdev) == MEMORY_DEVICES &&
            (minor(facts.st_rdev) == RANDOM || minor(facts.st_rdev) == URANDOM);
+}
+
+/* The reader of a file that others append to comes to its end again and again. */
+long rs_after_reading(int descriptor, bool is_random, void *buffer, long got) {
+    if (is_random) rs_replace_random_bytes(buffer, got);
+    if (got == 0) rs_note_look(descriptor, -1);
+    return got;
 }
 
 static void before_using(int descriptor, rs_file_intent intent) {

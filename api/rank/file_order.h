@@ -14,6 +14,8 @@ const char *rs_before_path(int folder, const char *path, rs_file_intent intent, 
 
 /** Call this before reading through @p descriptor. @return whether it is /dev/random or /dev/urandom. */
 bool rs_before_reading(int descriptor);
+/** Call this afterwards, with that answer and with what the read returned. @return @p got. */
+long rs_after_reading(int descriptor, bool is_random, void *buffer, long got);
 void rs_before_writing(int descriptor);
 /** Closing a file lets go of its locks. */
 void rs_before_closing(int descriptor);

@@ -27,32 +27,34 @@ static long real_unless_user(long kind, long id) {
     return (int)kind == PRIO_USER ? id : real(id);
 }
 
-#define TAKES_IDS(name, translation)                                                                                   \
-    RS_WRAP(name) {                                                                                                    \
-        translation;                                                                                                   \
-        return RS_PASS_ON(name);                                                                                       \
-    }
+RS_BEFORE(kill, (rs_note_outside_world(), a = real(a)))
+RS_BEFORE(killpg, (rs_note_outside_world(), a = real(a)))
+RS_BEFORE(sigqueue, (rs_note_outside_world(), a = real(a)))
+RS_BEFORE(tgkill, (rs_note_outside_world(), a = real(a), b = real(b)))
+RS_BEFORE(process_vm_readv, (rs_note_outside_world(), a = real(a)))
+RS_BEFORE(process_vm_writev, (rs_note_outside_world(), a = real(a)))
+RS_BEFORE(setpgid, (a = real(a), b = real(b)))
+RS_BEFORE(tcsetpgrp, b = real(b))
+RS_BEFORE(ptrace, b = real(b))
+RS_BEFORE(prctl, b = (int)a == PR_SET_PTRACER ? real(b) : b)
+RS_BEFORE(getpriority, b = real_unless_user(a, b))
+RS_BEFORE(setpriority, b = real_unless_user(a, b))
+RS_BEFORE(prlimit, a = real(a))
+RS_BEFORE(prlimit64, a = real(a))
+RS_BEFORE(clock_getcpuclockid, a = real(a))
+RS_BEFORE(sched_getparam, a = real(a))
+RS_BEFORE(sched_setparam, a = real(a))
+RS_BEFORE(sched_getscheduler, a = real(a))
+RS_BEFORE(sched_setscheduler, a = real(a))
+RS_BEFORE(sched_rr_get_interval, a = real(a))
 
-TAKES_IDS(kill, (rs_note_outside_world(), a = real(a)))
-TAKES_IDS(killpg, (rs_note_outside_world(), a = real(a)))
-TAKES_IDS(sigqueue, (rs_note_outside_world(), a = real(a)))
-TAKES_IDS(tgkill, (rs_note_outside_world(), a = real(a), b = real(b)))
-TAKES_IDS(process_vm_readv, (rs_note_outside_world(), a = real(a)))
-TAKES_IDS(process_vm_writev, (rs_note_outside_world(), a = real(a)))
-TAKES_IDS(setpgid, (a = real(a), b = real(b)))
-TAKES_IDS(tcsetpgrp, b = real(b))
-TAKES_IDS(ptrace, b = real(b))
-TAKES_IDS(prctl, b = (int)a == PR_SET_PTRACER ? real(b) : b)
-TAKES_IDS(getpriority, b = real_unless_user(a, b))
-TAKES_IDS(setpriority, b = real_unless_user(a, b))
-TAKES_IDS(prlimit, a = real(a))
-TAKES_IDS(prlimit64, a = real(a))
-TAKES_IDS(clock_getcpuclockid, a = real(a))
-TAKES_IDS(sched_getparam, a = real(a))
-TAKES_IDS(sched_setparam, a = real(a))
-TAKES_IDS(sched_getscheduler, a = real(a))
-TAKES_IDS(sched_setscheduler, a = real(a))
-TAKES_IDS(sched_rr_get_interval, a = real(a))
+/* A call that returns an id, which @p shown turns into the program's. If it @p takes_id, that is its first argument. */
+#define GIVES_ID(name, shown, takes_id)                                                                                \
+    RS_WRAP(name) {                                                                                                    \
+        long asked_about = (takes_id) ? a : 0;                                                                         \
+        if (takes_id) a = real(a);                                                                                     \
+        return shown(RS_PASS_ON(name), asked_about);                                                                   \
+    }
 
 /* A group or a session has the id of its leader. */
 static long shown_leader(long leader, long asked_about) {
@@ -60,18 +62,11 @@ static long shown_leader(long leader, long asked_about) {
     return (pid_t)leader == real(asked_about) ? asked_about : leader;
 }
 
-#define GIVES_LEADER(name, takes_id)                                                                                   \
-    RS_WRAP(name) {                                                                                                    \
-        long asked_about = (takes_id) ? a : 0;                                                                         \
-        if (takes_id) a = real(a);                                                                                     \
-        return shown_leader(RS_PASS_ON(name), asked_about);                                                            \
-    }
-
-GIVES_LEADER(getpgid, true)
-GIVES_LEADER(getsid, true)
-GIVES_LEADER(getpgrp, false)
-GIVES_LEADER(setsid, false)
-GIVES_LEADER(tcgetpgrp, false)
+GIVES_ID(getpgid, shown_leader, true)
+GIVES_ID(getsid, shown_leader, true)
+GIVES_ID(getpgrp, shown_leader, false)
+GIVES_ID(setsid, shown_leader, false)
+GIVES_ID(tcgetpgrp, shown_leader, false)
 
 /* A wait for one child gives back the id that it was asked about, of whichever kind. */
 static pid_t shown_child(long found, long asked_about) {
@@ -79,17 +74,10 @@ static pid_t shown_child(long found, long asked_about) {
     return (pid_t)found > 0 && (pid_t)asked_about > 0 ? (pid_t)asked_about : shown;
 }
 
-#define WAITS(name, takes_id)                                                                                          \
-    RS_WRAP(name) {                                                                                                    \
-        long asked_about = (takes_id) ? a : 0;                                                                         \
-        if (takes_id) a = real(a);                                                                                     \
-        return shown_child(RS_PASS_ON(name), asked_about);                                                             \
-    }
-
-WAITS(wait, false)
-WAITS(wait3, false)
-WAITS(waitpid, true)
-WAITS(wait4, true)
+GIVES_ID(wait, shown_child, false)
+GIVES_ID(wait3, shown_child, false)
+GIVES_ID(waitpid, shown_child, true)
+GIVES_ID(wait4, shown_child, true)
 
 RS_WRAP(waitid) {
     long asked_about = (int)a == P_PID ? b : 0;

@@ -80,8 +80,13 @@ static const ids *own_process(void) {
     return &process;
 }
 
+/* A program that loads its library late is known only by having claimed the channel. */
+static bool is_or_became_program(void) {
+    return is_program || rs_attached()->channel->pid == process.real;
+}
+
 static void forget_parent(void) {
-    is_program = is_program || rs_attached()->channel->pid == process.real;
+    is_program = is_or_became_program();
     process = fill(RS_NO_SLOT, rs_real_pid());
     memset(children, 0, sizeof children);
 }
@@ -115,7 +120,7 @@ bool rs_is_known_process(void) {
 }
 
 bool rs_names_children(void) {
-    return rs_is_known_process() && (is_program || rs_attached()->channel->pid == process.real);
+    return rs_is_known_process() && is_or_became_program();
 }
 
 void rs_enter_as_child(int slot) {

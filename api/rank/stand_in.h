@@ -23,6 +23,13 @@
         real_(a, b, c, d, e, f);                                                                                       \
     })
 
+/** Defines libc's @p name as @p action, which may change the arguments, followed by the real call. */
+#define RS_BEFORE(name, action)                                                                                        \
+    RS_WRAP(name) {                                                                                                    \
+        action;                                                                                                        \
+        return RS_PASS_ON(name);                                                                                       \
+    }
+
 /** Like RS_REAL(), for a function that x86-64 also has in a form older than @p version, which dlsym() may prefer. */
 #define RS_REAL_SINCE(name, version)                                                                                   \
     __extension__({                                                                                                    \

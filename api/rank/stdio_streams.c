@@ -2,7 +2,6 @@
  * which glibc exports; so a rank puts its own functions in there. */
 #include "api/rank/client.h"
 #include "api/rank/file_order.h"
-#include "api/rank/randomness.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -20,10 +19,7 @@ enum { TABLE_ENTRIES = 21 };
 
 static ssize_t read_stream(FILE *stream, void *buffer, ssize_t bytes) {
     bool is_random = rs_before_reading(stream->_fileno);
-    ssize_t got = _IO_file_read(stream, buffer, bytes);
-    if (is_random) rs_replace_random_bytes(buffer, got);
-    if (got == 0) rs_note_look(stream->_fileno, -1);
-    return got;
+    return rs_after_reading(stream->_fileno, is_random, buffer, _IO_file_read(stream, buffer, bytes));
 }
 
 /* While the rank waits for its turn, a kernel or a callback may write to this very stream, and even flush it. Our

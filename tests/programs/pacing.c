@@ -1,6 +1,7 @@
 /* usage: pacing MODE [COUNT [BYTES]]
  * Flow control, polls and progress. Rank 0 prints how many microseconds the mode took it. */
-#include <mpi.h>
+#include "modes.h"
+
 #include <ranksim.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 enum { LARGEST = 1 << 22, SLICES = 50 };
 
 static char out[LARGEST], in[LARGEST];
-static int rank, size, count, bytes;
+static int count, bytes;
 
 static void require(int condition) {
     if (!condition) MPI_Abort(WORLD, 99);
@@ -187,19 +188,13 @@ static void after_start_up(void) {
     ranksim_work(5e-6);
 }
 
-#define MODE(name)                                                                                                     \
-    { #name, name }
-
-static const struct {
-    const char *name;
-    void (*run)(void);
-} modes[] = {MODE(flood),          MODE(flood_a_sleeper), MODE(broadcasts),
-             MODE(reductions),     MODE(probes),          MODE(probes_beside_work),
-             MODE(late_wait),      MODE(late_test),       MODE(late_counted_test),
-             MODE(transfer),       MODE(tested_transfer), MODE(barrier),
-             MODE(tested_barrier), MODE(allreduce),       MODE(sparse_alltoall),
-             MODE(sparse_gather),  MODE(long_queues),     MODE(long_waitany),
-             MODE(after_start_up), MODE(give_up)};
+static const mode modes[] = {MODE(flood),          MODE(flood_a_sleeper), MODE(broadcasts),
+                             MODE(reductions),     MODE(probes),          MODE(probes_beside_work),
+                             MODE(late_wait),      MODE(late_test),       MODE(late_counted_test),
+                             MODE(transfer),       MODE(tested_transfer), MODE(barrier),
+                             MODE(tested_barrier), MODE(allreduce),       MODE(sparse_alltoall),
+                             MODE(sparse_gather),  MODE(long_queues),     MODE(long_waitany),
+                             MODE(after_start_up), MODE(give_up)};
 
 int main(int argc, char **argv) {
     const char *own_number = getenv("RANKSIM_RANK");
@@ -209,10 +204,10 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
-    size_t mode = 0;
-    while (strcmp(modes[mode].name, argv[1]) != 0) require(++mode < sizeof modes / sizeof *modes);
+    size_t chosen = 0;
+    while (strcmp(modes[chosen].name, argv[1]) != 0) require(++chosen < sizeof modes / sizeof *modes);
     double start = MPI_Wtime();
-    modes[mode].run();
+    modes[chosen].run();
     if (rank == 0) printf("%.3f\n", (MPI_Wtime() - start) * 1e6);
     return MPI_Finalize();
 }

@@ -4,6 +4,7 @@
  * when they are recorded. The dynamic loader shows us each library before it binds any of its symbols. We give the
  * recorder a copy of its symbol table in which every call is local, and make a call global again when an MPI that
  * defines it is loaded. Like api/loader/loader.c, this module has no libc. */
+#include "text/compare.h"
 #include "traces/recorder/calls.h"
 #include "traces/recorder/spool.h"
 
@@ -19,11 +20,6 @@ enum { MOST_SYMBOLS = 4 * RS_CALL_COUNT + 256 };
 static Elf64_Sym symbols[MOST_SYMBOLS];
 static uint32_t symbol_count;
 static const char *symbol_names;
-
-static bool is_same_text(const char *a, const char *b) {
-    while (*a && *a == *b) a++, b++;
-    return *a == *b;
-}
 
 static Elf64_Dyn *find_entry(const struct link_map *map, Elf64_Sxword tag) {
     for (Elf64_Dyn *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++)
@@ -41,7 +37,7 @@ static const void *find_table(const struct link_map *map, Elf64_Sxword tag) {
 static bool is_definition_of(const struct link_map *map, uint32_t index, const char *name) {
     const Elf64_Sym *symbol = (const Elf64_Sym *)find_table(map, DT_SYMTAB) + index;
     return symbol->st_shndx != SHN_UNDEF &&
-           is_same_text((const char *)find_table(map, DT_STRTAB) + symbol->st_name, name);
+           rs_same_text((const char *)find_table(map, DT_STRTAB) + symbol->st_name, name);
 }
 
 /* The table is a header, a Bloom filter, the buckets, and each symbol's hash, whose lowest bit ends a bucket. */
@@ -97,7 +93,7 @@ static bool is_recorder(const struct link_map *map) {
     const char *name = map->l_name;
     for (const char *next = name; *next; next++)
         if (*next == '/') name = next + 1;
-    return is_same_text(name, RS_RECORDER_LIBRARY);
+    return rs_same_text(name, RS_RECORDER_LIBRARY);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved ones */
