@@ -56,7 +56,8 @@ static char **add_application(char **words, int first_rank, int last_rank, rs_la
     for (char **word = words; word < end; word++)
         command.words[word - words] = word == words ? found.path : g_strdup(*word);
     g_array_append_val(launch->applications, command);
-    if (found.uses_openmpi && !setup->library) setup->library = &rs_openmpi;
+    if (found.uses_openmpi && !setup->library)
+        setup->library = rs_library_of_version(&rs_openmpi, found.openmpi_release);
     return usable ? end : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "text/input.h"
 
 #include <elf.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -28,19 +29,41 @@ static const Elf64_Shdr *section(image file, unsigned index) {
     return index < header->e_shnum ? at(file, header->e_shoff + index * sizeof(Elf64_Shdr), sizeof(Elf64_Shdr)) : NULL;
 }
 
+/* The string at @p offset, or "" if it does not end inside the file. */
+static const char *text_at(image file, uint64_t offset) {
+    return offset < file.length && memchr(file.bytes + offset, '\0', file.length - offset) ? file.bytes + offset : "";
+}
+
 /* The string at @p offset in the string table that @p table links to, or "" if that is not valid. */
 static const char *name_in(image file, const Elf64_Shdr *table, uint64_t offset) {
     const Elf64_Shdr *strings = section(file, table->sh_link);
-    uint64_t start = strings ? strings->sh_offset + offset : file.length;
-    return start < file.length && memchr(file.bytes + start, '\0', file.length - start) ? file.bytes + start : "";
+    return strings ? text_at(file, strings->sh_offset + offset) : "";
 }
 
-static gboolean has_interpreter(image file) {
+/* The path of the program's dynamic loader; "" if that is not valid, and NULL if it has none. */
+static const char *interpreter_of(image file) {
     const Elf64_Ehdr *header = at(file, 0, sizeof *header);
     const Elf64_Phdr *segments = at(file, header->e_phoff, header->e_phnum * sizeof *segments);
     for (int i = 0; segments && i < header->e_phnum; i++)
-        if (segments[i].p_type == PT_INTERP) return TRUE;
-    return FALSE;
+        if (segments[i].p_type == PT_INTERP) return text_at(file, segments[i].p_offset);
+    return NULL;
+}
+
+/* Open MPI 3 to 5 all call their library libmpi.so.40, but the name of its file goes on with libtool's age, which has
+ * risen by 10 with each series (the file VERSION in open-mpi/ompi). The loader lists that file and runs nothing. */
+static const char *find_openmpi_release(const char *loader, const char *program) {
+    static const char *const releases[] = {"3.0", "3.1", "4.0", "4.1", "5.0"};
+    static const char arrow[] = "libmpi.so.40 => ", stem[] = "/libmpi.so.40.";
+    g_autofree char *list = NULL;
+    g_spawn_sync(NULL, (char *[]){(char *)loader, "--list", (char *)program, NULL}, NULL, G_SPAWN_STDERR_TO_DEV_NULL,
+                 NULL, NULL, &list, NULL, NULL, NULL);
+    char *path = list ? strstr(list, arrow) : NULL, *end = path ? strstr(path, " (0x") : NULL;
+    if (!end) return NULL;
+    *end = '\0';
+    g_autofree char *real = realpath(path + strlen(arrow), NULL);
+    const char *name = real ? strstr(real, stem) : NULL;
+    if (!name) return NULL;
+    return releases[MIN(g_ascii_strtoull(name + strlen(stem), NULL, 10) / 10, G_N_ELEMENTS(releases) - 1)];
 }
 
 static gboolean contains_mpi(image file, const Elf64_Shdr *table) {
@@ -86,7 +109,7 @@ static char *find_problem(image file, mode_t mode, rs_inspection *found) {
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != OUR_MACHINE)
         return g_strdup("is for another kind of processor; build it here with `ranksim cc`");
     if (header->e_type == ET_REL) return g_strdup("is an object file; link it with `ranksim cc`");
-    if (!has_interpreter(file))
+    if (!interpreter_of(file))
         return g_strconcat("is a static binary, so its MPI cannot be substituted; ", advice, NULL);
     if (mode & (S_ISUID | S_ISGID))
         return g_strdup("is set-user-ID or set-group-ID, so its MPI cannot be substituted; run a plain copy");
@@ -101,6 +124,8 @@ static char *find_problem(image file, mode_t mode, rs_inspection *found) {
         if ((table->sh_type == SHT_SYMTAB || table->sh_type == SHT_DYNSYM) && contains_mpi(file, table))
             problem = g_strconcat("has an MPI linked into it, which cannot be substituted; ", advice, NULL);
     }
+    if (!problem && found->uses_openmpi)
+        found->openmpi_release = find_openmpi_release(interpreter_of(file), found->path);
     return problem;
 }
 
