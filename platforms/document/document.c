@@ -2,6 +2,7 @@
 
 #include "platforms/document/digest.h"
 #include "platforms/document/document_json.h"
+#include "platforms/document/filling.h"
 #include "platforms/document/kind_layers.h"
 #include "platforms/document/kinds.h"
 #include "platforms/document/merge.h"
@@ -173,9 +174,7 @@ void rs_document_free(rs_document *document) {
 
 /* The libraries' costs differ from kind to kind, so a file that has kinds leaves them to the parts. */
 static void remove_shared_cost(void *path, void *unused G_GNUC_UNUSED, void *file) {
-    if (g_str_has_prefix(path, "network.")) return;
-    rs_json_remove(file, path);
-    cJSON_DeleteItemFromObjectCaseSensitive(rs_json_member(file, "sources"), path);
+    if (!g_str_has_prefix(path, "network.")) rs_remove_value(file, rs_json_member(file, "sources"), path);
 }
 
 cJSON *rs_document_dump(const rs_document *document, int nodes) {
@@ -266,11 +265,29 @@ static void add_paths(const cJSON *object, const char *prefix, GPtrArray *paths)
     }
 }
 
+/* Whether the layers above number @p first only say again what the others do. Naming a part again may change other
+ * values, so all are compared. */
+static bool only_restate(const rs_document *document, guint first) {
+    g_autoptr(rs_document) below = new_document(NULL);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    rs_layers_share(below->layers, document->layers, first);
+    resolve(below, NULL);
+    add_paths(below->merged, "", paths);
+    add_paths(document->merged, "", paths);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (!cJSON_Compare(rs_json_find(below->merged, path), rs_json_find(document->merged, path), TRUE)) return false;
+    }
+    return true;
+}
+
 GPtrArray *rs_document_changes_after(const rs_document *document, const char *path) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     const rs_layer *layer = layer_of(document, path);
-    for (guint i = 0; document->layers->pdata[i] != layer; i++)
-        add_paths(((const rs_layer *)document->layers->pdata[i])->json, "", paths);
+    guint above = 0;
+    for (; document->layers->pdata[above] != layer; above++)
+        add_paths(((const rs_layer *)document->layers->pdata[above])->json, "", paths);
+    if (paths->len > 0 && only_restate(document, above)) g_ptr_array_set_size(paths, 0);
     return paths;
 }
 
@@ -293,6 +310,11 @@ GPtrArray *rs_document_handwritten_paths(const rs_document *document) {
             has_source(layer, paths->pdata[i]) || rs_document_is_shared(document, paths->pdata[i]))
             g_ptr_array_remove_index(paths, i);
     }
+    guint preset = 0;
+    while (preset < document->layers->len && ((rs_layer *)document->layers->pdata[preset])->kind != RS_LAYER_PRESET)
+        preset++;
+    if (paths->len > 0 && preset < document->layers->len && only_restate(document, preset))
+        g_ptr_array_set_size(paths, 0);
     return paths;
 }
 

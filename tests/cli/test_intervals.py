@@ -67,6 +67,15 @@ def test_what_cannot_change_the_time_leaves_it_alone(tmp_path):
     assert [width(f"{H100} {change}") for change in changes] == [width(H100)] * len(changes)
 
 
+@pytest.mark.parametrize(
+    ("platform", "technology", "is_a_change"),
+    [("dgx-h100", "ndr", False), ("cpu-hdr", "hdr", False), ("marenostrum5", "ndr", True)],  # The last has half ports.
+)
+def test_naming_the_same_part_again_widens_it_only_if_a_value_changes(platform, technology, is_a_change):
+    case = f"allreduce --platform {platform} --nodes 2 --size 64MiB"
+    assert (width(f"{case} --set network.technology={technology}") > 1.01 * width(case)) == is_a_change
+
+
 def test_only_a_sites_own_preset_counts_as_the_measured_machine():
     assert row_of(LEONARDO)["nearest_measurement"].startswith("allreduce on 512 x 1 ranks of this machine")
     assert row_of(H100)["nearest_measurement"].startswith("allreduce on 8 x 8 ranks of another machine")
