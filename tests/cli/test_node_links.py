@@ -52,12 +52,12 @@ def copy(to_memory, memory="host", api="cuda"):
     ("receiver", "memory", "options", "microseconds"),
     [
         (1, "device", "", 1000),
-        (5, "device", "", 1000),
-        (6, "device", "", 10000),
-        (5, "host", "", 10000),
-        (5, "device", "--set node.nvlink.segments=[2]", 10000),
-        (5, "device", "--set node.nvlink.domain=1", 10000),
-        (5, "device", "--set mpi.mnnvl=false", 10000),
+        (5, "device", "", 10000),  # The buffers of cudaMalloc have no fabric handles.
+        (5, "device", "--set mpi.mnnvl=true", 1000),
+        (6, "device", "--set mpi.mnnvl=true", 10000),
+        (5, "host", "--set mpi.mnnvl=true", 10000),
+        (5, "device", "--set mpi.mnnvl=true --set node.nvlink.segments=[2]", 10000),
+        (5, "device", "--set mpi.mnnvl=true --set node.nvlink.domain=1", 10000),
     ],
 )
 def test_gpus_of_one_domain_are_joined_by_nvlink(replay, receiver, memory, options, microseconds):
@@ -114,7 +114,7 @@ def test_a_key_for_links_that_are_not_there_is_named(setting):
 
 
 def test_a_what_if_tells_the_cost_of_the_network_between_racks(replay):
-    result = replay(RACKS, 12, message(0, 6), "--nodes 6 --what-if")
+    result = replay(RACKS, 12, message(0, 6), "--nodes 6 --what-if --set mpi.mnnvl=true")
     times = {each["change"]: each["time_us"] for each in result["what_if"]}
     assert times["one NVLink domain for all the nodes"] == pytest.approx(1000, rel=0.01)
 
