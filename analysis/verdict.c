@@ -158,9 +158,11 @@ static rs_label describe_place(const rs_platform *platform, uint32_t link) {
     return node < 0 ? (rs_label){0} : rs_label_printf(", in the kind %s", rs_platform_kind(platform, node)->name);
 }
 
-/* The dead NIC whose traffic has moved to the NIC's cable @p link; else empty. It moves to the node's next NIC, and
- * where each rail is a network of its own, it does so in the other nodes too. */
-static rs_label find_dead_nic(const rs_platform *platform, uint32_t link) {
+/* The dead NIC whose traffic has moved to the NIC's cable @p link; else empty. NCCL spreads it over all the others.
+ * Otherwise it moves to the node's next NIC, and where each rail is a network of its own, in the other nodes too. */
+static rs_label find_dead_nic(const rs_machine *machine, uint32_t link) {
+    if (machine->lost_nic.exists) return rs_label_printf("node%d.nic%d", machine->lost_nic.node, machine->lost_nic.nic);
+    const rs_platform *platform = machine->platform;
     const rs_network *network = &platform->network;
     int port = network->detours ? network->topology->ends(network, link).port : -1;
     if (port < 0) return (rs_label){0};
@@ -188,7 +190,7 @@ static rs_bottleneck judge_links(const evidence *self, rs_link_kind kind) {
     if (slowdown > 1)
         return make_verdict(self, "degraded-link", name, "%s is degraded to %s, %.3g times slower than its like", name,
                             rate.text, slowdown);
-    rs_label dead = kind == RS_LINK_PORT ? find_dead_nic(platform, use.link) : (rs_label){0};
+    rs_label dead = kind == RS_LINK_PORT ? find_dead_nic(self->machine, use.link) : (rs_label){0};
     if (dead.text[0])
         return make_verdict(self, "degraded-link", dead.text, "the cable of %s is dead, so %s has more to carry",
                             dead.text, name);

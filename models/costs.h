@@ -82,6 +82,7 @@ typedef struct rs_costs {
     bool has_gdrcopy;          /* the cores stage an eager message themselves, through a mapping of the GPU's memory */
     uint64_t staging_chunk;    /* the bytes in which the copies of a staged message overlap */
     rs_time proxy_time;        /* of the sender's core, for each remote access between nodes */
+    double block_rate;         /* of the one thread block that copies for a collective inside a kernel */
     bool keeps_nvlink_in_node; /* it uses the network between nodes, even in one NVLink domain (no MNNVL) */
     bool has_credits;          /* a sender knows when the receiver is ready, so it sends no control messages */
 

@@ -25,6 +25,12 @@ typedef struct rs_place {
     int8_t nic; /* for host memory; a GPU has its own */
 } rs_place;
 
+/* A NIC that a library would have used, had its cable not been dead. */
+typedef struct rs_lost_nic {
+    bool exists;
+    int node, nic;
+} rs_lost_nic;
+
 struct rs_message;
 
 /* A reader of a run that is also told what only the models know. Any callback may be NULL. */
@@ -79,8 +85,9 @@ typedef struct rs_machine {
     bool tells_of_sends;      /* some observer has the callback `sent` */
 
     /* These are of any run so far. */
-    bool has_stalled; /* some operation has had to wait for a rank to make a call */
-    bool stages;      /* some GPU data has been staged through host memory */
+    bool has_stalled;     /* some operation has had to wait for a rank to make a call */
+    bool stages;          /* some GPU data has been staged through host memory */
+    rs_lost_nic lost_nic; /* one that NCCL's channels have done without */
 
     struct rs_nccl_state *nccl; /* NULL until NCCL is first used */
     GDestroyNotify free_nccl;
@@ -114,6 +121,18 @@ static inline int rs_machine_nvlink_domain(const rs_machine *machine, int rank, 
     return costs->keeps_nvlink_in_node || costs->limits.avoids_nvlink
                ? node
                : rs_platform_nvlink_domain(machine->platform, node);
+}
+
+/** How far the library of @p api lets the GPUs of @p node reach each other. */
+static inline rs_p2p_level rs_machine_peer_access(const rs_machine *machine, rs_api api, const rs_node *node) {
+    const rs_path_limits *limits = &machine->costs[api].limits;
+    return limits->sets_peer_access ? (rs_p2p_level)limits->peer_access : node->peer_access;
+}
+
+/** How far it lets a NIC of @p node reach into a GPU. */
+static inline rs_p2p_level rs_machine_gpudirect(const rs_machine *machine, rs_api api, const rs_node *node) {
+    const rs_path_limits *limits = &machine->costs[api].limits;
+    return limits->sets_gpudirect ? (rs_p2p_level)limits->gpudirect : node->gpudirect;
 }
 
 /** The link that stands for @p rank's core, so that the copies which the core makes share its rate. */

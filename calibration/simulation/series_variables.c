@@ -1,5 +1,6 @@
 #include "calibration/simulation/series_variables.h"
 
+#include "calibration/simulation/series_run.h"
 #include "scenario/variables/variables.h"
 #include "text/caveat.h"
 
@@ -8,7 +9,7 @@
 gboolean rs_add_series_variables(rs_series *series, const char *const *given, const rs_document *document,
                                  GPtrArray *notes, GError **error) {
     if (!series->variables && !given) return TRUE;
-    const rs_library *library = series->library ? series->library : rs_usual_mpi(document),
+    const rs_library *library = rs_series_library(series, document),
                      *mpi = rs_library_for(RS_API_MPI, library, document);
     rs_variable_sources sources = {.recorded = (const char *const *)series->variables, .given = given};
     g_autoptr(rs_variables) variables = rs_variables_new(sources, document, mpi, 1U << library->api, error);

@@ -78,7 +78,6 @@ static rs_costs costs(const rs_document *document) {
         .link_loss = {[RS_INTRA_NODE] = 1 / rs_document_number(document, "nccl.p2p.nvlink_efficiency") - 1,
                       [RS_INTER_NODE] = 1 / rs_document_number(document, "nccl.efficiency") - 1},
         .rails = 1,
-        .proxy_time = rs_document_duration(document, "nccl.proxy.send_time"),
         .keeps_nvlink_in_node = !rs_document_flag(document, "nccl.mnnvl") || limits.avoids_nvlink,
         .has_credits = true,
         .limits = limits,

@@ -77,9 +77,8 @@ static const rs_transport *find_transport(rs_machine *machine, const rs_endpoint
     rs_transport_find(machine, direct, bytes, connection);
     bool is_of_collective = ends->communicator_size > 0, is_of_alltoall = ends->peers > 1;
     if (!is_of_collective || bytes == 0) return transport;
-    double each_byte = transport->between_nodes
-                           ? 2 * (double)costs->proxy_time / (double)bytes
-                           : (double)RS_SECOND / rs_document_rate(machine->document, "nvshmem.block_rate");
+    double each_byte = transport->between_nodes ? 2 * (double)costs->proxy_time / (double)bytes
+                                                : (double)RS_SECOND / costs->block_rate;
     if (each_byte > 0)
         rs_transport_add_core(machine, ends->from, each_byte,
                               transport->between_nodes ? RS_CAUSE_OF_LINK(RS_LINK_MESSAGES) : RS_CAUSE_CHANNEL);
@@ -101,6 +100,7 @@ static rs_costs costs_by(const rs_document *document, bool ibgda) {
                       .short_hop_overhead = {[RS_INTRA_NODE] = local, [RS_INTER_NODE] = network},
                       .long_hop_overhead = {[RS_INTRA_NODE] = local, [RS_INTER_NODE] = network},
                       .proxy_time = ibgda ? 0 : rs_document_duration(document, "nvshmem.proxy_time"),
+                      .block_rate = rs_document_rate(document, "nvshmem.block_rate"),
                       .find_transport = find_transport};
 }
 

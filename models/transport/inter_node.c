@@ -18,8 +18,7 @@ static bool has_rdma(const rs_machine *machine, rs_api api) {
 }
 
 static bool nic_reads_gpu(const rs_machine *machine, rs_api api, const rs_node *node, int gpu_device, int nic_device) {
-    const rs_path_limits *limits = &machine->costs[api].limits;
-    rs_p2p_level level = limits->sets_gpudirect ? (rs_p2p_level)limits->gpudirect : node->gpudirect;
+    rs_p2p_level level = rs_machine_gpudirect(machine, api, node);
     return has_rdma(machine, api) && rs_node_reaches(node, level, gpu_device, nic_device);
 }
 

@@ -26,7 +26,7 @@ static void add_between_gpus(const rs_machine *machine, rs_endpoints ends, int f
     const rs_device *source = &node->devices[from];
     rs_transport *transport = machine->transport;
     const rs_path_limits *limits = &machine->costs[ends.api].limits;
-    rs_p2p_level peer_access = limits->sets_peer_access ? (rs_p2p_level)limits->peer_access : node->peer_access;
+    rs_p2p_level peer_access = rs_machine_peer_access(machine, ends.api, node);
     rs_node_route nvlink;
     transport->direct_ends = 2;
     if (from == to) {

@@ -21,7 +21,8 @@ static bool are_same(rs_endpoints a, rs_endpoints b) {
 }
 
 const rs_transport *rs_transport_find_cached(rs_machine *machine, rs_endpoints ends, uint64_t bytes) {
-    bool may_change = machine->platform->network.follows_load && rs_is_between_nodes(machine, ends);
+    bool may_change =
+        (machine->platform->network.follows_load || ends.api == RS_API_NCCL) && rs_is_between_nodes(machine, ends);
     if (may_change || machine->ranks > 1 << (MOST_PLACE_BITS - 2)) return rs_transport_find(machine, ends, bytes, 0);
     int bits = MIN(2 * (int)g_bit_storage((gulong)machine->ranks) + 1, MOST_PLACE_BITS);
     if (!machine->transport_cache) machine->transport_cache = g_new0(cached_transport, 1 << bits);

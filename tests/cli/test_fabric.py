@@ -73,10 +73,21 @@ def test_a_dead_nic_hands_its_traffic_to_the_next(rails):
     assert shift(case, *slow({"name": "node1.nic0", "dead": True})) == pytest.approx(100)
 
 
-def test_nccl_goes_on_with_a_dead_nic():
-    case = "allreduce --platform dgx-h100 --nodes 4 --size 4GiB --algorithm ring"
-    [healthy], [broken] = times(case), times(case, *slow({"name": "node2.nic5", "dead": True}))
-    assert 1.1 * healthy < broken < 2.1 * healthy
+@pytest.mark.parametrize("algorithm", ["ring", "tree"])
+@pytest.mark.parametrize(
+    ("platform", "nics", "settings"),
+    [
+        ("dgx-a100", 8, ""),
+        ("dgx-a100", 8, "--set network.rails=only"),
+        ("aws-p5", 4, "--set nccl.min_channels=64"),  # Only the GPU that has the dead NIC among its four is held up.
+        ("dgx-1", 4, ""),
+        ("marenostrum5", 4, ""),
+    ],
+)
+def test_nccl_deals_its_channels_among_the_live_nics(platform, nics, settings, algorithm):
+    case = f"allreduce --platform {platform}-data-sheet --nodes 4 --size 16GiB --algorithm {algorithm} {settings}"
+    [healthy], [broken] = times(case), times(case, *slow({"name": "node2.nic1", "dead": True}))
+    assert broken == pytest.approx(healthy * nics / (nics - 1), rel=0.1)
 
 
 @pytest.mark.parametrize("routing", ["static", "adaptive"])

@@ -29,6 +29,17 @@ def simple_time(words, settings=""):
     return result["results"][0]["time_us"]
 
 
+@pytest.mark.parametrize(("nodes", "copies"), [(2, 1), (5, 4), (17, 8)])
+def test_the_wire_hides_neither_the_proxy_nor_the_first_copies_of_an_alltoall(nodes, copies):
+    def time_with(settings):
+        return simple_time(f"alltoall --nodes {nodes} --size {nodes * 50}kB", settings)
+
+    assert time_with("nccl.proxy.send_time=1us") - time_with("") == pytest.approx(nodes - 1, rel=1e-3)
+    # A block copies 50 kB in 2.5 us, or in 5 us at half the rate.
+    slower = time_with("nccl.simple.channel_rate=10GB/s nccl.p2p.channel_rate=20GB/s")
+    assert slower - time_with("") == pytest.approx(2.5 * copies, rel=1e-3)
+
+
 @pytest.mark.parametrize(
     ("platform", "shape", "settings", "channels"),
     [

@@ -1,7 +1,7 @@
 #include "models/collectives/nccl/alltoall.h"
 
+#include "models/collectives/nccl/sends.h"
 #include "models/collectives/synchronous.h"
-#include "models/transport/transport.h"
 #include "sim/group.h"
 
 /* Sixteen channels each work on eight sends at once (include/device.h). api/nccl/execution.c has the same batches. */
@@ -15,7 +15,7 @@ enum { FEWEST_MEMBERS = 256, MOST_TIMED_BATCHES = 4 };
 enum { MOST_WITH_COLLISIONS = 1024 };
 
 static int batches_for(int members) {
-    return (members - 1 + PEERS_IN_A_BATCH - 1) / PEERS_IN_A_BATCH;
+    return rs_divide_up(members - 1, PEERS_IN_A_BATCH);
 }
 
 static int count_rounds(const rs_phase *phase) {
@@ -76,6 +76,7 @@ static void flow_done(void *owner, uint32_t limit) {
 /* Add what one member sends in this batch to @p loads, which are by link. */
 static void add_sends(run *self, int member, double *loads) {
     rs_machine *machine = self->base.machine;
+    int ahead = 0;
     for (int distance = 1 + self->batch; distance < self->size; distance += batches_for(self->size)) {
         rs_endpoints ends = {.from = self->group->ranks[member],
                              .to = self->group->ranks[(member + distance) % self->size],
@@ -84,7 +85,8 @@ static void add_sends(run *self, int member, double *loads) {
                              .api = RS_API_NCCL,
                              .communicator_size = self->size,
                              .peers = self->size - 1};
-        const rs_transport *transport = rs_transport_find(machine, ends, self->bytes, 0);
+        const rs_transport *transport = rs_nccl_find_send_behind(machine, &ends, self->bytes, 0, ahead);
+        ahead += transport->between_nodes;
         for (int i = 0; i < transport->count; i++) loads[transport->shares[i].link] += transport->shares[i].weight;
         self->delay =
             rs_time_max(self->delay, rs_transport_delay(transport, &machine->costs[RS_API_NCCL], self->bytes));

@@ -61,6 +61,7 @@ const GArray *rs_channel_hops(rs_channels *channels, int channel) {
 /* The rings of a mesh end wherever its links allow. With CROSS_NIC=0 and no PXN, NCCL has no way to help them. */
 static rs_relaying relaying_for(const rs_channels *channels, const rs_hop *hop) {
     const rs_nccl_state *state = rs_nccl_state_of(channels->machine);
+    if (channels->communicator->lacks_nics) return RS_RELAY_IF_NEEDED; /* The receiver's rail may be dead here. */
     bool is_mesh = rs_machine_node(channels->machine, channels->group->ranks[hop->from])->nvswitches == 0;
     return is_mesh && (state->pxn || !state->keeps_to_rails) ? RS_RELAY_ALWAYS : RS_RELAY_IF_NEEDED;
 }
@@ -73,7 +74,9 @@ const rs_transport *rs_hop_transport(const rs_channels *channels, int channel, c
                          .to_memory = rs_member_memory(channels->communicator, hop->to),
                          .api = channels->communicator->api};
     rs_machine *machine = channels->machine;
-    const rs_transport *transport = rs_nccl_find_path(machine, ends, UINT64_MAX, channel, relaying_for(channels, hop));
+    const rs_transport *transport =
+        rs_nccl_find_path(machine, ends, UINT64_MAX, channel,
+                          (rs_nccl_exit){.relaying = relaying_for(channels, hop), .nics = hop->exit_nics});
     if (hop->part == RS_WHOLE_PATH)
         rs_transport_spread_cap(machine);
     else

@@ -18,7 +18,8 @@ typedef struct rs_hop {
     int from, to;     /* the members whose path it takes */
     int source, sink; /* junctions */
     rs_hop_part part;
-    rs_time latency; /* of its links alone */
+    uint64_t exit_nics; /* a bit for each that it must leave its node by; 0 leaves that to the path */
+    rs_time latency;    /* of its links alone */
     bool between_nodes;
     bool is_slowed; /* by other jobs' traffic */
 } rs_hop;

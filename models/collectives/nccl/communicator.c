@@ -14,7 +14,7 @@ static int host_of(const rs_nccl_communicator *self, int member) {
     return self->machine->places[self->group->ranks[member]].node;
 }
 
-static const rs_gpu_nics *nics_of(const rs_nccl_communicator *self, int member) {
+const rs_gpu_nics *rs_member_nics(const rs_nccl_communicator *self, int member) {
     return rs_nccl_nics_of(self->machine, rs_machine_kind(self->machine, self->group->ranks[member]),
                            rs_member_gpu(self, member));
 }
@@ -23,15 +23,40 @@ static void find_entries(rs_nccl_communicator *self, int node) {
     const int *members = self->layout->members + self->layout->starts[node];
     int *entries = self->entries + self->layout->starts[node], count = 0;
     for (int local_rank = 0; local_rank < rs_layout_local_size(self->layout, node); local_rank++) {
-        const rs_gpu_nics *nics = nics_of(self, members[local_rank]);
+        const rs_gpu_nics *nics = rs_member_nics(self, members[local_rank]);
         int i = 0;
         while (i < count && (host_of(self, members[entries[i]]) != host_of(self, members[local_rank]) ||
-                             nics_of(self, members[entries[i]])->mask != nics->mask))
+                             rs_member_nics(self, members[entries[i]])->mask != nics->mask))
             i++;
-        if (i == count || nics->distance < nics_of(self, members[entries[i]])->distance) entries[i] = local_rank;
+        if (i == count || nics->distance < rs_member_nics(self, members[entries[i]])->distance) entries[i] = local_rank;
         count += i == count;
     }
     self->entry_counts[node] = count;
+}
+
+/* NCCL never sees a NIC whose cable is dead, so the channels are dealt among the others. @p dead_rails are of no use
+ * either. If that would leave the node none, the fabric's fail-over finds a way. */
+static void drop_dead_entries(rs_nccl_communicator *self, int node, uint64_t dead_rails) {
+    const int *members = self->layout->members + self->layout->starts[node];
+    int *entries = self->entries + self->layout->starts[node], count = 0;
+    for (int i = 0; i < self->entry_counts[node]; i++) {
+        int host = host_of(self, members[entries[i]]);
+        uint64_t nics = rs_member_nics(self, members[entries[i]])->mask, dead = rs_nccl_dead_nics(self->machine, host);
+        if (nics & ~(dead | dead_rails)) entries[count++] = entries[i];
+        if (nics & dead)
+            self->machine->lost_nic = (rs_lost_nic){.exists = true, .node = host, .nic = __builtin_ctzll(nics & dead)};
+    }
+    if (count == 0 || count == self->entry_counts[node]) return;
+    self->entry_counts[node] = count;
+    self->lacks_nics = true;
+}
+
+/* Where channels keep to their rails, a rail that is dead in one node is lost to all. */
+static void do_without_dead_nics(rs_nccl_communicator *self) {
+    uint64_t dead_rails = 0;
+    for (int member = 0; rs_nccl_state_of(self->machine)->keeps_to_rails && member < self->group->size; member++)
+        dead_rails |= rs_nccl_dead_nics(self->machine, host_of(self, member));
+    for (int node = 0; node < self->layout->nodes; node++) drop_dead_entries(self, node, dead_rails);
 }
 
 static rs_nccl_graphs lesser(rs_nccl_graphs a, rs_nccl_graphs b) {
@@ -84,6 +109,7 @@ rs_nccl_communicator *rs_nccl_communicator_of(rs_machine *machine, const rs_op *
                                    .entries = g_new(int, group->size),
                                    .entry_counts = g_new(int, group->size)};
     for (int node = 0; node < self->layout->nodes; node++) find_entries(self, node);
+    if (machine->platform->network.detours && self->layout->nodes > 1) do_without_dead_nics(self);
     search(self);
     group->gpu_model = (rs_attachment){.data = self, .free = free_communicator};
     return self;

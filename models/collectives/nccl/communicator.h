@@ -14,6 +14,7 @@ typedef struct rs_nccl_communicator {
     rs_nccl_graphs graphs;
     int *entries;        /* from each node's start in layout->members: the local rank that is nearest to each NIC */
     int *entry_counts;   /* by node */
+    bool lacks_nics;     /* Some entries were dropped, because their cables are dead. */
     GPtrArray *channels; /* for channels.c; NULL until it has any */
     struct rs_local_rings *local_rings;
 } rs_nccl_communicator;
@@ -29,6 +30,9 @@ static inline rs_memory rs_member_memory(const rs_nccl_communicator *self, int m
 static inline int rs_member_gpu(const rs_nccl_communicator *self, int member) {
     return rs_machine_gpu(self->machine, self->group->ranks[member], rs_member_memory(self, member));
 }
+
+/** The NICs of that GPU. */
+const rs_gpu_nics *rs_member_nics(const rs_nccl_communicator *self, int member);
 
 /** The kind of the hosts that make up @p node. */
 static inline const rs_node_kind *rs_communicator_kind(const rs_nccl_communicator *self, int node) {

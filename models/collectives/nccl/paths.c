@@ -36,10 +36,18 @@ static int8_t nic_at(uint64_t mask, int index) {
     return (int8_t)(__builtin_ctzll(mask) + 1);
 }
 
-/* The last stripe stays in the machine's transport, and those before it are appended. */
+/* Those of @p nics in the node of @p rank whose cables are alive. If there are none, the fabric fails over. */
+static uint64_t live_nics(const rs_machine *machine, int rank, uint64_t nics) {
+    uint64_t live = nics & ~rs_nccl_dead_nics(machine, machine->places[rank].node);
+    return live ? live : nics;
+}
+
+/* There are as many stripes as load both ends' NICs evenly. The last stays in the machine's transport, and those before
+ * it are appended. */
 static void find_stripes(rs_machine *machine, rs_endpoints ends, uint64_t bytes, int connection, uint64_t from_nics,
                          uint64_t to_nics) {
-    int stripes = MAX(__builtin_popcountll(from_nics), __builtin_popcountll(to_nics));
+    int stripes = __builtin_popcountll(from_nics);
+    while (stripes % __builtin_popcountll(to_nics) != 0) stripes += __builtin_popcountll(from_nics);
     rs_transport *transport = machine->transport;
     g_autoptr(GArray) earlier = stripes > 1 ? g_array_new(FALSE, FALSE, sizeof(rs_share)) : NULL;
     double cap = INFINITY;
@@ -97,12 +105,12 @@ static int find_bridge(const rs_machine *machine, rs_endpoints ends) {
 }
 
 rs_transport *rs_nccl_find_path(rs_machine *machine, rs_endpoints ends, uint64_t bytes, int connection,
-                                rs_relaying relaying) {
+                                rs_nccl_exit exit) {
     rs_transport *transport = machine->transport;
     ends.is_direct = true;
     bool is_between_gpus =
         ends.api == RS_API_NCCL && ends.from_memory != RS_HOST_MEMORY && ends.to_memory != RS_HOST_MEMORY;
-    int bridge = is_between_gpus && relaying == RS_RELAY_TO_RAIL ? find_bridge(machine, ends) : -1;
+    int bridge = is_between_gpus && exit.relaying == RS_RELAY_TO_RAIL ? find_bridge(machine, ends) : -1;
     if (bridge < 0 && (!is_between_gpus || rs_reach_of(machine, ends) != RS_REACH_NETWORK)) {
         rs_transport_find(machine, ends, bytes, connection);
         return transport;
@@ -119,12 +127,14 @@ rs_transport *rs_nccl_find_path(rs_machine *machine, rs_endpoints ends, uint64_t
     uint64_t rail =
         rs_nccl_nics_of(machine, rs_machine_kind(machine, ends.to), rs_machine_gpu(machine, ends.to, ends.to_memory))
             ->mask;
-    int exit_gpu = choose_exit(machine, kind, gpu, rail, relaying);
+    int exit_gpu = exit.nics ? choose_exit(machine, kind, gpu, exit.nics, RS_RELAY_ALWAYS)
+                             : choose_exit(machine, kind, gpu, rail, exit.relaying);
     bool has_rail = 63 - __builtin_clzll(rail) < kind->node.count[RS_NIC];
     uint64_t from_nics =
         rs_nccl_state_of(machine)->keeps_to_rails && has_rail ? rail : rs_nccl_nics_of(machine, kind, exit_gpu)->mask;
     ends.from_memory = rs_gpu_memory(exit_gpu);
-    find_stripes(machine, ends, bytes, connection, from_nics, rail);
+    find_stripes(machine, ends, bytes, connection, live_nics(machine, ends.from, exit.nics ? exit.nics : from_nics),
+                 live_nics(machine, ends.to, rail));
     if (rs_node_nvlink_route(&kind->node, gpu, exit_gpu, &nvlink)) prepend_relay(machine, ends.from, &nvlink);
     return transport;
 }

@@ -12,6 +12,12 @@ typedef enum rs_relaying {
     RS_RELAY_ALWAYS     /* even without PXN, to stand for a ring that the search would end at the right GPU */
 } rs_relaying;
 
+/* How data leaves its node. */
+typedef struct rs_nccl_exit {
+    rs_relaying relaying;
+    uint64_t nics; /* a bit for each that it must take, in place of the sender's own or the receiver's rail; or 0 */
+} rs_nccl_exit;
+
 /** As rs_transport_find(), and the caller may change the result. */
 rs_transport *rs_nccl_find_path(rs_machine *machine, rs_endpoints ends, uint64_t bytes, int connection,
-                                rs_relaying relaying);
+                                rs_nccl_exit exit);

@@ -14,8 +14,8 @@
 /* Behind NVSwitches, a ring can enter by one NIC and leave by its neighbour, so that no data is relayed. Every other
  * node then swaps the two, which keeps the ring on its rails (graph/connect.cc). */
 static bool pairs_its_nics(const rs_nccl_communicator *communicator, int node) {
-    return communicator->layout->nodes > 1 && !rs_nccl_state_of(communicator->machine)->keeps_to_rails &&
-           rs_nccl_is_all_nvlink(&communicator->graphs) &&
+    return communicator->layout->nodes > 1 && !communicator->lacks_nics &&
+           !rs_nccl_state_of(communicator->machine)->keeps_to_rails && rs_nccl_is_all_nvlink(&communicator->graphs) &&
            rs_communicator_kind(communicator, node)->node.nvswitches > 0 &&
            rs_communicator_rails(communicator, node) % 2 == 0;
 }
@@ -39,8 +39,14 @@ static int pass_node(rs_nccl_communicator *communicator, int node, int channel, 
 static void lay_channel(rs_channels *channels, int channel) {
     int size = channels->group->size, position = 0;
     g_autofree int *order = g_new0(int, size);
-    for (int node = 0, placed = 0; node < channels->layout->nodes; node++)
+    g_autofree uint64_t *exits = g_new0(uint64_t, size);
+    for (int node = 0, placed = 0; node < channels->layout->nodes; node++) {
+        int first = placed;
         placed += pass_node(channels->communicator, node, channel, order + placed);
+        /* The last GPU may be one whose NIC is dead, so the ring then leaves by the NIC that it entered by. */
+        if (channels->communicator->lacks_nics)
+            exits[order[placed - 1]] = rs_member_nics(channels->communicator, order[first])->mask;
+    }
 
     channels->closed = rs_ring_laps(channels->kind) > 0;
     while (order[position] != channels->root) position++;
@@ -49,7 +55,8 @@ static void lay_channel(rs_channels *channels, int channel) {
         int from = order[position];
         position = rs_ring_next(position, size);
         int to = order[position];
-        rs_channel_add_hop(channels, channel, (rs_hop){.from = from, .to = to, .source = from, .sink = to});
+        rs_channel_add_hop(channels, channel,
+                           (rs_hop){.from = from, .to = to, .source = from, .sink = to, .exit_nics = exits[from]});
     }
 }
 

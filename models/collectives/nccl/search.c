@@ -116,14 +116,15 @@ static links mesh_links(const rs_nccl_shape *shape, double one_link) {
                    .rate = narrowest * one_link};
 }
 
-static links find_local_links(rs_nccl_graphs *graphs, const rs_nccl_shape *shape, const rs_path_limits *limits,
+static links find_local_links(rs_nccl_graphs *graphs, const rs_machine *machine, const rs_nccl_shape *shape,
                               double nvlink_share) {
     const rs_node *node = &shape->kind->node;
     const rs_document *document = shape->kind->document;
     double one_link = nvlink_share * rs_document_rate(document, "node.nvlink.bandwidth") / 1e9;
-    links nvlinks = limits->avoids_nvlink ? (links){0}
-                    : node->nvswitches    ? (links){.count = 1, .rate = node->nvlinks_per_gpu * one_link}
-                                          : mesh_links(shape, one_link);
+    bool avoids_nvlink = machine->costs[RS_API_NCCL].limits.avoids_nvlink;
+    links nvlinks = avoids_nvlink      ? (links){0}
+                    : node->nvswitches ? (links){.count = 1, .rate = node->nvlinks_per_gpu * one_link}
+                                       : mesh_links(shape, one_link);
     graphs->local_path = shape->local_size == 1 ? RS_ONE_GPU : shape->hosts > 1 ? RS_BY_MNNVL : RS_BY_NVLINK;
     if (nvlinks.count > 0 && shape->local_size > 1) return nvlinks;
     graphs->has_bridges = nvlinks.count < 0;
@@ -131,7 +132,7 @@ static links find_local_links(rs_nccl_graphs *graphs, const rs_nccl_shape *shape
     if (shape->local_size == 1) return pcie;
     int first = rs_node_device(node, RS_GPU, shape->gpus[0]),
         last = rs_node_device(node, RS_GPU, shape->gpus[shape->local_size - 1]);
-    rs_p2p_level level = limits->sets_peer_access ? (rs_p2p_level)limits->peer_access : node->peer_access;
+    rs_p2p_level level = rs_machine_peer_access(machine, RS_API_NCCL, node);
     graphs->local_path = rs_node_reaches(node, level, first, last) ? RS_BY_PCIE : RS_BY_HOST;
     if (node->devices[first].socket != node->devices[last].socket)
         pcie.rate = MIN(pcie.rate, socket_link_rate(document));
@@ -142,7 +143,6 @@ static links find_local_links(rs_nccl_graphs *graphs, const rs_nccl_shape *shape
  * trusts C2C too. */
 static void rate_network(rs_nccl_graphs *graphs, rs_machine *machine, const rs_nccl_shape *shape) {
     const rs_nccl_state *state = rs_nccl_state_of(machine);
-    const rs_path_limits *limits = &machine->costs[RS_API_NCCL].limits;
     const rs_node *node = &shape->kind->node;
     int gpu = shape->gpus[0];
     for (int i = 1; i < shape->local_size; i++)
@@ -152,7 +152,7 @@ static void rate_network(rs_nccl_graphs *graphs, rs_machine *machine, const rs_n
     uint64_t nics = rs_nccl_nics_of(machine, shape->kind, gpu)->mask;
     int device = rs_node_device(node, RS_GPU, gpu), nic = rs_node_device(node, RS_NIC, __builtin_ctzll(nics));
     const rs_node_route *route = rs_node_route_between(node, device, nic);
-    rs_p2p_level level = limits->sets_gpudirect ? (rs_p2p_level)limits->gpudirect : node->gpudirect;
+    rs_p2p_level level = rs_machine_gpudirect(machine, RS_API_NCCL, node);
     bool by_c2c = route->crosses_cpu && route->is_direct;
     double line_rate = MIN(machine->platform->network.technology.line_rate, node->nic_line_rate) / 1e9;
     double pcie = pcie_rate(shape->kind->document);
@@ -188,7 +188,7 @@ rs_nccl_graphs rs_nccl_search(rs_machine *machine, const rs_nccl_shape *shape) {
                              .has_arm_cpu = rs_document_is(shape->kind->document, "node.cpu.vendor", "arm")};
     room self = {.shape = shape,
                  .ladder = shape->nodes > 1 ? generation->several_nodes : generation->one_node,
-                 .local = find_local_links(&graphs, shape, &machine->costs[RS_API_NCCL].limits, generation->nvlink)};
+                 .local = find_local_links(&graphs, machine, shape, generation->nvlink)};
     rate_network(&graphs, machine, shape);
     self.nics = (links){.count = shape->nics, .rate = graphs.nic_rate};
     find_rings(&graphs, &self);

@@ -25,7 +25,7 @@ static int power_of_two_from(int count) {
 }
 
 static int batches_of(int peers) {
-    return (peers + SENDS_IN_A_BATCH - 1) / SENDS_IN_A_BATCH;
+    return rs_divide_up(peers, SENDS_IN_A_BATCH);
 }
 
 static int count_neighbours(const rs_machine *machine, int rank) {
@@ -45,10 +45,10 @@ static rs_nccl_graphs search_for(rs_machine *machine, int rank, int size, bool i
     g_autofree int *gpus = g_new(int, local_size);
     *shape = (rs_nccl_shape){.kind = kind,
                              .ranks = size,
-                             .nodes = (size + local_size - 1) / local_size,
+                             .nodes = rs_divide_up(size, local_size),
                              .local_size = local_size,
                              .gpus = gpus,
-                             .hosts = (local_size + in_host - 1) / in_host};
+                             .hosts = rs_divide_up(local_size, in_host)};
     uint64_t seen = 0;
     for (int i = 0; i < local_size; i++) {
         uint64_t nics = rs_nccl_nics_of(machine, kind, gpus[i] = i % in_host)->mask;
@@ -109,11 +109,17 @@ static int count_parts(const send_layout *layout, double chunk, double bytes) {
     return parts;
 }
 
-/* The @p first bytes of each part are copied into the connection's buffer before they can move on. */
-static void use_simple(rs_transport *transport, const rs_nccl_state *state, double first) {
+/* The @p first bytes of each part are copied into the connection's buffer before they can move on. Between nodes, the
+ * sends that are @p ahead share the NIC with this one, so all begin and end together. The wire then hides neither the
+ * proxy's work on each in turn, nor the copies of a batch, whose sends divide a block's warps (device/sendrecv.h). */
+static void use_simple(rs_transport *transport, const rs_nccl_state *state, double first, int ahead) {
     const rs_kernel_costs *simple = &state->kernels[RS_SIMPLE];
-    transport->latency += rs_time_to_move(first, simple->channel_rate) +
-                          (transport->between_nodes ? simple->network_hop + state->proxy.latency : simple->local_hop);
+    rs_time copy = rs_time_to_move(first, simple->channel_rate);
+    if (transport->between_nodes)
+        transport->latency += MIN(ahead + 1, SENDS_IN_A_BATCH) * copy + (ahead + 1) * state->proxy.send_time +
+                              simple->network_hop + state->proxy.latency;
+    else
+        transport->latency += copy + simple->local_hop;
 }
 
 /* Flags take half the wire. */
@@ -129,23 +135,21 @@ static double shared_channels(const send_layout *layout, int parts, bool between
     return layout->is_limited ? (double)layout->channels : INFINITY;
 }
 
-/* A rank's sends share its channels and its proxy thread, as they would share its core. The slower of the two counts.
- */
-static void load_sender(rs_machine *machine, int rank, uint64_t bytes, double rate_of_channels) {
-    const rs_proxy_costs *proxy = &rs_nccl_state_of(machine)->proxy;
-    double in_blocks = (double)RS_SECOND / rate_of_channels, in_socket = (double)RS_SECOND / proxy->socket_rate,
-           posting = (double)proxy->send_time / (double)MAX(bytes, 1);
-    if (machine->transport->between_nodes && in_socket + posting > in_blocks)
-        rs_transport_add_core(machine, rank, in_socket + posting,
-                              in_socket > posting ? RS_CAUSE_COPY : RS_CAUSE_OF_LINK(RS_LINK_MESSAGES));
-    else if (in_blocks > 0)
-        rs_transport_add_core(machine, rank, in_blocks, RS_CAUSE_CHANNEL);
+/* A rank's sends share its channels, as they would share its core. With TCP, the proxy thread may be slower still. */
+static void load_sender(rs_machine *machine, int rank, double rate_of_channels) {
+    double socket_rate = rs_nccl_state_of(machine)->proxy.socket_rate;
+    if (machine->transport->between_nodes && socket_rate < rate_of_channels)
+        rs_transport_add_core(machine, rank, (double)RS_SECOND / socket_rate, RS_CAUSE_COPY);
+    else if (rate_of_channels < INFINITY)
+        rs_transport_add_core(machine, rank, (double)RS_SECOND / rate_of_channels, RS_CAUSE_CHANNEL);
 }
 
-const rs_transport *rs_nccl_find_send(rs_machine *machine, const rs_endpoints *ends, uint64_t bytes, int connection) {
+const rs_transport *rs_nccl_find_send_behind(rs_machine *machine, const rs_endpoints *ends, uint64_t bytes,
+                                             int connection, int ahead) {
     const rs_nccl_state *state = rs_nccl_state_of(machine);
     if (state->refusal && machine->engine) rs_engine_fail(machine->engine, RS_EXIT_BAD_INPUT, "%s", state->refusal);
-    rs_transport *transport = rs_nccl_find_path(machine, *ends, bytes, connection, RS_RELAY_TO_RAIL);
+    rs_transport *transport =
+        rs_nccl_find_path(machine, *ends, bytes, connection, (rs_nccl_exit){.relaying = RS_RELAY_TO_RAIL});
     if (rs_machine_node(machine, ends->from)->count[RS_GPU] == 0) return transport;
     const send_layout *layout = layout_for(machine, ends, transport->between_nodes);
     double rate = layout->has_several_nodes ? state->send_channel_rate : state->kernels[RS_SIMPLE].channel_rate;
@@ -156,7 +160,13 @@ const rs_transport *rs_nccl_find_send(rs_machine *machine, const rs_endpoints *e
     if (!transport->between_nodes && bytes <= (uint64_t)parts * LL_BYTES_A_CHANNEL)
         use_ll(transport, state);
     else
-        use_simple(transport, state, fmin(chunk, (double)bytes / parts));
-    load_sender(machine, ends->from, bytes, shared_channels(layout, parts, transport->between_nodes) * rate);
+        use_simple(transport, state, fmin(chunk, (double)bytes / parts), ahead);
+    load_sender(machine, ends->from, shared_channels(layout, parts, transport->between_nodes) * rate);
     return transport;
+}
+
+/* Each send between nodes crosses the link that stands for its rank's channels. */
+const rs_transport *rs_nccl_find_send(rs_machine *machine, const rs_endpoints *ends, uint64_t bytes, int connection) {
+    unsigned ahead = machine->options.network->flows_on(machine->network, rs_machine_core_link(machine, ends->from));
+    return rs_nccl_find_send_behind(machine, ends, bytes, connection, (int)ahead);
 }

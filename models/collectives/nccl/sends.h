@@ -11,3 +11,7 @@
 /** The `find_transport` of NCCL's costs. A send whose communicator is not known has one of two ranks, as PyTorch makes
  *  for each pair. The ranks of a larger one are taken to be spread evenly over the job. */
 const rs_transport *rs_nccl_find_send(rs_machine *machine, const rs_endpoints *ends, uint64_t bytes, int connection);
+
+/** The same for a caller that starts no flow for each send, and so must say how many of the rank's are @p ahead. */
+const rs_transport *rs_nccl_find_send_behind(rs_machine *machine, const rs_endpoints *ends, uint64_t bytes,
+                                             int connection, int ahead);

@@ -1,5 +1,6 @@
 #include "models/collectives/nccl/settings.h"
 
+#include "platforms/topologies/faults.h"
 #include "text/input.h"
 #include "text/words.h"
 
@@ -203,4 +204,12 @@ rs_nccl_state *rs_nccl_state_of(rs_machine *machine) {
 const rs_gpu_nics *rs_nccl_nics_of(rs_machine *machine, const rs_node_kind *kind, int gpu) {
     const rs_platform *platform = machine->platform;
     return &rs_nccl_state_of(machine)->nics[(kind - platform->kinds) * platform->most[RS_GPU] + gpu];
+}
+
+uint64_t rs_nccl_dead_nics(const rs_machine *machine, int host) {
+    const rs_network *network = &machine->platform->network;
+    uint64_t dead = 0;
+    for (int nic = 0; network->detours && nic < rs_platform_node(machine->platform, host)->count[RS_NIC]; nic++)
+        dead |= (uint64_t)!rs_port_is_up(network, host * network->rails + nic) << nic;
+    return dead;
 }

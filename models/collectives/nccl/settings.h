@@ -57,5 +57,8 @@ rs_nccl_state *rs_nccl_state_of(rs_machine *machine);
 /** The NICs of the GPU with the number @p gpu in a node of this @p kind. */
 const rs_gpu_nics *rs_nccl_nics_of(rs_machine *machine, const rs_node_kind *kind, int gpu);
 
+/** A bit for each NIC of @p host whose cable is dead. */
+uint64_t rs_nccl_dead_nics(const rs_machine *machine, int host);
+
 /** What the values of @p document do to the paths that NCCL may take. */
 rs_path_limits rs_nccl_path_limits(const rs_document *document);
