@@ -1,7 +1,7 @@
 #include "analysis/what_if.h"
 
 #include "analysis/improvements.h"
-#include "analysis/threads.h"
+#include "scenario/threads.h"
 #include "text/interrupt.h"
 #include "text/progress.h"
 

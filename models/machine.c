@@ -69,6 +69,7 @@ rs_machine *rs_machine_new(const rs_platform *platform, const rs_place *places, 
                             .document = leader->document,
                             .places = places,
                             .ranks = ranks,
+                            .simulated_ranks = ranks,
                             .options = options,
                             .uneven_cores = rs_has_uneven_cores(&platform->degradation),
                             .connections = rs_connections_new(),
@@ -140,6 +141,7 @@ static void advance(void *self) {
 const rs_outcome *rs_machine_run(rs_machine *machine, rs_engine *engine, rs_front_end front_end) {
     machine->engine = engine;
     machine->messages = 0;
+    machine->expected_messages = 0;
     machine->behind_other_jobs = 0;
     rs_fabric_begin(machine->fabric, machine->options.network, machine->network);
     g_hash_table_remove_all(machine->connections);

@@ -28,11 +28,8 @@ rs_noise rs_machine_noise(const rs_machine *machine, int rank) {
 }
 
 void rs_machine_start_flow(rs_machine *machine, const rs_flow *flow) {
-    for (const rs_share *share = flow->shares; share < flow->shares + flow->share_count; share++) {
-        double bytes = share->weight * flow->bytes;
-        if (machine->carried[share->link] == 0 && bytes > 0) g_array_append_vals(machine->used_links, &share->link, 1);
-        machine->carried[share->link] += bytes;
-    }
+    for (const rs_share *share = flow->shares; share < flow->shares + flow->share_count; share++)
+        rs_machine_count_load(machine, share->link, share->weight * flow->bytes);
     machine->options.network->start(machine->network, flow);
 }
 

@@ -79,6 +79,7 @@ typedef struct rs_machine {
     GArray *choices;         /* of rs_choice, in order of first use */
     GHashTable *connections; /* those that are in use, and some that were */
     uint64_t messages, messages_in_flight;
+    double expected_messages; /* of the latest large collective, roughly, for showing progress */
     double *carried;          /* the bytes that each link has carried */
     GArray *used_links;       /* the ids of those that have carried anything */
     double behind_other_jobs; /* the picoseconds for which their traffic has set the pace of NCCL's pipelines */
@@ -88,6 +89,9 @@ typedef struct rs_machine {
     bool has_stalled;     /* some operation has had to wait for a rank to make a call */
     bool stages;          /* some GPU data has been staged through host memory */
     rs_lost_nic lost_nic; /* one that NCCL's channels have done without */
+
+    const struct rs_fold *fold; /* NULL unless the first nodes stand for all; see transport/folding/fold.h */
+    int simulated_ranks;        /* those of these nodes, which are all that the engine has */
 
     struct rs_nccl_state *nccl; /* NULL until NCCL is first used */
     GDestroyNotify free_nccl;
@@ -170,6 +174,12 @@ static inline int rs_machine_gpu(const rs_machine *machine, int rank, rs_memory 
 
 /** The slowdown and noise of @p rank's core. It only reads the machine. */
 rs_noise rs_machine_noise(const rs_machine *machine, int rank);
+
+/** Count @p bytes more as carried by @p link. */
+static inline void rs_machine_count_load(rs_machine *machine, uint32_t link, double bytes) {
+    if (machine->carried[link] == 0 && bytes > 0) g_array_append_vals(machine->used_links, &link, 1);
+    machine->carried[link] += bytes;
+}
 
 /** Start @p flow now, and count its bytes on its links. */
 void rs_machine_start_flow(rs_machine *machine, const rs_flow *flow);

@@ -75,8 +75,10 @@ void rs_name_overruled_variables(const rs_setup *setup, const rs_machine *machin
 void rs_name_rough_shortcut(const rs_setup *setup, const GArray *choices, GArray *caveats) {
     for (guint i = 0; setup->rough && i < choices->len; i++) {
         const rs_choice *choice = &g_array_index(choices, rs_choice, i);
-        if (choice->kind == RS_ALLTOALL && (choice->api == RS_API_MPI || choice->api == RS_API_SHMEM))
-            rs_add_caveat(caveats, RS_CAVEAT_APPROXIMATE, "with --rough, a large all-to-all can be off by a third");
+        if ((choice->kind == RS_ALLTOALL || choice->kind == RS_REDUCE_SCATTER) &&
+            (choice->api == RS_API_MPI || choice->api == RS_API_SHMEM))
+            rs_add_caveat(caveats, RS_CAVEAT_APPROXIMATE,
+                          "with --rough, a large all-to-all or reduce-scatter can be off by a third");
     }
 }
 

@@ -27,5 +27,5 @@ rs_known_error rs_known_error_of_program(const rs_document *document, const rs_l
 
 /** Whether --rough can change such a collective's time. */
 static inline bool rs_can_be_rough(const rs_library *library, rs_collective_kind kind) {
-    return kind == RS_ALLTOALL && !library->on_gpus;
+    return (kind == RS_ALLTOALL || kind == RS_REDUCE_SCATTER) && !library->on_gpus;
 }

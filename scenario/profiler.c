@@ -14,7 +14,7 @@ rs_profiler *rs_profiler_new(const rs_setup *setup, rs_machine *machine) {
     rs_profiler *self = g_new0(rs_profiler, 1);
     self->analyser = setup->analyser;
     self->machine = machine;
-    self->profile = rs_profile_new(machine->ranks);
+    self->profile = rs_profile_new(machine->simulated_ranks);
     self->observer.subscriber = rs_profile_subscriber(self->profile);
     self->observer.subscriber.pulse = show_progress;
     rs_machine_observe(machine, &self->observer);

@@ -1,6 +1,27 @@
 #include "scenario/result.h"
 
 #include "models/causes.h"
+#include "text/caveat.h"
+
+static void clear_row(void *row) {
+    g_clear_pointer(&((rs_prediction *)row)->diagnosis, rs_diagnosis_free);
+    rs_known_error_clear(&((rs_prediction *)row)->known_error);
+    g_free(((rs_prediction *)row)->interval.nearest);
+}
+
+GArray *rs_rows_new(void) {
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(rs_prediction));
+    g_array_set_clear_func(rows, clear_row);
+    return rows;
+}
+
+rs_predictions rs_predictions_like(const rs_predictions *other) {
+    rs_predictions made = *other;
+    made.conditions.variables = g_strdupv(other->conditions.variables);
+    made.rows = rs_rows_new();
+    made.caveats = rs_caveats_new();
+    return made;
+}
 
 const rs_prediction *rs_explained_row(const rs_predictions *predictions) {
     const rs_prediction *first = (const rs_prediction *)predictions->rows->data;

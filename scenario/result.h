@@ -53,6 +53,12 @@ typedef struct rs_predictions {
     GArray *caveats;        /* of rs_caveat (text/caveat.h), for all the rows together */
 } rs_predictions;
 
+/** An empty array for rs_predictions.rows, which clears them. */
+GArray *rs_rows_new(void);
+
+/** Predictions under the same conditions as @p other, with no rows and no caveats yet. */
+rs_predictions rs_predictions_like(const rs_predictions *other);
+
 /* A whole program, live or replayed. */
 typedef struct rs_run_result {
     rs_conditions conditions;

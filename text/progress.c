@@ -16,10 +16,11 @@ typedef enum display_state {
 
 static _Atomic display_state state;
 static _Atomic gint64 next_time; /* on the monotonic clock, in microseconds */
-static atomic_bool is_shown;
+static atomic_bool is_shown, may_log;
 
 void rs_enable_progress(void) {
     state = ENABLED;
+    may_log = true;
 }
 
 static bool is_due(void) {
@@ -53,7 +54,18 @@ void rs_progress_clear(void) {
     fputs("\r\033[K", stderr);
 }
 
+void rs_log_progress(const char *format, ...) {
+    if (!may_log) return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    rs_progress_clear();
+    fprintf(stderr, "ranksim: %s\n", text);
+}
+
 void rs_progress_stop(void) {
+    may_log = false;
     if (state == OFF) return;
     state = OFF;
     is_shown = false;

@@ -10,6 +10,9 @@ void rs_enable_progress(void);
 /** Replace the line, at most ten times a second. It is cheap enough to call thousands of times a second. */
 void rs_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/** Print a line that stays, after "ranksim: ", whether or not stderr is a terminal. */
+void rs_log_progress(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
 /** Erase the line. Whatever writes to the terminal calls this first. */
 void rs_progress_clear(void);
 

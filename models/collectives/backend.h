@@ -24,7 +24,7 @@ rs_call rs_call_of(const rs_op *member, const rs_layout *layout);
  *  barrier. */
 bool rs_returns_at_once(const rs_op *member);
 
-/** Whether many messages may be taken as one flow. That needs all cores and links to be alike. */
+/** Whether many messages may be taken as one flow. Noise strikes at moments that only the messages show. */
 static inline bool rs_may_take_shortcuts(const rs_machine *machine) {
-    return !machine->options.plain && rs_is_healthy(&machine->platform->degradation);
+    return !machine->options.plain && machine->platform->degradation.noise_duration == 0;
 }

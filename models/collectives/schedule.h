@@ -9,6 +9,7 @@
 #pragma once
 
 #include "models/collectives/rank_set.h"
+#include "models/symmetry.h"
 #include "sim/collective_kind.h"
 
 #include <stdint.h>
@@ -66,6 +67,9 @@ typedef struct rs_pattern {
     /** Add what ranks.me does in round @p index to an empty round. */
     void (*round)(const rs_phase *phase, int index, rs_round *round);
     int period; /* the default for its phases */
+    rs_symmetry symmetry;
+    bool sweeps; /* each round sends to the next `width` distances, so it is much like the one a node's members earlier
+                  */
 } rs_pattern;
 
 struct rs_phase {
@@ -79,6 +83,7 @@ struct rs_phase {
     bool uses_flags;       /* its members signal in shared memory, without the library's queues and their costs */
     bool publishes;        /* a round's sends are one write to shared memory, which all the receivers read */
     bool may_skip_empty;   /* a library may leave out the messages that a v form has no data for */
+    bool is_empty;         /* no member does anything in it */
     int first_round;       /* this member does nothing before it */
     int width;             /* a radix, a batch or a number of segments, as the pattern says */
     int period;            /* if not 0, it repeats: this many rounds later, the same peers get the same amounts */

@@ -33,19 +33,26 @@ static const rs_algorithm *choose_by_rules(const rs_machine *machine, rs_api api
     return rs_library_choose(machine->libraries[api], &call);
 }
 
+static rs_call call_to_choose_for(const rs_machine *machine, const rs_op *first) {
+    rs_call call = rs_call_of(first, rs_layout_of(machine, first->group));
+    call.is_block_form = call.kind == RS_REDUCE_SCATTER && !call.uneven && strstr(first->label, "_block");
+    return call;
+}
+
+static const rs_algorithm *choose_schedule(const rs_machine *machine, rs_api api, rs_call call) {
+    const rs_algorithm *forced = machine->options.forced[api][call.kind];
+    return forced && rs_algorithm_fits(forced, &call) ? forced : choose_by_rules(machine, api, call);
+}
+
 /* @return NULL if the run has failed. */
 static rs_collective_backend *choose_backend(rs_machine *machine, const rs_op *first) {
     const rs_library *library = machine->libraries[first->spec.api];
-    rs_call call = rs_call_of(first, rs_layout_of(machine, first->group));
-    call.is_block_form = call.kind == RS_REDUCE_SCATTER && !call.uneven && strstr(first->label, "_block");
+    rs_call call = call_to_choose_for(machine, first);
     bool is_mpi = first->spec.api == RS_API_MPI;
     rs_pipeline pipeline = {0};
-    const rs_algorithm *forced = machine->options.forced[first->spec.api][call.kind];
     const rs_algorithm *algorithm = library->tune ? library->tune(machine, first, &pipeline) : NULL;
     if (rs_engine_failed(machine->engine)) return NULL;
-    if (!algorithm)
-        algorithm =
-            forced && rs_algorithm_fits(forced, &call) ? forced : choose_by_rules(machine, first->spec.api, call);
+    if (!algorithm) algorithm = choose_schedule(machine, first->spec.api, call);
     const rs_algorithm *leaders = is_mpi ? rs_mpi_forced_among_leaders(machine, &call, algorithm) : NULL;
     note_choice(machine, (rs_choice){.kind = call.kind,
                                      .api = first->spec.api,
@@ -58,7 +65,7 @@ static rs_collective_backend *choose_backend(rs_machine *machine, const rs_op *f
                                      .most_bytes = call.bytes});
     if (pipeline.channels) return rs_pipeline_backend_new(machine, &pipeline);
     rs_collective_backend *bulk = rs_nccl_batches_new(machine, first, algorithm);
-    if (!bulk) bulk = rs_bulk_new(machine, first, algorithm);
+    if (!bulk && rs_is_bulk(machine, first, algorithm)) bulk = rs_bulk_new(machine, first, algorithm);
     return bulk ? bulk : rs_executor_new(machine, first, algorithm, is_mpi ? rs_mpi_choose_flat : NULL);
 }
 
@@ -68,4 +75,11 @@ void rs_model_join_collective(void *machine, rs_op *member) {
     if (!backend) return;
     *attachment = (rs_attachment){backend, backend->free};
     backend->join(backend, member);
+}
+
+rs_folded_run *rs_fold_collective(rs_machine *machine, const rs_op *example) {
+    rs_api api = example->spec.api;
+    if (machine->libraries[api]->tune) return NULL;
+    const rs_algorithm *algorithm = choose_schedule(machine, api, call_to_choose_for(machine, example));
+    return rs_folded_run_new(machine, example, algorithm, api == RS_API_MPI ? rs_mpi_choose_flat : NULL);
 }

@@ -1,4 +1,5 @@
 /* Picks the transport for two buffers, by how far apart they are; transport.h declares this. */
+#include "models/transport/folding/fold.h"
 #include "models/transport/inter_node.h"
 #include "models/transport/intra_node.h"
 #include "models/transport/legs.h"
@@ -24,6 +25,7 @@ const rs_transport *rs_transport_find(rs_machine *machine, rs_endpoints ends, ui
     case RS_REACH_NETWORK: rs_find_between_nodes(machine, ends, bytes, connection); break;
     }
     rs_end_stage(transport);
+    if (machine->fold && reach == RS_REACH_NETWORK) rs_fold_transport(machine->fold, ends, bytes);
     machine->stages |= transport->staged_ends > 0;
     return transport;
 }

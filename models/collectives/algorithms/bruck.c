@@ -18,12 +18,12 @@ static void alltoall_round(const rs_phase *phase, int index, rs_round *round) {
 }
 
 void rs_plan_bruck_allgather(rs_plan *plan, rs_rank_set ranks) {
-    static const rs_pattern allgather = {.rounds = rounds, .round = allgather_round};
+    static const rs_pattern allgather = {.rounds = rounds, .round = allgather_round, .symmetry = RS_BY_SHIFT};
     rs_plan_add(plan, &allgather, ranks, RS_REPLACE);
 }
 
 static void make_plan(rs_plan *plan) {
-    static const rs_pattern alltoall = {.rounds = rounds, .round = alltoall_round};
+    static const rs_pattern alltoall = {.rounds = rounds, .round = alltoall_round, .symmetry = RS_BY_SHIFT};
     plan->copied = rs_call_total(plan->call); /* the blocks arrive rotated */
     if (plan->call->kind != RS_ALLTOALL) {
         rs_plan_bruck_allgather(plan, rs_plan_ranks(plan));

@@ -27,6 +27,7 @@ rs_rank_set rs_plan_fold(rs_plan *plan, rs_rank_set ranks, int size, rs_action a
     static const rs_pattern fold = {.rounds = one_round, .round = round_in};
     rs_phase *phase = rs_plan_add(plan, &fold, ranks, action);
     phase->width = ranks.size - size;
+    phase->is_empty = size == ranks.size;
     phase->in_parts = action == RS_REPLACE;
     return rs_rank_set_folded(ranks, size);
 }
@@ -35,5 +36,6 @@ rs_phase *rs_plan_unfold(rs_plan *plan, rs_rank_set ranks, int size) {
     static const rs_pattern unfold = {.rounds = one_round, .round = round_out};
     rs_phase *phase = rs_plan_add(plan, &unfold, ranks, RS_REPLACE);
     phase->width = ranks.size - size;
+    phase->is_empty = size == ranks.size;
     return phase;
 }

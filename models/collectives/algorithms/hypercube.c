@@ -24,16 +24,16 @@ static void doubling_round(const rs_phase *phase, int index, rs_round *round) {
 }
 
 void rs_plan_exchange(rs_plan *plan, rs_rank_set ranks) {
-    static const rs_pattern exchange = {.rounds = rounds, .round = exchange_round};
+    static const rs_pattern exchange = {.rounds = rounds, .round = exchange_round, .symmetry = RS_BY_XOR};
     rs_plan_add(plan, &exchange, ranks, RS_COMBINE);
 }
 
 void rs_plan_halving(rs_plan *plan, rs_rank_set ranks) {
-    static const rs_pattern halving = {.rounds = rounds, .round = halving_round};
+    static const rs_pattern halving = {.rounds = rounds, .round = halving_round, .symmetry = RS_BY_XOR};
     rs_plan_add(plan, &halving, ranks, RS_COMBINE)->may_skip_empty = plan->call->uneven;
 }
 
 void rs_plan_doubling(rs_plan *plan, rs_rank_set ranks) {
-    static const rs_pattern doubling = {.rounds = rounds, .round = doubling_round};
+    static const rs_pattern doubling = {.rounds = rounds, .round = doubling_round, .symmetry = RS_BY_XOR};
     rs_plan_add(plan, &doubling, ranks, RS_REPLACE);
 }

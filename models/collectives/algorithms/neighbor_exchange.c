@@ -21,7 +21,7 @@ static void swap_pairs(const rs_phase *phase, int index, rs_round *round) {
 }
 
 static void make_plan(rs_plan *plan) {
-    static const rs_pattern neighbours = {.rounds = rounds, .round = swap_pairs, .period = 2};
+    static const rs_pattern neighbours = {.rounds = rounds, .round = swap_pairs, .period = 2, .symmetry = RS_BY_SHIFT};
     rs_rank_set all = rs_plan_ranks(plan);
     int even_size = MAX(all.size - all.size % 2, 1);
     rs_plan_add(plan, &neighbours, rs_plan_fold(plan, all, even_size, RS_REPLACE), RS_REPLACE);

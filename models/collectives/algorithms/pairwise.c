@@ -17,7 +17,7 @@ static void send_batch(const rs_phase *phase, int index, rs_round *round) {
 }
 
 void rs_plan_direct(rs_plan *plan, int batch) {
-    static const rs_pattern direct = {.rounds = rounds, .round = send_batch};
+    static const rs_pattern direct = {.rounds = rounds, .round = send_batch, .symmetry = RS_BY_SHIFT, .sweeps = true};
     rs_action action = plan->call->kind == RS_REDUCE_SCATTER ? RS_COMBINE : RS_REPLACE;
     rs_phase *phase = rs_plan_add(plan, &direct, rs_plan_ranks(plan), action);
     phase->width = batch;

@@ -15,7 +15,7 @@ static void pass_on(const rs_phase *phase, int index, rs_round *round) {
                      phase->may_skip_empty ? rs_phase_parts(phase, rs_ring_previous(part, size), 1) : phase->units);
 }
 
-static const rs_pattern ring = {.rounds = rounds, .round = pass_on, .period = 1};
+static const rs_pattern ring = {.rounds = rounds, .round = pass_on, .period = 1, .symmetry = RS_BY_SHIFT};
 
 void rs_plan_ring_allgather(rs_plan *plan, rs_rank_set ranks) {
     rs_plan_add(plan, &ring, ranks, RS_REPLACE)->may_skip_empty = plan->call->uneven;
@@ -31,7 +31,7 @@ static void shift_round(const rs_phase *phase, int index G_GNUC_UNUSED, rs_round
 }
 
 void rs_plan_shift(rs_plan *plan) {
-    static const rs_pattern shift = {.rounds = shift_rounds, .round = shift_round};
+    static const rs_pattern shift = {.rounds = shift_rounds, .round = shift_round, .symmetry = RS_BY_SHIFT};
     rs_plan_add(plan, &shift, rs_plan_ranks(plan), RS_REPLACE);
 }
 

@@ -3,6 +3,7 @@
 #include "models/collectives/algorithms/algorithms.h"
 #include "models/collectives/backends/executor.h"
 #include "models/collectives/synchronous.h"
+#include "models/compute/core.h"
 #include "models/compute/local_work.h"
 #include "models/transport/progress.h"
 #include "models/transport/shared_memory.h"
@@ -37,7 +38,8 @@ typedef struct bulk {
 
 static bool are_placed_alike(const rs_machine *machine, const rs_op *a, const rs_op *b) {
     const rs_place *first = &machine->places[a->lane->rank], *second = &machine->places[b->lane->rank];
-    return a->spec.memory == b->spec.memory && first->socket == second->socket && first->nic == second->nic &&
+    return rs_machine_noise(machine, a->lane->rank).slowdown == rs_machine_noise(machine, b->lane->rank).slowdown &&
+           a->spec.memory == b->spec.memory && first->socket == second->socket && first->nic == second->nic &&
            (a->spec.memory == RS_HOST_MEMORY || first->gpu == second->gpu);
 }
 
@@ -121,10 +123,27 @@ static rs_time rounds_time(const bulk *self) {
     return rs_time_ceil(sending + earlier * (posting / self->rounds + delay));
 }
 
+/* Members post their sends by rising distance. So the NICs of a node are all kept busy only once the last member of its
+ * first NIC has got as far as the last NIC of the next node. */
+static rs_time time_to_fill_nics(const bulk *self, uint32_t limit) {
+    const rs_machine *machine = self->base.machine;
+    const rs_layout *layout = self->call.layout;
+    if (self->rounds > 1 || !layout->regular || limit >= machine->platform->network.link_count) return 0;
+    int first_turn = 0, last_turn = 0;
+    for (int member = 1; member < layout->most; member++) {
+        const rs_op *before = self->base.members[member - 1], *own = self->base.members[member];
+        if (machine->places[before->lane->rank].nic == machine->places[own->lane->rank].nic) continue;
+        last_turn = member;
+        if (first_turn == 0) first_turn = member;
+    }
+    return first_turn ? self->posting / (self->call.size - 1) * (layout->most - first_turn + last_turn) : 0;
+}
+
 static void flow_done(void *owner, uint32_t limit) {
     bulk *self = owner;
     rs_path *path = &self->base.path;
     rs_machine_blame(self->base.machine, path, limit, RS_CAUSE_LATENCY);
+    rs_path_spend(path, RS_CAUSE_LATENCY, time_to_fill_nics(self, limit));
     rs_path_spend(path, RS_CAUSE_LATENCY,
                   self->delay + rs_time_ceil(self->handshakes / self->call.size / (self->call.size - 1)));
     rs_path_reach(path, RS_CAUSE_LATENCY, rs_time_add(self->start, rounds_time(self) + self->last_delay));
@@ -207,22 +226,43 @@ static void free_bulk(void *data) {
     g_free(self);
 }
 
-rs_collective_backend *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
+/* A slow core makes no difference if all its work takes a small part of the time that the NICs need. */
+static bool hides_slow_cores(const rs_machine *machine, const rs_op *first, const rs_call *call) {
+    static const double small_part = 0.25;
+    if (!machine->uneven_cores) return true;
+    const rs_network *network = &machine->platform->network;
+    double bytes = (double)call->bytes, longest = 0;
+    int local_size = call->layout->most;
+    for (const int *rank = first->group->ranks; rank < first->group->ranks + call->size; rank++) {
+        const rs_node *node = rs_machine_node(machine, *rank);
+        double copies = network->technology.rdma ? local_size : 2 * call->size;
+        double work = 2.0 * call->size * (double)machine->costs[first->spec.api].overhead / (double)RS_SECOND +
+                      copies * bytes * RS_TRAFFIC_OF_COPY / fmin(node->copy_rate, node->stream_rate);
+        longest = fmax(longest, work * rs_machine_noise(machine, *rank).slowdown);
+    }
+    return longest <=
+           small_part * bytes * local_size * (call->size - local_size) / (network->rails * rs_port_rate(network));
+}
+
+bool rs_is_bulk(const rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
+    const rs_costs *costs = &machine->costs[first->spec.api];
     rs_call call = rs_call_of(first, rs_layout_of(machine, first->group));
     bool in_rounds = machine->options.rough && (algorithm == &rs_pairwise || algorithm == &rs_scattered) &&
-                     !machine->costs[first->spec.api].on_gpus && call.layout->fewest >= FEWEST_PER_NODE_IN_ROUNDS;
-    if ((algorithm != &rs_linear && !in_rounds) || call.kind != RS_ALLTOALL || call.uneven ||
-        call.size < (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) || !rs_may_take_shortcuts(machine) ||
-        rs_returns_at_once(first) ||
-        (rs_needs_calls(machine, first, true) &&
-         call.bytes > machine->costs[first->spec.api].eager_limit[RS_INTRA_NODE]))
-        return NULL;
+                     !machine->fold && !costs->on_gpus && call.layout->fewest >= FEWEST_PER_NODE_IN_ROUNDS;
+    bool may_stall = rs_needs_calls(machine, first, true) && call.bytes > costs->eager_limit[RS_INTRA_NODE];
+    return (algorithm == &rs_linear || in_rounds) && call.kind == RS_ALLTOALL && !call.uneven &&
+           call.size >= (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) && rs_may_take_shortcuts(machine) &&
+           !rs_returns_at_once(first) && !may_stall && hides_slow_cores(machine, first, &call);
+}
+
+rs_collective_backend *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
+    rs_call call = rs_call_of(first, rs_layout_of(machine, first->group));
     rs_plan plan;
     rs_plan_make(&plan, algorithm, &call);
     int rounds = rs_phase_rounds(&plan.phases[0]);
     g_assert(rounds > 0);
     const rs_costs *costs = &machine->costs[first->spec.api];
-    rs_time posting = rs_time_ceil((double)costs->overhead * (first->group->size - 1));
+    rs_time posting = rs_time_ceil((double)costs->overhead * (call.size - 1));
     rs_worker worker = {.op = (rs_op *)first, .memory = first->spec.memory, .working_set = rs_call_working_set(&call)};
     rs_local_work copy = {.copied = rs_has_local_copies(costs, worker.memory) ? plan.copied : 0};
     rs_time own_block = rs_local_work_time(machine, &worker, &copy);

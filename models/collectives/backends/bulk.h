@@ -11,5 +11,7 @@
 
 #include "models/collectives/backend.h"
 
-/** @p first is the first member to enter. @return NULL if the shortcut does not apply to this collective. */
+/** Whether the shortcut applies to the collective that @p first is the first member to enter. */
+bool rs_is_bulk(const rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm);
+
 rs_collective_backend *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm);

@@ -48,6 +48,7 @@ typedef struct rs_execution {
     bool skips_empty_blocks;
     bool reduces_on_host; /* members whose buffers are on a GPU copy them to the host first */
     bool has_background;  /* some member is in a non-blocking call that may have to wait for its rank */
+    int member_count;     /* that are simulated: on a fold, only the first node's */
     rs_member_state members[];
 } rs_execution;
 
@@ -59,6 +60,11 @@ const rs_round *rs_execution_lay_out(rs_execution *shared, const rs_phase *phase
 
 /** Fail the run if @p messages are over the limit. */
 void rs_refuse_if_too_many(const rs_execution *shared, rs_collective_kind kind, int members, double messages);
+
+/** The state of @p member, or of the member that stands for it. */
+static inline rs_member_state *rs_execution_member(rs_execution *shared, int member) {
+    return &shared->members[member < shared->member_count ? member : member % shared->member_count];
+}
 
 /** One of the things that the member's round was waiting for has ended. */
 static inline void rs_member_count_down(rs_member_state *self) {

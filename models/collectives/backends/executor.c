@@ -6,6 +6,9 @@
 #include "models/transport/progress.h"
 #include "sim/in_call.h"
 
+/* With fewer pairs of members than this, a collective is soon over. */
+enum { FEWEST_WORTH_COUNTING = 1 << 18 };
+
 static void go_on(rs_member_state *self);
 
 static void local_work_done(void *owner, uint32_t limit) {
@@ -124,10 +127,10 @@ static double estimate_messages(rs_execution *shared, rs_call call) {
     rs_plan_make(&plan, shared->algorithm, &call);
     for (const rs_phase *phase = plan.phases; phase < plan.phases + plan.count; phase++) {
         int rounds = rs_phase_rounds(phase) - phase->first_round;
-        if (rounds <= 0 || (phase->period && rs_may_take_shortcuts(shared->machine))) continue;
+        if (rounds <= 0 || rs_may_skip_rounds(shared, phase)) continue;
         each += (double)rounds * rs_execution_lay_out(shared, phase, phase->first_round)->send_count;
     }
-    return each * call.size;
+    return each * shared->member_count;
 }
 
 static bool begin_in_call(void *argument) {
@@ -185,7 +188,9 @@ static void join(rs_collective_backend *backend, rs_op *op) {
 
 rs_collective_backend *rs_executor_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm,
                                        rs_stage_chooser *choose_stage) {
-    rs_execution *shared = g_malloc0(sizeof *shared + (size_t)first->group->size * sizeof(rs_member_state));
+    int members = machine->fold ? machine->simulated_ranks : first->group->size;
+    rs_execution *shared = g_malloc0(sizeof *shared + (size_t)members * sizeof(rs_member_state));
+    shared->member_count = members;
     shared->backend = (rs_collective_backend){.join = join, .free = free_execution};
     shared->round_completed = round_completed;
     shared->machine = machine;
@@ -198,7 +203,9 @@ rs_collective_backend *rs_executor_new(rs_machine *machine, const rs_op *first, 
     shared->reduces_on_host = first->spec.api == RS_API_MPI && rs_reduces_on_host(shared->costs, &call);
     shared->skips_empty_blocks =
         call.uneven && first->spec.api == RS_API_MPI && shared->costs->skips_empty & RS_FOR(call.kind);
-    if ((double)call.size * call.size > RS_MOST_COLLECTIVE_MESSAGES / 2)
-        rs_refuse_if_too_many(shared, call.kind, call.size, estimate_messages(shared, call));
+    if ((double)call.size * members > FEWEST_WORTH_COUNTING) {
+        machine->expected_messages = estimate_messages(shared, call);
+        rs_refuse_if_too_many(shared, call.kind, call.size, machine->expected_messages);
+    }
     return &shared->backend;
 }

@@ -116,7 +116,7 @@ static int peers_in_turn(const rs_member_state *self) {
 
 rs_endpoints rs_member_ends(const rs_member_state *self, const rs_send *send) {
     const rs_op *op = self->op;
-    const rs_member_state *to = &self->execution->members[send->to];
+    const rs_member_state *to = rs_execution_member(self->execution, send->to);
     rs_memory own_kind = self->worker.memory == RS_HOST_MEMORY ? RS_HOST_MEMORY : RS_DEVICE_MEMORY;
     rs_memory memory = to->execution ? to->worker.memory : own_kind;
     if (op->group->memories && !self->execution->reduces_on_host) memory = op->group->memories[send->to];
@@ -141,7 +141,7 @@ static collective_message *new_message(rs_member_state *self, const rs_send *sen
                                                                .path = self->op->path,
                                                                .arrived = message_arrived},
                                  .from = self,
-                                 .to = &self->execution->members[send->to],
+                                 .to = rs_execution_member(self->execution, send->to),
                                  .posted = self->op->path.end,
                                  .round = self->at,
                                  .action = send->action};

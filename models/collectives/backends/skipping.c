@@ -18,7 +18,7 @@ static void skip_rounds(void *argument) {
     rs_machine *machine = self->execution->machine;
     const rs_steady *steady = self->execution->steady[self->at.phase];
     double seconds = (double)rs_steady_skip(steady, &self->op->path) / (double)RS_SECOND;
-    int period = self->phase.period, repeats = steady->skipped / period;
+    int period = steady->phase.period, repeats = steady->skipped / period;
     for (int index = self->at.round; index < self->at.round + period; index++) {
         const rs_round *round = rs_execution_lay_out(self->execution, &self->phase, index);
         for (const rs_send *send = round->sends; send < round->sends + round->send_count; send++) {
@@ -44,24 +44,53 @@ static void skip_rounds(void *argument) {
     rs_engine_schedule(self->op->lane, self->op->path.end, skipped_rounds_end, self);
 }
 
+/* A sweep through the distances repeats only where one node stands for all, and so for each destination. */
+bool rs_may_skip_rounds(const rs_execution *shared, const rs_phase *phase) {
+    bool is_one_node = shared->machine->fold && shared->member_count == shared->layout->most;
+    return (phase->period > 0 || (phase->pattern->sweeps && is_one_node)) && rs_may_take_shortcuts(shared->machine);
+}
+
+/* The last rounds of a sweep come back to the member's own node. */
+static rs_repetition repetition_of(const rs_member_state *self) {
+    enum { ROUNDS_TO_END_WITH = 2 };
+    const rs_execution *shared = self->execution;
+    const rs_phase *phase = &self->phase;
+    int local_size = shared->layout->most;
+    rs_repetition found = {.members = shared->member_count,
+                           .rounds = self->rounds,
+                           .sends = 1,
+                           .has_slow_links = shared->machine->platform->degradation.links->len > 0,
+                           .local_size = local_size,
+                           .has_slow_parts = !rs_is_healthy(&shared->machine->platform->degradation),
+                           .period = phase->period,
+                           .ending = ROUNDS_TO_END_WITH};
+    if (phase->pattern->sweeps) {
+        found.sends = phase->width;
+        for (found.period = 1; found.period * phase->width % local_size != 0;) found.period++;
+        found.ending += found.settling = rs_divide_up(local_size, phase->width);
+    } else {
+        /* Members that also reduce share the memory bus in two ways, and take longer to fall out of step. */
+        found.settling = local_size * (phase->action == RS_COMBINE ? 2 : 1);
+    }
+    return found;
+}
+
 bool rs_member_skips(rs_member_state *self) {
     rs_execution *shared = self->execution;
     const rs_machine *machine = shared->machine;
     const rs_rank_set *ranks = &self->phase.ranks;
-    int period = self->phase.period;
-    if (period == 0 || !rs_may_take_shortcuts(machine) || rs_is_uneven(self->op->spec.block_sizes) ||
+    if (!rs_may_skip_rounds(shared, &self->phase) || rs_is_uneven(self->op->spec.block_sizes) ||
         shared->has_background || ranks->size != self->op->group->size)
         return false;
     rs_steady **steady = &shared->steady[self->at.phase];
-    /* Members that also reduce share the memory bus in two ways, and take longer to fall out of step. */
-    int settling = shared->layout->most * (self->phase.action == RS_COMBINE ? 2 : 1);
-    if (!*steady) *steady = rs_steady_new(ranks->size, self->rounds, period, settling);
+    if (!*steady) *steady = rs_steady_new(repetition_of(self));
     rs_steady_observe(*steady, self->at.round, &self->op->path,
                       (rs_interference){.other_messages = machine->messages - shared->messages,
                                         .some_in_flight = machine->messages_in_flight != shared->messages_in_flight,
                                         .lateness = shared->last_join - shared->first_join});
     if (rs_steady_is_hopeless(*steady))
-        rs_refuse_if_too_many(shared, self->op->spec.collective_kind, ranks->size, (double)self->rounds * ranks->size);
+        rs_refuse_if_too_many(shared, self->op->spec.collective_kind, ranks->size,
+                              (double)self->rounds * shared->member_count);
     if (!(*steady)->skipped || self->at.round != (*steady)->skip_from) return false;
     rs_engine_schedule(self->op->lane, self->op->path.end, skip_rounds, self);
     return true;

@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { SHORTEST_WINDOW = 4, MESSAGES_IN_WINDOW = 1 << 12, ROUNDS_LEFT_TO_END_WITH = 2 };
+enum { SHORTEST_WINDOW = 4, MESSAGES_IN_WINDOW = 1 << 12 };
 
 /* The fraction by which two measurements of the time of a round may differ. */
 static const double tolerance = 0.002;
@@ -10,22 +10,36 @@ static const double tolerance = 0.002;
 /* A late member matters unless the skipped rounds take this many times as long. */
 enum { LATENESS_OUTWEIGHED = 200 };
 
-rs_steady *rs_steady_new(int members, int rounds, int period, int local_size) {
-    int window = SHORTEST_WINDOW * period;
-    while (window * members < MESSAGES_IN_WINDOW) window *= 2;
-    rs_steady *steady = g_malloc0(sizeof *steady + (size_t)(rounds / window + 1) * sizeof(rs_checkpoint));
-    *steady =
-        (rs_steady){.members = members, .rounds = rounds, .period = period, .local_size = local_size, .window = window};
+rs_steady *rs_steady_new(rs_repetition phase) {
+    int window = phase.period;
+    while (window < SHORTEST_WINDOW || (int64_t)window * phase.members * phase.sends < MESSAGES_IN_WINDOW) window *= 2;
+    rs_steady *steady = g_malloc0(sizeof *steady + (size_t)(phase.rounds / window + 1) * sizeof(rs_checkpoint));
+    *steady = (rs_steady){.phase = phase, .window = window};
     return steady;
+}
+
+/* The time of a round between two checkpoints. */
+typedef struct pace {
+    double average, latest; /* of the members */
+} pace;
+
+static pace pace_between(const rs_steady *steady, const rs_checkpoint *begin, const rs_checkpoint *end) {
+    double rounds = (double)((end - begin) * steady->window);
+    return (pace){.average = (end->sum_of_times - begin->sum_of_times) / steady->phase.members / rounds,
+                  .latest = (double)(end->path.end - begin->path.end) / rounds};
 }
 
 /* If a member waits only for the one before, a round takes as long as the average hop, and the average member shows
  * that from the start. If it waits for the next one too, a round comes to take as long as the slowest hop, and the
- * latest member shows that. */
+ * latest member shows that. So it does where a slow core cannot keep up. Eager messages may instead pile up at a slow
+ * part, at no steady pace. @return NAN if it cannot be told which of these holds. */
 static double round_time_between(const rs_steady *steady, const rs_checkpoint *begin, const rs_checkpoint *end) {
-    double average = (end->sum_of_times - begin->sum_of_times) / steady->members;
-    double latest = steady->waits_for_next ? (double)(end->path.end - begin->path.end) : 0;
-    return fmax(average, latest) / (double)((end - begin) * steady->window);
+    static const double clearly_slower = 1.2;
+    pace found = pace_between(steady, begin, end);
+    if (steady->waits_for_next) return fmax(found.average, found.latest);
+    if (!steady->phase.has_slow_parts || fabs(found.latest - found.average) <= tolerance * found.average)
+        return found.average;
+    return !steady->phase.has_slow_links && found.latest >= clearly_slower * found.average ? found.latest : NAN;
 }
 
 /* Compare the last two stretches of @p windows windows each, and decide to skip if they agree. */
@@ -34,14 +48,18 @@ static void decide(rs_steady *steady, const rs_checkpoint *end, int windows, rs_
     double round_time = round_time_between(steady, middle, end);
     /* Members start in step, and share a memory bus better once the hop between nodes has put them out of step. That
      * spreads by one local rank in each round. If sends are eager, it must have done so before the first stretch. */
-    if ((steady->waits_for_next ? 3 : 1) * windows * steady->window < steady->local_size) return;
-    if (fabs(round_time_between(steady, begin, middle) - round_time) > tolerance * round_time) return;
-    int left = steady->rounds - (steady->furthest + 1) - ROUNDS_LEFT_TO_END_WITH;
+    if ((steady->waits_for_next ? 3 : 1) * windows * steady->window < steady->phase.settling) return;
+    /* With eager sends, the latest member is one that has just had a hop between nodes, so its time rises in steps. */
+    if (steady->phase.has_slow_parts && !steady->waits_for_next &&
+        windows * steady->window % steady->phase.local_size != 0)
+        return;
+    if (!(fabs(round_time_between(steady, begin, middle) - round_time) <= tolerance * round_time)) return;
+    int left = steady->phase.rounds - (steady->furthest + 1) - steady->phase.ending;
     if (end->other_messages != begin->other_messages || left < steady->window || end->path.end <= begin->path.end ||
         round_time * left < (double)lateness * LATENESS_OUTWEIGHED)
         return;
     steady->skip_from = steady->furthest + 1;
-    steady->skipped = left - left % steady->period;
+    steady->skipped = left - left % steady->phase.period;
     steady->round_time = round_time;
     /* The latest member need not be the same one both times, so a cause may seem to have shrunk. */
     for (int cause = 0; cause < RS_CAUSES; cause++)
@@ -54,7 +72,7 @@ void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_int
     rs_checkpoint *checkpoint = &steady->checkpoints[round / steady->window];
     rs_path_join(&checkpoint->path, path);
     checkpoint->sum_of_times += (double)path->end;
-    if (++checkpoint->passed < steady->members) return;
+    if (++checkpoint->passed < steady->phase.members) return;
     checkpoint->other_messages = interference.other_messages;
     /* The first third is left out, as the members are still falling into step. */
     if (round >= 3 * steady->window && !interference.some_in_flight)
@@ -63,7 +81,7 @@ void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_int
 
 bool rs_steady_is_hopeless(const rs_steady *steady) {
     enum { PATIENCE = 32 };
-    return !steady->skipped && steady->furthest > PATIENCE * MAX(steady->window, steady->local_size);
+    return !steady->skipped && steady->furthest > PATIENCE * MAX(steady->window, steady->phase.settling);
 }
 
 rs_time rs_steady_skip(const rs_steady *steady, rs_path *path) {

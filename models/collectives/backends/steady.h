@@ -17,8 +17,19 @@ typedef struct rs_checkpoint {
     uint64_t other_messages; /* sent outside the collective by the time that all had passed */
 } rs_checkpoint;
 
+/* How the rounds of a phase repeat. */
+typedef struct rs_repetition {
+    int members, rounds;
+    int sends;    /* of a member in each round */
+    int period;   /* the rounds after which the pattern repeats */
+    int settling; /* the rounds that it takes a delay to spread through a node */
+    int local_size;
+    bool has_slow_parts, has_slow_links; /* The former may be cores too. */
+    int ending;                          /* the last rounds, which must be simulated */
+} rs_repetition;
+
 typedef struct rs_steady {
-    int members, rounds, period, local_size;
+    rs_repetition phase;
     int window;               /* the rounds from one checkpoint to the next */
     int furthest;             /* the latest round that any member has entered */
     bool waits_for_next;      /* some sends are rendezvous; for the executor to set */
@@ -35,8 +46,8 @@ typedef struct rs_interference {
     rs_time lateness;        /* of the last member to join, after the first */
 } rs_interference;
 
-/** The pattern repeats after @p period rounds, and a node has @p local_size members. Free the result with g_free(). */
-rs_steady *rs_steady_new(int members, int rounds, int period, int local_size);
+/** Free the result with g_free(). */
+rs_steady *rs_steady_new(rs_repetition phase);
 
 /** A member enters @p round at the end of @p path. This may set skip_from and skipped. */
 void rs_steady_observe(rs_steady *steady, int round, const rs_path *path, rs_interference interference);

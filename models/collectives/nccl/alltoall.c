@@ -148,7 +148,7 @@ static void free_run(void *data) {
 rs_collective_backend *rs_nccl_batches_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
     int size = first->group->size, batches = batches_for(size), timed = MIN(batches, MOST_TIMED_BATCHES), peers = 0;
     if (algorithm != &rs_nccl_alltoall || size < FEWEST_MEMBERS || !machine->options.back_to_back ||
-        !rs_may_take_shortcuts(machine))
+        !rs_may_take_shortcuts(machine) || !rs_is_healthy(&machine->platform->degradation))
         return NULL;
     for (int batch = 0; batch < timed; batch++) peers += (size - 2 - batch) / batches + 1;
     run *self = g_new(run, 1);

@@ -1,4 +1,4 @@
-#include "analysis/threads.h"
+#include "scenario/threads.h"
 
 #include "scenario/cores.h"
 
