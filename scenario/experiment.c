@@ -17,6 +17,15 @@
 
 static const uint64_t largest_buffer = UINT64_C(1) << 60;
 
+/* One run of the collective. */
+typedef struct trial {
+    rs_profiler *profiler;
+    rs_engine *engine;
+    const rs_outcome *outcome;
+    const rs_machine *machine;
+    _Atomic double *progress;
+} trial;
+
 /* The ranks form tiles of size * stride, and each tile holds `stride` interleaved groups. */
 typedef struct experiment {
     const rs_experiment_request *request;
@@ -33,7 +42,8 @@ typedef struct experiment {
     rs_predictions *result;
     const rs_accuracy *accuracy;    /* the platform's for this library, or NULL */
     const rs_interval_basis *basis; /* NULL without an analyser */
-    guint first_of_size;            /* the rows from this one on differ only in their algorithm */
+    trial *latest;
+    guint first_of_size; /* the rows from this one on differ only in their algorithm */
 } experiment;
 
 static int group_of(const experiment *self, int rank) {
@@ -86,6 +96,12 @@ static GPtrArray *form_groups(experiment *self, const rs_predict_options *questi
 /* nccl-tests gives the size of the whole buffer. OSU gives one block, except for a reduce-scatter. */
 static bool size_is_one_block(const rs_library *library, rs_collective_kind kind) {
     return rs_collective_has_blocks(kind) && !library->on_gpus && kind != RS_REDUCE_SCATTER;
+}
+
+uint64_t rs_operation_bytes(const rs_experiment_request *request, int members, uint64_t size) {
+    rs_collective_kind kind = request->question->kind;
+    bool is_divided = rs_collective_has_blocks(kind) && !size_is_one_block(request->options.library, kind);
+    return is_divided ? (size + (uint64_t)members - 1) / (uint64_t)members : size;
 }
 
 const char *rs_size_means(const rs_library *library, rs_collective_kind kind) {
@@ -159,15 +175,6 @@ static rs_folded_run *try_to_fold(rs_machine *machine, const experiment *self) {
     return self->groups->len == 1 && !shows_ranks ? rs_fold_collective(machine, &example) : NULL;
 }
 
-/* One run of the collective. */
-typedef struct trial {
-    rs_profiler *profiler;
-    rs_engine *engine;
-    const rs_outcome *outcome;
-    const rs_machine *machine;
-    _Atomic double *progress;
-} trial;
-
 static void note_progress(void *data, rs_time now G_GNUC_UNUSED) {
     const trial *self = data;
     double expected = self->machine->expected_messages;
@@ -185,26 +192,27 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(trial, clear_trial)
 static void run_collective(rs_machine *machine, experiment *self, trial *run) {
     g_autoptr(rs_folded_run) fold = try_to_fold(machine, self);
     for (;;) {
+        clear_trial(run);
         run->profiler = rs_profiler_new(self->setup, machine);
         run->engine = rs_engine_new(machine->simulated_ranks);
         if (run->progress) rs_engine_subscribe(run->engine, (rs_subscriber){.self = run, .pulse = note_progress});
         run->outcome = rs_setup_run(self->setup, machine, run->engine, (rs_front_end){.self = self, .next = next_op});
         if (!fold || run->outcome->failure || rs_folded_run_end(fold, &run->outcome->path)) return;
-        clear_trial(run);
         if (!rs_folded_run_widen(fold)) g_clear_pointer(&fold, rs_folded_run_free);
     }
 }
 
 static gboolean simulate(rs_machine *machine, experiment *self, uint64_t size, GError **error) {
     uint64_t blocks = rs_collective_has_blocks(self->kind) ? (uint64_t)self->size : 1;
-    self->bytes = size_is_one_block(machine->options.library, self->kind) ? size : (size + blocks - 1) / blocks;
+    uint64_t bytes = rs_operation_bytes(self->request, self->size, size);
+    bool is_known = self->latest->outcome && bytes == self->bytes && !self->question->all_algorithms;
+    self->bytes = bytes;
     if (self->bytes > largest_buffer / blocks)
         return rs_refuse(error, "%s for each of %d ranks is over the limit of 1 EiB a buffer; use a smaller size",
                          rs_format_size(size).text, self->size);
-    g_auto(trial) run = {.machine = machine, .progress = self->request->progress};
-    run_collective(machine, self, &run);
-    const rs_outcome *outcome = run.outcome;
-    const rs_profiler *profiler = run.profiler;
+    if (!is_known) run_collective(machine, self, self->latest);
+    const rs_outcome *outcome = self->latest->outcome;
+    const rs_profiler *profiler = self->latest->profiler;
     if (outcome->failure) return rs_refuse(error, "%s", outcome->failure);
     rs_prediction row = {.nodes = machine->platform->nodes,
                          .ranks = machine->ranks,
@@ -273,7 +281,9 @@ gboolean rs_run_experiment(const rs_experiment_request *request, int nodes, rs_p
     g_autoptr(GPtrArray) groups = form_groups(&self, question, placement->ranks, error);
     if (!groups) return FALSE;
     g_autoptr(rs_interval_basis) basis = setup->analyser ? find_interval_basis(machine, &self) : NULL;
+    g_auto(trial) latest = {.machine = machine, .progress = request->progress};
     self.basis = basis;
+    self.latest = &latest;
     for (guint i = 0; i < question->sizes->len; i++) {
         self.first_of_size = result->rows->len;
         uint64_t size = g_array_index(question->sizes, uint64_t, i);

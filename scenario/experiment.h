@@ -16,5 +16,9 @@ typedef struct rs_experiment_request {
 /** Append to @p result the rows for all the question's sizes on @p nodes, and their caveats. */
 gboolean rs_run_experiment(const rs_experiment_request *request, int nodes, rs_predictions *result, GError **error);
 
+/** The bytes of the operation that @p size stands for among so many @p members. Consecutive sizes that have the same
+ *  are simulated once. */
+uint64_t rs_operation_bytes(const rs_experiment_request *request, int members, uint64_t size);
+
 /** A phrase that says which buffer the size of a collective measures. */
 const char *rs_size_means(const rs_library *library, rs_collective_kind kind);

@@ -2,6 +2,7 @@
 
 #include "scenario/cores.h"
 #include "scenario/known_error.h"
+#include "scenario/placement.h"
 #include "scenario/threads.h"
 #include "text/input.h"
 #include "text/interrupt.h"
@@ -21,7 +22,8 @@ static const double long_work = 10, longest_silence = 30;
 
 typedef struct job {
     int nodes;
-    uint64_t size;
+    const uint64_t *sizes; /* which all come to the same operation */
+    guint size_count;
     rs_predictions found;
     GError *error;
     _Atomic double started, progress; /* The first is on the list's timer, and is 0 before that. */
@@ -68,7 +70,7 @@ static void run_job(void *data, int number) {
     job *self = &list->jobs[number];
     g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     rs_predict_options question = *list->request->question;
-    question.sizes = g_array_append_val(sizes, self->size);
+    question.sizes = g_array_append_vals(sizes, self->sizes, self->size_count);
     rs_setup setup = *list->request->setup;
     setup.cancellation = (rs_cancellation){.is_requested = is_stopping, .self = list};
     rs_experiment_request request = {
@@ -136,7 +138,7 @@ static void log_progress(job_list *list) {
     rs_label estimate = left < 1     ? (rs_label){0}
                         : left < 120 ? rs_label_printf(", about %.0f s left", left)
                                      : rs_label_printf(", about %.0f min left", left / 60);
-    rs_log_progress("%d of %d done%s", list->collected, list->count, estimate.text);
+    rs_log_progress("%d of %d simulations done%s", list->collected, list->count, estimate.text);
 }
 
 static void poll_jobs(void *data, int ended G_GNUC_UNUSED) {
@@ -146,11 +148,33 @@ static void poll_jobs(void *data, int ended G_GNUC_UNUSED) {
     if (!list->is_stopping) log_progress(list);
 }
 
+/* Fill in the @p jobs for one number of @p nodes. A placement that is refused fails again in the job, which says why.
+ * @return how many there are. */
+static int list_jobs(const rs_experiment_request *request, int nodes, job *jobs) {
+    const rs_predict_options *question = request->question;
+    const uint64_t *sizes = (const uint64_t *)question->sizes->data;
+    rs_placement_request requested = {
+        .nodes = nodes, .ranks_per_node = request->setup->ranks_per_node, .map_by = question->map_by};
+    bool may_merge = question->sizes->len > 1 && !question->group_size && !question->group_stride;
+    g_autoptr(rs_placement) placement = may_merge ? rs_placement_new(request->setup->document, requested, NULL) : NULL;
+    int count = 0;
+    for (guint i = 0; i < question->sizes->len; i++) {
+        if (i == 0 || !placement ||
+            rs_operation_bytes(request, placement->ranks, sizes[i]) !=
+                rs_operation_bytes(request, placement->ranks, sizes[i - 1]))
+            jobs[count++] = (job){.nodes = nodes, .sizes = &sizes[i]};
+        jobs[count - 1].size_count++;
+    }
+    return count;
+}
+
 gboolean rs_run_prediction_jobs(const rs_experiment_request *request, rs_predictions *result, GError **error) {
     const GArray *nodes = request->question->nodes, *sizes = request->question->sizes;
-    int count = (int)(nodes->len * sizes->len);
     int most_threads = request->options.plain ? 1 : CLAMP(MOST_NODES_AT_ONCE / most_nodes(request), 1, MOST_THREADS);
-    g_autofree job *jobs = g_new0(job, count);
+    g_autofree job *jobs = g_new0(job, (gsize)nodes->len * sizes->len);
+    int count = 0;
+    for (guint i = 0; i < nodes->len; i++)
+        count += list_jobs(request, (int)g_array_index(nodes, uint64_t, i), jobs + count);
     g_autoptr(GTimer) timer = g_timer_new();
     job_list list = {.request = request,
                      .result = result,
@@ -158,11 +182,7 @@ gboolean rs_run_prediction_jobs(const rs_experiment_request *request, rs_predict
                      .count = count,
                      .threads = MIN(most_threads, rs_usable_cores()),
                      .timer = timer};
-    for (int i = 0; i < count; i++) {
-        jobs[i].nodes = (int)g_array_index(nodes, uint64_t, (guint)i / sizes->len);
-        jobs[i].size = g_array_index(sizes, uint64_t, (guint)i % sizes->len);
-        jobs[i].found = rs_predictions_like(result);
-    }
+    for (int i = 0; i < count; i++) jobs[i].found = rs_predictions_like(result);
     rs_run_in_threads(&(rs_threaded_jobs){
         .count = count, .most_threads = list.threads, .self = &list, .work = run_job, .poll = poll_jobs});
     collect_rows(&list);

@@ -1,5 +1,5 @@
 /* Picks the transport for two buffers, by how far apart they are; transport.h declares this. */
-#include "models/transport/folding/fold.h"
+#include "models/transport/folding/images.h"
 #include "models/transport/inter_node.h"
 #include "models/transport/intra_node.h"
 #include "models/transport/legs.h"

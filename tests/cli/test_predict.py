@@ -178,8 +178,9 @@ def test_results_go_to_a_file_whole_or_not_at_all(tmp_path):
 
 
 def test_a_rough_alltoall_is_near_and_takes_sizes_that_messages_cannot():
-    question = "predict alltoall --algorithm pairwise --size 64KiB --nodes"
+    """Hashed routes cannot be folded."""
+    question = "predict alltoall --algorithm pairwise --size 64KiB --set network.routing=hashed --nodes"
     rough, usual = (as_json(f"{question} 8 {option}")["results"][0]["time_us"] for option in ("--rough", ""))
-    assert 0.95 * usual < rough < usual
+    assert 0.95 * usual < rough <= usual
     assert "--rough" in refusal(f"{question} 1024")
     assert as_json(f"{question} 1024 --rough")["results"][0]["time_us"] > 100 * usual

@@ -75,6 +75,69 @@ TEST(a_bulk_alltoall_agrees_with_its_messages) {
     check_worst();
 }
 
+TEST(a_bulk_alltoall_waits_for_every_nic_to_have_messages) {
+    for (uint64_t bytes = 1024; bytes <= 4096; bytes *= 2)
+        compare((query){.platform = "archer2", .algorithm = "linear", .kind = RS_ALLTOALL, .nodes = 2, .bytes = bytes});
+    check_worst();
+}
+
+TEST(folds_agree_with_all_their_nodes) {
+    static const struct {
+        rs_collective_kind kind;
+        const char *algorithm;
+    } collectives[] = {
+        {RS_ALLTOALL, "pairwise"},
+        {RS_ALLTOALL, "scattered"},
+        {RS_ALLTOALL, "bruck"},
+        {RS_REDUCE_SCATTER, "pairwise"},
+        {RS_REDUCE_SCATTER, "recursive-halving"},
+        {RS_ALLGATHER, "ring"},
+        {RS_ALLGATHER, "neighbor-exchange"},
+        {RS_ALLGATHER, "node-aware"},
+        {RS_ALLREDUCE, "ring"},
+        {RS_ALLREDUCE, "rabenseifner"},
+        {RS_ALLREDUCE, "multi-leader"},
+        {RS_SENDRECV, "ring"},
+    };
+    static const char *const platforms[] = {"cpu-hdr", "cpu-ndr", "dgx-a100", "archer2"};
+    static const char *const topologies[] = {"fat-tree", "fat-tree", "dragonfly", "torus", "switch"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    for (int i = 0; i < 240; i++) {
+        int which = i % (int)G_N_ELEMENTS(collectives),
+            topology = g_rand_int_range(random, 0, G_N_ELEMENTS(topologies));
+        int platform = g_rand_int_range(random, 0, G_N_ELEMENTS(platforms));
+        g_autofree char *network = topology < 2 ? g_strdup_printf("network.radix=%d network.oversubscription=%d",
+                                                                  8 << topology, g_rand_int_range(random, 1, 3))
+                                                : g_strconcat("network.topology=", topologies[topology], NULL);
+        compare((query){.platform = platforms[platform],
+                        .settings = platform < (topology < 2 ? 3 : 2) ? network : NULL,
+                        .algorithm = collectives[which].algorithm,
+                        .library = &rs_mpich,
+                        .kind = collectives[which].kind,
+                        .nodes = i % 5 ? 2 << g_rand_int_range(random, 0, 4) : g_rand_int_range(random, 3, 20),
+                        .ranks_per_node = 1 << g_rand_int_range(random, 0, 4),
+                        .bytes = UINT64_C(1) << g_rand_int_range(random, 3, 23)});
+    }
+    check_worst();
+}
+
+TEST(shortcuts_agree_beside_a_slow_nic_or_rank) {
+    static const char *const platforms[] = {"cpu-hdr", "cpu-ndr", "archer2", "athena"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    for (int i = 0; i < 48; i++) {
+        g_autofree char *slow = g_strdup_printf("slow=[{\"name\":\"%s\",\"slowdown\":%d}]",
+                                                i % 2 ? "node1.nic0" : "rank5", g_rand_int_range(random, 2, 5));
+        compare((query){.platform = platforms[g_rand_int_range(random, 0, G_N_ELEMENTS(platforms))],
+                        .settings = slow,
+                        .algorithm = i % 3 ? "ring" : "linear",
+                        .kind = i % 3 ? RS_ALLGATHER : RS_ALLTOALL,
+                        .nodes = g_rand_int_range(random, 6, i % 3 ? 32 : 10),
+                        .ranks_per_node = 8,
+                        .bytes = UINT64_C(1) << g_rand_int_range(random, 3, 21)});
+    }
+    check_worst();
+}
+
 TEST(an_alltoall_in_rounds_has_no_shortcut_unless_asked) {
     query question = {.platform = "cpu-hdr",
                       .algorithm = "pairwise",
@@ -149,6 +212,9 @@ int main(void) {
         cmocka_unit_test(pipelines_agree_with_their_slices),
         cmocka_unit_test(sums_in_switches_agree_with_their_slices),
         cmocka_unit_test(a_bulk_alltoall_agrees_with_its_messages),
+        cmocka_unit_test(a_bulk_alltoall_waits_for_every_nic_to_have_messages),
+        cmocka_unit_test(shortcuts_agree_beside_a_slow_nic_or_rank),
+        cmocka_unit_test(folds_agree_with_all_their_nodes),
         cmocka_unit_test(an_alltoall_in_rounds_has_no_shortcut_unless_asked),
         cmocka_unit_test(a_ring_is_not_skipped_before_its_nodes_have_fallen_out_of_step),
         cmocka_unit_test(repeated_rounds_agree_with_their_messages),

@@ -4,6 +4,7 @@
 #include "models/collectives/backends/bulk.h"
 #include "models/collectives/backends/staging.h"
 #include "models/transport/folding/fold.h"
+#include "models/transport/folding/images.h"
 #include "sim/group.h"
 
 /* A ring with so many rounds is in its steady state for most of them. */

@@ -7,6 +7,10 @@ enum { SHORTEST_WINDOW = 4, MESSAGES_IN_WINDOW = 1 << 12 };
 /* The fraction by which two measurements of the time of a round may differ. */
 static const double tolerance = 0.002;
 
+/* Rounds that go on varying never agree so well. Their mean will do, over a stretch of this many times the settling. */
+enum { LONG_STRETCH = 4 };
+static const double long_tolerance = 0.005;
+
 /* A late member matters unless the skipped rounds take this many times as long. */
 enum { LATENESS_OUTWEIGHED = 200 };
 
@@ -53,7 +57,10 @@ static void decide(rs_steady *steady, const rs_checkpoint *end, int windows, rs_
     if (steady->phase.has_slow_parts && !steady->waits_for_next &&
         windows * steady->window % steady->phase.local_size != 0)
         return;
-    if (!(fabs(round_time_between(steady, begin, middle) - round_time) <= tolerance * round_time)) return;
+    double allowed = windows >= LONG_STRETCH && windows * steady->window >= LONG_STRETCH * steady->phase.settling
+                         ? long_tolerance
+                         : tolerance;
+    if (!(fabs(round_time_between(steady, begin, middle) - round_time) <= allowed * round_time)) return;
     int left = steady->phase.rounds - (steady->furthest + 1) - steady->phase.ending;
     if (end->other_messages != begin->other_messages || left < steady->window || end->path.end <= begin->path.end ||
         round_time * left < (double)lateness * LATENESS_OUTWEIGHED)

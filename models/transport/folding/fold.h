@@ -45,10 +45,4 @@ void rs_machine_use_fold(rs_machine *machine, const rs_fold *fold);
  *  steady has this many @p crossings of the network. */
 rs_time rs_fold_doubt(const rs_fold *fold, int crossings);
 
-/** Put the machine's transport, which has just been found between two nodes, on the links that are simulated. */
-void rs_fold_transport(const rs_fold *fold, rs_endpoints ends, uint64_t bytes);
-
-/** After the run: give every link of the machine the bytes that it would have carried. */
-void rs_unfold_loads(const rs_fold *fold);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(rs_fold, rs_fold_free)

@@ -48,3 +48,18 @@ static inline const rs_transport *rs_exchange_route(const struct rs_fold *fold, 
 static inline bool rs_is_between_switches(const rs_network *network, uint32_t link) {
     return link >= rs_port_links(network) && link < network->link_count;
 }
+
+/* A buffer's NIC follows from its rank's place or from its GPU, and a rendezvous may be striped over more. */
+static inline int rs_nic_pair_key(const rs_machine *machine, rs_endpoints ends, uint64_t bytes) {
+    enum { CHOICES = 256 };
+    const rs_place *from = &machine->places[ends.from], *to = &machine->places[ends.to];
+    int source = ends.from_memory == RS_HOST_MEMORY ? from->nic : CHOICES / 2 + from->gpu;
+    int target = ends.to_memory == RS_HOST_MEMORY ? to->nic : CHOICES / 2 + to->gpu;
+    return (source * CHOICES + target) * 2 + rs_needs_rendezvous(machine, ends, bytes);
+}
+
+static inline rs_nic_pair *rs_find_nic_pair(const struct rs_fold *fold, int key) {
+    for (guint i = 0; i < fold->pairs->len; i++)
+        if (g_array_index(fold->pairs, rs_nic_pair, i).key == key) return &g_array_index(fold->pairs, rs_nic_pair, i);
+    return NULL;
+}
