@@ -81,7 +81,7 @@ typedef struct ranksim_options {
     const char *map_by;   /* such as "node" or "ppr:2:socket" */
     const char *seed;     /* varies hashed routes and noise */
     bool plain;           /* simulate every message of pipelines and repeated rounds */
-    bool rough;           /* take a large MPI all-to-all for one flow */
+    bool rough;           /* take coarse shortcuts for a large MPI all-to-all or reduce-scatter */
     bool what_if;         /* simulate again with each resource improved; this starts threads, and joins them */
     bool efficiency;      /* work out the POP efficiencies, in the same way */
     bool report;          /* keep what the page of RANKSIM_HTML needs to draw the timeline and the machine */

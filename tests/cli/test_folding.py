@@ -50,7 +50,7 @@ def test_the_output_is_the_same_on_one_core():
 def test_the_rows_before_a_failure_are_shown_and_none_after():
     failed = ranksim("predict alltoall --nodes 32 --sizes 8,64,1PiB,128", status=2)
     assert "over the limit" in failed.stderr
-    assert [line.split()[2] for line in failed.stdout.splitlines() if "bruck" in line] == ["8", "64"]
+    assert [line.split()[2] for line in failed.stdout.splitlines() if line.split()[:1] == ["32"]] == ["8", "64"]
 
 
 def test_a_rough_fold_says_so():

@@ -61,6 +61,9 @@ class Workloads:
     def sweep(self, nodes: int) -> Run:
         return self.predict(f"allreduce --platform dgx-h100 --nodes {nodes} --sizes 8:8GiB")
 
+    def allgathers(self, nodes: int) -> Run:
+        return self.predict(f"allgather --nodes {nodes} --sizes 8:1MiB")
+
     def ring(self, nodes: int) -> Run:
         return self.predict(f"allreduce --nodes {nodes} --ranks-per-node 1 --size 1MiB --algorithm ring")
 
@@ -115,7 +118,7 @@ def describe(run: Run) -> str:
 
 def predictions(work: Workloads, repeats: int) -> Iterator[Row]:
     run = median_run(work.sweep, 128, repeats)
-    yield "Allreduce on 128 `dgx-h100` nodes, 8 B to 8 GiB", "under 0.3 s", describe(run), run.seconds < 0.3
+    yield "Allreduce on 128 `dgx-h100` nodes, 8 B to 8 GiB", "under 0.05 s", describe(run), run.seconds < 0.05
 
     case = {"ranks": "1024", "pattern": "allreduce", "bytes": "1048576", "iterations": "1"}
     smpi = compare_smpi.commands(work.ranksim, case | {"smpi_algorithm": "allreduce:lr", "ranksim_algorithm": ""})[0]
@@ -127,14 +130,14 @@ def predictions(work: Workloads, repeats: int) -> Iterator[Row]:
     for title, each, nodes, seconds, gigabytes in [
         # title, workload, nodes, most seconds, most gigabytes
         ("1 GiB NCCL Allreduce on 131,072 GPUs", work.nccl, 16384, 10, 2),
-        ("8 B MPI Allreduce on 1,048,576 ranks", work.short_allreduce, 16384, 20, 4),
+        ("8 B MPI Allreduce on 1,048,576 ranks", work.short_allreduce, 16384, 2, 0.5),
     ]:
         run = median_run(each, nodes, repeats)
         is_met = run.seconds < seconds and run.megabytes < 1000 * gigabytes
         yield title, f"under {seconds} s and {gigabytes} GB", describe(run), is_met
 
     run = median_run(work.alltoall, 128, repeats)
-    yield "1 MiB-a-peer Alltoall on 1,024 GPUs, 2:1, hashed", "under 10 s", describe(run), run.seconds < 10
+    yield "1 MiB-a-peer Alltoall on 1,024 GPUs, 2:1, hashed", "under 3 s", describe(run), run.seconds < 3
 
 
 def runs(work: Workloads, repeats: int) -> Iterator[Row]:
@@ -174,6 +177,7 @@ def print_growth(work: Workloads) -> None:
         ("MPI ring, nodes", work.ring, 1024, 10240),
         ("NCCL Allreduce, nodes", work.nccl, 16384, 163840),
         ("8 B Allreduce, nodes of 64 ranks", work.short_allreduce, 1638, 16384),
+        ("Sweep of MPI Allgather, nodes", work.allgathers, 128, 1280),
         ("Alltoall, nodes", work.alltoall, 13, 128),
         ("Halo, ranks", work.halo, 4096, 40960),
         ("Live Allreduces, ranks", work.live, 819, 8192),
