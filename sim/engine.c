@@ -18,7 +18,6 @@ rs_engine *rs_engine_new(int ranks) {
     enum { BYTES_FOR_A_RANK = 1024 };
     if (prepare_heap) prepare_heap((size_t)ranks * BYTES_FOR_A_RANK);
     rs_engine *engine = g_new0(rs_engine, 1);
-    engine->subscribers = g_array_new(FALSE, FALSE, sizeof(rs_subscriber));
     engine->lanes = g_ptr_array_new_full((guint)ranks, g_free);
     engine->ranks = g_new0(rs_rank_state, ranks);
     engine->rank_count = ranks;
@@ -52,7 +51,7 @@ void rs_engine_free(rs_engine *engine) {
         g_free(rank->library_work);
     }
     g_array_unref(engine->due_ranks);
-    g_array_unref(engine->subscribers);
+    g_free(engine->subscribers);
     g_ptr_array_unref(engine->lanes);
     g_free(engine->ranks);
     g_free(engine->outcome.failure);
@@ -93,7 +92,10 @@ void rs_lane_wake(rs_lane *lane, const rs_path *cause) {
 }
 
 void rs_engine_subscribe(rs_engine *engine, rs_subscriber subscriber) {
-    g_array_append_val(engine->subscribers, subscriber);
+    ptrdiff_t count = engine->subscribers_end - engine->subscribers;
+    engine->subscribers = g_renew(rs_subscriber, engine->subscribers, count + 1);
+    engine->subscribers[count] = subscriber;
+    engine->subscribers_end = engine->subscribers + count + 1;
 }
 
 void rs_engine_set_deadlines(rs_engine *engine, rs_time simulated, gint64 real) {
@@ -180,8 +182,9 @@ static void pull(void *argument) {
         }
         rs_time cost = engine->model.call_cost(engine->model.self, op);
         op->start = lane->path.end;
+        op->path = lane->path; /* The copy would stall if it had to read what has just been written. */
+        rs_path_spend(&op->path, RS_CAUSE_LATENCY, cost);
         rs_path_spend(&lane->path, RS_CAUSE_LATENCY, cost);
-        op->path = lane->path;
         op->predecessor = lane->path.last_op;
         if (cost > 0) rs_engine_schedule(lane, lane->path.end, end_of_call, op);
         if (cost > 0 || !start_on_lane(op)) return;
@@ -191,15 +194,14 @@ static void pull(void *argument) {
 /* Run rounds of events until this instant has no more. */
 static void run_events(rs_engine *engine) {
     enum { PREFETCH_AHEAD = 6, PREFETCH_LINES = 5, EVENTS_BETWEEN_PULSES = 1 << 14 };
-    for (;;) {
+    while (rs_queue_has_round(&engine->queue)) {
         const rs_events *round = rs_queue_next_round(&engine->queue);
-        if (round->count == 0) return;
-        for (size_t i = 0; i < round->count && !rs_engine_failed(engine); i++) {
-            if (i + PREFETCH_AHEAD < round->count)
-                rs_prefetch(round->items[i + PREFETCH_AHEAD].argument, PREFETCH_LINES);
-            engine->left_in_round = round->count - i - 1;
-            engine->is_eventful |= round->items[i].run != pull && round->items[i].run != end_compute;
-            round->items[i].run(round->items[i].argument);
+        const rs_event *event = round->items;
+        for (size_t left = round->count; left-- > 0 && !rs_engine_failed(engine); event++) {
+            if (left >= PREFETCH_AHEAD) rs_prefetch(event[PREFETCH_AHEAD].argument, PREFETCH_LINES);
+            engine->left_in_round = left;
+            if (event->run != pull && event->run != end_compute) engine->is_eventful = true;
+            event->run(event->argument);
             if (++engine->events_run % EVENTS_BETWEEN_PULSES == 0) RS_PUBLISH(engine, pulse, engine->queue.now);
         }
     }

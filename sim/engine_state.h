@@ -57,7 +57,7 @@ struct rs_engine {
     GQueue collectives; /* that some member has entered, and not all have left */
     rs_front_end front_end;
     rs_model model;
-    GArray *subscribers;
+    rs_subscriber *subscribers, *subscribers_end;
     GPtrArray *lanes; /* the ranks' first lanes in order, and then the others */
     rs_rank_state *ranks;
     int rank_count;
@@ -100,7 +100,7 @@ static inline rs_rank_state *rs_rank_state_of(const rs_lane *lane) {
 
 /* Call each subscriber that has this callback. */
 #define RS_PUBLISH(engine, callback, ...)                                                                              \
-    for (guint index_ = 0; index_ < (engine)->subscribers->len; index_++) {                                            \
-        const rs_subscriber *subscriber_ = &g_array_index((engine)->subscribers, rs_subscriber, index_);               \
+    for (const rs_subscriber *subscriber_ = (engine)->subscribers; subscriber_ < (engine)->subscribers_end;            \
+         subscriber_++) {                                                                                              \
         if (subscriber_->callback) subscriber_->callback(subscriber_->self, __VA_ARGS__);                              \
     }

@@ -23,13 +23,20 @@ typedef struct rs_events {
     bool is_mixed; /* not all are at that time */
 } rs_events;
 
-/* A radix heap: bucket b holds the events whose time first differs from now in bit b - 1. It only ever appends to
- * arrays, which is what keeps a million simultaneous events cheap. All zeros is an empty queue at time 0. */
+enum { RS_MOST_SORTED_EVENTS = 256 };
+
+/* A few events are quickest in one sorted array. Once that is full, later events go into a radix heap until the heap is
+ * empty again. Its bucket b holds the events whose time first differs from now in bit b - 1. It only ever appends to
+ * arrays, which is what keeps a million simultaneous events cheap. An event for now always goes into bucket 0. So all
+ * the sorted events are older than any of the same time in the heap. All zeros is an empty queue at time 0. */
 typedef struct rs_queue {
     rs_time now;
     size_t count;      /* pushed and not yet handed out */
+    rs_time earliest;  /* of those, if there are any */
     uint64_t occupied; /* a bit for each bucket that holds events */
-    rs_events buckets[64], round, spare;
+    size_t first, end; /* the part of `sorted` that is in use, in order of time and then of pushing */
+    rs_events round, spare, buckets[64];
+    rs_event sorted[3 * RS_MOST_SORTED_EVENTS];
 } rs_queue;
 
 /** Free the queue's arrays, dropping any events, and leave it empty at time 0. */
@@ -43,10 +50,17 @@ static inline void rs_queue_push(rs_queue *queue, rs_event event) {
 }
 
 /** @return RS_NEVER if the queue is empty. */
-rs_time rs_queue_earliest(const rs_queue *queue);
+static inline rs_time rs_queue_earliest(const rs_queue *queue) {
+    return queue->count > 0 ? queue->earliest : RS_NEVER;
+}
 
 /** Move the clock to @p now, which must not pass the earliest event. */
 void rs_queue_advance(rs_queue *queue, rs_time now);
+
+/** Whether any event is due now. */
+static inline bool rs_queue_has_round(const rs_queue *queue) {
+    return queue->count > 0 && queue->earliest == queue->now;
+}
 
 /** Take the next round of the present instant; it is empty when the instant is over, and lasts until the next call. */
 const rs_events *rs_queue_next_round(rs_queue *queue);
