@@ -2,7 +2,12 @@
 
 rs_op *rs_op_new(rs_lane *lane, rs_op_kind kind, const char *label) {
     rs_op *op = rs_pool_take(&lane->ops->ops, sizeof *op);
-    *op = (rs_op){.spec.kind = kind, .label = label, .lane = lane, .serial = lane->issued++, .holds = 1};
+    rs_zero(op, sizeof *op);
+    op->spec.kind = kind;
+    op->label = label;
+    op->lane = lane;
+    op->serial = lane->issued++;
+    op->holds = 1;
     lane->ops->alive++;
     if (rs_op_has_ordinal(kind)) op->ordinal = lane->ordinals++;
     if (kind == RS_OP_WAIT) op->awaited = g_ptr_array_new();

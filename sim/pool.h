@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
 
 /* All zeros is an empty pool. Every call on one pool must give the same block size. */
 typedef struct rs_pool {
@@ -25,12 +26,20 @@ static inline void rs_prefetch(const void *block, int lines) {
     for (int line = 0; line < lines; line++) __builtin_prefetch((const void *)((uintptr_t)block + 64 * (size_t)line));
 }
 
+/** Zero a block of a few cache lines, whose size is a constant. GCC would make a single memset() of that size into a
+ *  string instruction, which is slow to start. */
+static inline void rs_zero(void *block, size_t bytes) {
+#pragma GCC unroll 8
+    for (size_t at = 0; at < bytes; at += 64) memset((char *)block + at, 0, MIN(64, bytes - at));
+}
+
 /** @return a block whose contents are undefined. */
 static inline void *rs_pool_take(rs_pool *pool, size_t bytes) {
     void *block = pool->spare;
     if (block) {
         pool->spare = *(void **)block;
-        rs_prefetch(pool->spare, (int)MIN((bytes + 63) / 64, 6));
+        /* To prefetch from NULL would take a walk through the page tables. */
+        if (pool->spare) rs_prefetch(pool->spare, (int)MIN((bytes + 63) / 64, 6));
         return block;
     }
     if ((size_t)(pool->end - pool->unused) < bytes) rs_pool_grow(pool, bytes);

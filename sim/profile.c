@@ -7,37 +7,61 @@ typedef struct open_region {
     rs_time start;
 } open_region;
 
-static void spend(rs_profile *self, int rank, rs_activity activity, rs_time until, const char *label) {
+G_GNUC_NO_INLINE static void tell_listener(const rs_profile *self, int rank, rs_activity activity, rs_time until,
+                                           const char *label) {
+    rs_stretch stretch = {
+        .rank = rank, .activity = activity, .from = self->ranks[rank].accounted, .until = until, .label = label};
+    self->stretch_ended(self->listener, stretch);
+}
+
+static inline void spend(rs_profile *self, int rank, rs_activity activity, rs_time until, const char *label) {
     rs_rank_profile *state = &self->ranks[rank];
     if (until <= state->accounted) return;
-    if (self->stretch_ended)
-        self->stretch_ended(
-            self->listener,
-            (rs_stretch){.rank = rank, .activity = activity, .from = state->accounted, .until = until, .label = label});
+    if (G_UNLIKELY(self->stretch_ended)) tell_listener(self, rank, activity, until, label);
     state->spent[activity] += until - state->accounted;
     state->accounted = until;
 }
 
-/* Bring the rank up to the end of the operation's path. Unless it was computing, it waited until @p ready. */
-static void account(rs_profile *self, const rs_op *op, rs_time ready) {
-    int rank = op->lane->rank;
-    rs_rank_profile *state = &self->ranks[rank];
-    const char *call = op->lane->blocked_on && op->spec.kind != RS_OP_COMPUTE ? op->lane->blocked_on->label : op->label;
-    if (state->computing > 0) spend(self, rank, RS_COMPUTING, op->path.end, state->work);
-    spend(self, rank, RS_WAITING, MIN(ready, op->path.end), op->spec.kind == RS_OP_COMPUTE ? NULL : call);
-    spend(self, rank, RS_TRANSFERRING, op->path.end, op->spec.kind == RS_OP_COMPUTE ? NULL : call);
-    state->has_idled = false;
+/* The call that the rank is in during @p op, or NULL. */
+static const char *call_of(const rs_op *op) {
+    if (op->spec.kind == RS_OP_COMPUTE) return NULL;
+    return op->lane->blocked_on ? op->lane->blocked_on->label : op->label;
 }
 
-/* Add @p time to the cost called @p name. @p numbers maps a name's address to its place in @p costs, counted from 1. */
-static void charge(GArray *costs, GHashTable *numbers, const char *name, rs_time time) {
-    if (time == 0) return;
+/* Bring the rank up to the end of the operation's path. Unless it was computing, it waited until @p ready. */
+static inline void account(rs_profile *self, const rs_op *op, rs_time ready) {
+    int rank = op->lane->rank;
+    rs_rank_profile *state = &self->ranks[rank];
+    rs_time end = op->path.end;
+    state->has_idled = false;
+    if (end <= state->accounted) return;
+    const char *call = self->stretch_ended ? call_of(op) : NULL;
+    if (state->computing > 0) spend(self, rank, RS_COMPUTING, end, state->work);
+    spend(self, rank, RS_WAITING, MIN(ready, end), call);
+    spend(self, rank, RS_TRANSFERRING, end, call);
+}
+
+/* The place in @p costs, counted from 1, of the cost called @p name. @p numbers has those by the names' addresses. */
+static guint number_of(GArray *costs, GHashTable *numbers, const char *name) {
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, name));
-    if (number == 0) {
-        number = g_array_append_vals(costs, &(rs_cost){.name = (char *)name}, 1)->len;
-        g_hash_table_insert(numbers, (char *)name, GUINT_TO_POINTER(number));
-    }
-    g_array_index(costs, rs_cost, number - 1).time += (double)time;
+    if (number > 0) return number;
+    number = g_array_append_vals(costs, &(rs_cost){.name = (char *)name}, 1)->len;
+    g_hash_table_insert(numbers, (char *)name, GUINT_TO_POINTER(number));
+    return number;
+}
+
+static inline void charge_call(rs_profile *self, const char *name, rs_time time) {
+    if (time == 0) return;
+    guint *number = &self->recent_calls[(uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RS_RECENT_CALL_BITS)];
+    if (*number == 0 || g_array_index(self->calls, rs_cost, *number - 1).name != name)
+        *number = number_of(self->calls, self->call_numbers, name);
+    g_array_index(self->calls, rs_cost, *number - 1).time += (double)time;
+}
+
+static void charge_region(rs_profile *self, const char *name, rs_time time) {
+    if (time == 0) return;
+    guint number = number_of(self->regions, self->region_numbers, name);
+    g_array_index(self->regions, rs_cost, number - 1).time += (double)time;
 }
 
 static bool is_work(const rs_op *op) {
@@ -60,7 +84,7 @@ static void on_started(void *data, rs_op *op) {
     } else if (op->lane->index == 0 && op->path.end > op->start) {
         account(self, op, op->start);
     }
-    if (op->spec.background) charge(self->calls, self->call_numbers, op->label, op->path.end - op->start);
+    if (op->spec.background) charge_call(self, op->label, op->path.end - op->start);
     count_message(self, op);
 }
 
@@ -89,8 +113,8 @@ static void account_loop_work(rs_profile *self, const rs_op *loop) {
         spend(self, rank, self->ranks[rank].has_idled ? RS_WAITING : RS_TRANSFERRING, loop->start, loop->label);
         spend(self, rank, RS_COMPUTING, loop->start + loop->loop_work, label);
     }
-    charge(self->calls, self->call_numbers, label, loop->loop_work);
-    charge(self->calls, self->call_numbers, loop->label, -loop->loop_work);
+    charge_call(self, label, loop->loop_work);
+    charge_call(self, loop->label, -loop->loop_work);
 }
 
 static void on_finished(void *data, rs_op *op) {
@@ -104,7 +128,7 @@ static void on_finished(void *data, rs_op *op) {
     else
         account(self, op, ready);
     state->computing -= is_work(op);
-    if (!op->spec.background) charge(self->calls, self->call_numbers, op->label, op->path.end - op->start);
+    if (!op->spec.background) charge_call(self, op->label, op->path.end - op->start);
 }
 
 static void on_crossed(void *data, const rs_lane *lane, const char *name, bool enters) {
@@ -123,9 +147,7 @@ static void on_crossed(void *data, const rs_lane *lane, const char *name, bool e
         depth++;
     }
     /* A region that is inside itself counts once. */
-    if (depth == 1)
-        charge(self->regions, self->region_numbers, name,
-               lane->path.end - g_array_index(open, open_region, last).start);
+    if (depth == 1) charge_region(self, name, lane->path.end - g_array_index(open, open_region, last).start);
     if (depth > 0) g_array_remove_index(open, (guint)last);
 }
 

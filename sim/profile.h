@@ -31,6 +31,8 @@ typedef struct rs_rank_profile {
     bool has_idled;    /* an operation that moves nothing has ended since the accounted time */
 } rs_rank_profile;
 
+enum { RS_RECENT_CALL_BITS = 6 };
+
 typedef struct rs_profile {
     int rank_count;
     rs_rank_profile *ranks;
@@ -42,6 +44,7 @@ typedef struct rs_profile {
     void *listener;
 
     GHashTable *call_numbers, *region_numbers, *open_regions;
+    guint recent_calls[1 << RS_RECENT_CALL_BITS]; /* a direct-mapped cache of call_numbers */
 } rs_profile;
 
 /** Labels are told apart by their addresses, and must outlive the profile. */

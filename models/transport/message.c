@@ -93,12 +93,5 @@ void rs_message_send(rs_message *message) {
 
 rs_time rs_control_message_time(rs_machine *machine, rs_endpoints ends) {
     if (machine->costs[ends.api].has_credits) return 0;
-    return rs_transport_find_cached(machine,
-                                    (rs_endpoints){.from = ends.from,
-                                                   .to = ends.to,
-                                                   .from_memory = RS_HOST_MEMORY,
-                                                   .to_memory = RS_HOST_MEMORY,
-                                                   .api = ends.api},
-                                    0)
-        ->latency;
+    return rs_transport_cached_latency(machine, ends.from, ends.to, ends.api);
 }

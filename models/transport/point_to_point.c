@@ -76,21 +76,21 @@ static void message_arrived(rs_message *message) {
 }
 
 static transfer *new_transfer(rs_machine *machine, rs_op *op) {
-    rs_endpoints ends = {.from = op->lane->rank,
-                         .to = op->spec.envelope.peer,
-                         .from_memory = op->spec.memory,
-                         .to_memory = op->spec.peer_memory,
-                         .api = op->spec.api,
-                         .communicator_size = (int)op->spec.communicator_size,
-                         .working_set = 2 * op->spec.bytes};
     transfer *self = rs_op_add_model_data(op, sizeof *self);
-    *self = (transfer){.rendezvous.queued.message = {.machine = machine,
-                                                     .lane = op->lane,
-                                                     .ends = ends,
-                                                     .bytes = op->spec.bytes,
-                                                     .path = op->path,
-                                                     .arrived = message_arrived},
-                       .op = op};
+    rs_zero(self, sizeof *self);
+    self->op = op;
+    self->message.machine = machine;
+    self->message.lane = op->lane;
+    self->message.ends = (rs_endpoints){.from = op->lane->rank,
+                                        .to = op->spec.envelope.peer,
+                                        .from_memory = op->spec.memory,
+                                        .to_memory = op->spec.peer_memory,
+                                        .api = op->spec.api,
+                                        .communicator_size = (int)op->spec.communicator_size,
+                                        .working_set = 2 * op->spec.bytes};
+    self->message.bytes = op->spec.bytes;
+    self->message.arrived = message_arrived;
+    self->message.path = op->path;
     self->message.path.last_op = rs_op_name(op);
     return self;
 }
