@@ -7,10 +7,18 @@ enum { KIND_MASK = 31, BACKGROUND = 32, CANCELLED = 64, HAS_OPEN_FIELDS = 128 };
 
 void rs_step_coder_clear(rs_step_coder *coder) {
     for (rs_step_kind kind = 0; kind < RS_STEP_KINDS; kind++) g_clear_pointer(&coder->last[kind], g_free);
+    g_clear_pointer(&coder->with_open_fields, g_free);
+    g_clear_pointer(&coder->offsets, g_array_unref);
 }
 
-static int64_t *last_fields(rs_step_coder *coder, rs_step_kind kind) {
-    if (!coder->last[kind]) coder->last[kind] = g_new0(int64_t, RS_STEP_FIELDS);
+/* The step that the next one of this kind is coded against. */
+static rs_trace_step *base_for(rs_step_coder *coder, rs_step_kind kind) {
+    if (G_UNLIKELY(!coder->last[kind])) {
+        coder->last[kind] = g_new0(rs_trace_step, 1);
+        coder->last[kind]->kind = kind;
+    }
+    coder->last[kind]->at = coder->at;
+    coder->last[kind]->place = coder->place;
     return coder->last[kind];
 }
 
@@ -20,7 +28,8 @@ static uint8_t *put_leb128(uint8_t *to, uint64_t number) {
     return to;
 }
 
-static uint64_t take_leb128(const uint8_t **from) {
+static inline uint64_t take_leb128(const uint8_t **from) {
+    if (G_LIKELY(**from < 128)) return *(*from)++;
     uint64_t number = 0;
     for (int shift = 0; shift < 64; shift += 7) {
         uint8_t byte = *(*from)++;
@@ -49,10 +58,8 @@ uint8_t *rs_encode_head(uint8_t *to, const rs_trace_step *step, unsigned open) {
 }
 
 uint8_t *rs_encode_step(rs_step_coder *coder, uint8_t *to, const rs_trace_step *step, unsigned open, int blocks) {
-    int64_t *last = last_fields(coder, step->kind);
+    int64_t *last = base_for(coder, step->kind)->fields;
     unsigned changed = 0;
-    last[RS_FIELD(at)] = coder->at;
-    last[RS_FIELD(place)] = coder->place;
     for (int i = 0; i < RS_STEP_FIELDS; i++) changed |= (unsigned)(step->fields[i] != last[i]) << i;
     changed &= ~open;
     to = put_leb128(rs_encode_head(to, step, open), changed);
@@ -131,40 +138,48 @@ static const uint8_t *take_offsets(const uint8_t *from, const uint8_t *end, int 
     return from;
 }
 
-const uint8_t *rs_decode_step(rs_step_coder *coder, const uint8_t *from, const uint8_t *end,
-                              const rs_catalogue *catalogue, int rank, rs_trace_step *step, GArray **offsets) {
-    uint8_t first = *from++;
+/* Open fields are no part of what later steps are coded against, so they go into a copy. */
+G_GNUC_NO_INLINE static rs_trace_step *add_open_fields(rs_step_coder *coder, const rs_trace_step *base, uint64_t open,
+                                                       const uint8_t *from) {
+    if (!coder->with_open_fields) coder->with_open_fields = g_new(rs_trace_step, 1);
+    rs_trace_step *step = coder->with_open_fields;
+    *step = *base;
+    for (; open; open &= open - 1, from += sizeof(int64_t)) {
+        int64_t *field = &step->fields[__builtin_ctzll(open)];
+        memcpy(field, from, sizeof *field);
+        *field = GINT64_FROM_LE(*field);
+    }
+    return step;
+}
+
+rs_trace_step *rs_decode_step(rs_step_coder *coder, const uint8_t **from, const uint8_t *end,
+                              const rs_catalogue *catalogue, int rank) {
+    const uint8_t *next = *from;
+    uint8_t first = *next++;
     if ((first & KIND_MASK) >= RS_STEP_KINDS) return NULL;
-    step->kind = first & KIND_MASK;
+    uint64_t open = first & HAS_OPEN_FIELDS ? take_leb128(&next) : 0;
+    if (open >> RS_STEP_FIELDS) return NULL;
+    const uint8_t *open_fields = next;
+    for (uint64_t left = open; left; left &= left - 1) next += sizeof(int64_t);
+    uint64_t changed = take_leb128(&next);
+    if (changed >> RS_STEP_FIELDS || changed & open || next > end) return NULL;
+    rs_trace_step *step = base_for(coder, first & KIND_MASK);
     step->background = first & BACKGROUND;
     step->cancelled = first & CANCELLED;
     step->offsets = NULL;
-    uint64_t open = first & HAS_OPEN_FIELDS ? take_leb128(&from) : 0;
-    if (open >> RS_STEP_FIELDS) return NULL;
-    const uint8_t *open_fields = from;
-    for (uint64_t left = open; left; left &= left - 1) from += sizeof(int64_t);
-    uint64_t changed = take_leb128(&from);
-    if (changed >> RS_STEP_FIELDS || changed & open || from > end) return NULL;
-    int64_t *last = last_fields(coder, step->kind);
-    memcpy(step->fields, last, sizeof step->fields);
-    step->at = coder->at;
-    step->place = coder->place;
     for (; changed; changed &= changed - 1) {
-        uint64_t number = take_leb128(&from);
-        int i = __builtin_ctzll(changed);
-        step->fields[i] = last[i] = (int64_t)((uint64_t)step->fields[i] + unzigzag(number));
+        int64_t *field = &step->fields[__builtin_ctzll(changed)];
+        *field = (int64_t)((uint64_t)*field + unzigzag(take_leb128(&next)));
     }
-    for (; open; open &= open - 1, open_fields += sizeof(int64_t)) {
-        int64_t *field = &step->fields[__builtin_ctzll(open)];
-        memcpy(field, open_fields, sizeof *field);
-        *field = GINT64_FROM_LE(*field);
-    }
+    if (open) step = add_open_fields(coder, step, open, open_fields);
     coder->at = step->at;
-    coder->place = step->place;
     if (!is_valid(step, catalogue, rank)) return NULL;
+    coder->place = step->place;
     if (step->kind == RS_OP_COLLECTIVE && !step->cancelled && step->block_sizes == RS_LISTED_BLOCKS) {
-        from = take_offsets(from, end, rs_step_blocks(step, rs_catalogue_group(catalogue, step->group)->size), offsets);
-        step->offsets = (const uint64_t *)(*offsets)->data;
+        int blocks = rs_step_blocks(step, rs_catalogue_group(catalogue, step->group)->size);
+        next = take_offsets(next, end, blocks, &coder->offsets);
+        step->offsets = (const uint64_t *)coder->offsets->data;
     }
-    return from && from <= end ? from : NULL;
+    *from = next;
+    return next && next <= end ? step : NULL;
 }

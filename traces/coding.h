@@ -19,8 +19,10 @@ enum { RS_CHUNK_HEADER_BYTES = 16, RS_TRAILER_BYTES = 16 };
 
 /* The values that a lane's next step is coded against. It is all zeros at the start of the lane. */
 typedef struct rs_step_coder {
-    int64_t at, place;            /* of the last step of any kind */
-    int64_t *last[RS_STEP_KINDS]; /* the fields of the last step of each kind, or NULL */
+    int64_t at, place;                  /* of the last step of any kind */
+    rs_trace_step *last[RS_STEP_KINDS]; /* the last step of each kind, less its open fields; or NULL */
+    rs_trace_step *with_open_fields;    /* the last such step that was decoded, or NULL */
+    GArray *offsets;                    /* the last that were decoded, or NULL */
 } rs_step_coder;
 
 void rs_step_coder_clear(rs_step_coder *coder);
@@ -35,8 +37,8 @@ uint8_t *rs_encode_head(uint8_t *to, const rs_trace_step *step, unsigned open);
 /** Encode the whole step, including its head and @p blocks listed blocks. @return where it ends. */
 uint8_t *rs_encode_step(rs_step_coder *coder, uint8_t *to, const rs_trace_step *step, unsigned open, int blocks);
 
-/** Decode and validate the step at @p from. The RS_MOST_STEP_BYTES after @p end must be readable. Listed blocks are
- *  kept in the array at @p offsets, which is created when first needed and which the caller frees.
- *  @return where the step ends, or NULL if it is damaged or is not valid on @p rank. */
-const uint8_t *rs_decode_step(rs_step_coder *coder, const uint8_t *from, const uint8_t *end,
-                              const rs_catalogue *catalogue, int rank, rs_trace_step *step, GArray **offsets);
+/** Decode and validate the step at @p *from, and move that past it. The RS_MOST_STEP_BYTES after @p end must be
+ *  readable. The coder owns the step and its offsets, which last until the next call. The caller may change its place.
+ *  @return NULL if it is damaged or is not valid on @p rank. */
+rs_trace_step *rs_decode_step(rs_step_coder *coder, const uint8_t **from, const uint8_t *end,
+                              const rs_catalogue *catalogue, int rank);

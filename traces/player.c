@@ -204,12 +204,12 @@ static rs_op *next_op(void *data, rs_lane *engine_lane) {
         return op;
     }
     GError *error = NULL;
-    for (rs_trace_step step; rs_read_step(&lane->reader, &step, &error);) {
-        bool counts = !self->selection || rs_phase_timer_pass(lane->timer, self->selection, &step, &engine_lane->path);
-        rs_op *op = play(self, lane, &step);
+    for (const rs_trace_step *step; (step = rs_next_step(&lane->reader, &error));) {
+        bool counts = !self->selection || rs_phase_timer_pass(lane->timer, self->selection, step, &engine_lane->path);
+        rs_op *op = play(self, lane, step);
         if (!op) continue;
-        op->front_end_data = GSIZE_TO_POINTER(step.place);
-        if (counts && rs_step_is_operation(step.kind)) count(&self->tally, op);
+        op->front_end_data = GSIZE_TO_POINTER(step->place);
+        if (counts && rs_step_is_operation(step->kind)) count(&self->tally, op);
         return op;
     }
     if (error) rs_engine_fail(self->engine, RS_EXIT_BAD_INPUT, "%s", error->message);

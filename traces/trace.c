@@ -71,7 +71,7 @@ void rs_trace_free(rs_trace *trace) {
 
 /* Chunks must follow each other forward through the file, so a damaged link cannot make a loop. The buffer is padded
  * with zeros, as rs_decode_step() requires. */
-static bool read_chunk(rs_lane_reader *self) {
+G_GNUC_NO_INLINE static bool read_chunk(rs_lane_reader *self) {
     uint64_t header[2], offset = self->next_chunk, limit = self->trace->catalogue_offset;
     if (offset + sizeof header > limit || !read_at(self->trace, offset, header, sizeof header)) return false;
     uint64_t bytes = GUINT64_FROM_LE(header[1]);
@@ -84,28 +84,35 @@ static bool read_chunk(rs_lane_reader *self) {
     return read_at(self->trace, offset + sizeof header, self->chunk, bytes);
 }
 
-bool rs_read_step(rs_lane_reader *reader, rs_trace_step *step, GError **error) {
+const rs_trace_step *rs_next_step(rs_lane_reader *reader, GError **error) {
     const rs_catalogue *catalogue = reader->trace->catalogue;
-    if (reader->next == reader->end) {
+    if (G_UNLIKELY(reader->next == reader->end)) {
         if (reader->steps == 0)
             reader->next_chunk = g_array_index(catalogue->rank_details[reader->rank].lanes, uint64_t, reader->index);
-        if (!reader->next_chunk) return false;
+        if (!reader->next_chunk) return NULL;
         if (!read_chunk(reader)) reader->next = NULL;
     }
     reader->steps++;
-    if (reader->next)
-        reader->next =
-            rs_decode_step(&reader->coder, reader->next, reader->end, catalogue, reader->rank, step, &reader->offsets);
-    if (!catalogue->place_name) step->place = (int64_t)reader->steps;
-    return reader->next ||
-           rs_refuse(error, "%s: step %" G_GUINT64_FORMAT " of rank %d, lane %d, is damaged; copy the file again",
-                     reader->trace->name, reader->steps, reader->rank, reader->index);
+    rs_trace_step *step =
+        reader->next ? rs_decode_step(&reader->coder, &reader->next, reader->end, catalogue, reader->rank) : NULL;
+    if (G_LIKELY(step)) {
+        if (!catalogue->place_name) step->place = (int64_t)reader->steps;
+        return step;
+    }
+    reader->next = NULL;
+    return rs_refuse_null(error, "%s: step %" G_GUINT64_FORMAT " of rank %d, lane %d, is damaged; copy the file again",
+                          reader->trace->name, reader->steps, reader->rank, reader->index);
+}
+
+bool rs_read_step(rs_lane_reader *reader, rs_trace_step *step, GError **error) {
+    const rs_trace_step *next = rs_next_step(reader, error);
+    if (next) *step = *next;
+    return next != NULL;
 }
 
 void rs_lane_reader_clear(rs_lane_reader *reader) {
     rs_step_coder_clear(&reader->coder);
     g_clear_pointer(&reader->chunk, g_free);
-    g_clear_pointer(&reader->offsets, g_array_unref);
 }
 
 char *rs_trace_locate(const rs_trace *trace, int rank, int lane, int64_t place) {

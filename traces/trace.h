@@ -25,7 +25,6 @@ typedef struct rs_lane_reader {
     uint8_t *chunk;
     const uint8_t *next, *end; /* the part of the chunk that is still to be read */
     uint64_t next_chunk;       /* its offset in the file, or 0 after the last */
-    GArray *offsets;
 } rs_lane_reader;
 
 /** Read the catalogue of the compact trace in @p descriptor. Steps are checked only as they are read. This takes over
@@ -37,6 +36,9 @@ void rs_trace_free(rs_trace *trace);
  *  is its number, from 1.
  *  @return false at the end of the lane, or false with @p error if the step is damaged. */
 bool rs_read_step(rs_lane_reader *reader, rs_trace_step *step, GError **error);
+
+/** The same without a copy. The reader owns the step, which lasts until the next call. @return NULL for false. */
+const rs_trace_step *rs_next_step(rs_lane_reader *reader, GError **error);
 
 /** Free the reader's buffers. This may be called more than once. */
 void rs_lane_reader_clear(rs_lane_reader *reader);

@@ -1,6 +1,8 @@
 #include "traces/waits.h"
 
-typedef struct waiter {
+#include <string.h>
+
+typedef struct rs_waiter {
     rs_moment_kind kind;
     uint64_t number;
     rs_op *suspension;
@@ -8,7 +10,8 @@ typedef struct waiter {
 
 void rs_history_clear(rs_lane_history *history) {
     g_clear_pointer(&history->older, g_hash_table_unref);
-    g_clear_pointer(&history->waiters, g_array_unref);
+    g_clear_pointer(&history->waiters, g_free);
+    history->waiter_count = history->waiter_capacity = 0;
 }
 
 void rs_history_add(rs_lane_history *history, rs_op *op) {
@@ -46,17 +49,28 @@ const rs_op *rs_history_first_unfinished(const rs_lane_history *history) {
 
 /* Return the position of the first waiter for this moment, or where one would go. Waiters are sorted with the furthest
  * moment first, so that those which are woken leave from near the end of the array. */
-static guint find_waiter(const GArray *waiters, rs_moment_kind kind, uint64_t number) {
-    guint low = 0, high = waiters->len;
+static guint find_waiter(const rs_lane_history *history, rs_moment_kind kind, uint64_t number) {
+    guint low = 0, high = history->waiter_count;
     while (low < high) {
         guint middle = (low + high) / 2;
-        const waiter *each = &g_array_index(waiters, waiter, middle);
+        const waiter *each = &history->waiters[middle];
         if (each->number > number || (each->number == number && each->kind > kind))
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+/* Move the waiters from position @p from on, so that they begin at @p to. */
+static void shift_waiters(rs_lane_history *history, guint from, guint to) {
+    guint moved = history->waiter_count - from;
+    history->waiter_count = to + moved;
+    if (history->waiter_count > history->waiter_capacity) {
+        history->waiter_capacity = 2 * history->waiter_count;
+        history->waiters = g_renew(waiter, history->waiters, history->waiter_capacity);
+    }
+    if (moved > 0) memmove(history->waiters + to, history->waiters + from, moved * sizeof(waiter));
 }
 
 static bool has_come(const rs_lane_history *history, rs_moment_kind kind, uint64_t number) {
@@ -73,25 +87,26 @@ rs_op *rs_history_await(rs_lane_history *awaited, rs_moment_kind kind, uint64_t 
     added.suspension = rs_op_new(waiting, RS_OP_SUSPEND, label);
     added.suspension->awaited_lane = awaited->lane;
     added.suspension->spec.waits_for_gpu = awaited->lane->index > 0 && added.kind == RS_MARK;
-    if (!awaited->waiters) awaited->waiters = g_array_new(FALSE, FALSE, sizeof added);
-    g_array_insert_val(awaited->waiters, find_waiter(awaited->waiters, added.kind, added.number), added);
+    guint position = find_waiter(awaited, kind, number);
+    shift_waiters(awaited, position, position + 1);
+    awaited->waiters[position] = added;
     return added.suspension;
 }
 
 void rs_history_reach(rs_lane_history *history, rs_moment_kind kind, uint64_t number, const rs_path *cause) {
-    if (!history->waiters || history->waiters->len == 0) return;
-    guint first = find_waiter(history->waiters, kind, number), end = first;
-    for (; end < history->waiters->len; end++) {
-        const waiter *each = &g_array_index(history->waiters, waiter, end);
+    if (history->waiter_count == 0) return;
+    guint first = find_waiter(history, kind, number), end = first;
+    for (; end < history->waiter_count; end++) {
+        const waiter *each = &history->waiters[end];
         if (each->kind != kind || each->number != number) break;
         rs_op_wake(each->suspension, cause);
     }
-    if (end > first) g_array_remove_range(history->waiters, first, end - first);
+    if (end > first) shift_waiters(history, end, first);
 }
 
 char *rs_history_describe(const rs_lane_history *history, const rs_op *suspension, const rs_op **awaited) {
-    for (guint i = 0; i < history->waiters->len; i++) {
-        const waiter *each = &g_array_index(history->waiters, waiter, i);
+    for (guint i = 0; i < history->waiter_count; i++) {
+        const waiter *each = &history->waiters[i];
         if (each->suspension != suspension) continue;
         *awaited = each->kind == RS_MARK ? NULL : find_op(history, each->number);
         if (*awaited && !(*awaited)->finished) return NULL;

@@ -10,11 +10,12 @@ enum { RS_RECENT_OPERATIONS = 16 };
 /* To start one, set its lane and leave the rest zero. */
 typedef struct rs_lane_history {
     rs_lane *lane;
-    uint64_t marks; /* how many it has passed */
+    uint64_t marks;            /* how many it has passed */
+    struct rs_waiter *waiters; /* the suspensions that wait for it */
+    guint waiter_count, waiter_capacity;
     /* The operations that have not been freed, by ordinal. Each is in `recent` until a later one needs its slot. */
     rs_op *recent[RS_RECENT_OPERATIONS];
     GHashTable *older;
-    GArray *waiters;
 } rs_lane_history;
 
 /** Free the tables, without touching any operation. */
