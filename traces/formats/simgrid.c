@@ -3,6 +3,7 @@
 #include "text/input.h"
 #include "text/source.h"
 #include "text/words.h"
+#include "traces/formats/common/line_words.h"
 #include "traces/formats/common/mpi_calls.h"
 #include "traces/formats/simgrid_tests.h"
 
@@ -113,12 +114,19 @@ typedef struct reader {
     rank_state *ranks;
     uint64_t *offsets;
     const char *names[G_N_ELEMENTS(actions) + 1];
-    GPtrArray *owners; /* the file that has each rank */
-    GArray *tests;     /* of rs_simgrid_tests, for each rank */
+    int labels[G_N_ELEMENTS(actions)]; /* their numbers in the catalogue; 0 until first used */
+    GPtrArray *owners;                 /* the file that has each rank */
+    GArray *tests;                     /* of rs_simgrid_tests, for each rank */
     bool has_tests;
 } reader;
 
+static gboolean parse_count(const char *word, int64_t most, int64_t *value, GError **error) {
+    *value = rs_plain_number(word);
+    return (*value >= 0 && *value <= most) || rs_parse_count(word, 0, most, value, error);
+}
+
 static gboolean parse_or_wildcard(const char *word, int64_t most, int64_t *value, GError **error) {
+    if (g_ascii_isdigit(*word)) return parse_count(word, most, value, error);
     *value = g_ascii_strtoll(word, NULL, 10);
     if (*value == SIMGRID_ANY_SOURCE || *value == SIMGRID_ANY_TAG || *value == SIMGRID_UNDEFINED) *value = RS_ANY;
     return *value == RS_ANY || *value == SIMGRID_NO_PEER || rs_parse_count(word, 0, most, value, error);
@@ -136,20 +144,19 @@ static gboolean parse_argument(const reader *self, char letter, const char *word
     int64_t type = 0;
     char *rest = NULL;
     switch (letter) {
-    case 'c': return rs_parse_count(word, 0, RS_LARGEST_TRANSFER / LARGEST_TYPE_BYTES, &values->count, error);
-    case 'C': return rs_parse_count(word, 0, RS_LARGEST_TRANSFER / LARGEST_TYPE_BYTES, &values->other_count, error);
+    case 'c': return parse_count(word, RS_LARGEST_TRANSFER / LARGEST_TYPE_BYTES, &values->count, error);
+    case 'C': return parse_count(word, RS_LARGEST_TRANSFER / LARGEST_TYPE_BYTES, &values->other_count, error);
     case 'p': return parse_peer(self, word, &values->peer, error);
     case 'P': return parse_peer(self, word, &values->source, error);
     case 'g': return parse_or_wildcard(word, G_MAXINT, &values->tag, error);
-    case 'r': return rs_parse_count(word, 0, self->job->catalogue->ranks - 1, &values->root, error);
+    case 'r': return parse_count(word, self->job->catalogue->ranks - 1, &values->root, error);
     case 'f':
         values->number = g_ascii_strtod(word, &rest);
         return (!*rest && values->number >= 0 && isfinite(values->number)) ||
                rs_refuse(error, "\"%s\" is not a number of zero or more", word);
     case 't':
         /* SimGrid writes -1 for a derived type, and then counts bytes. */
-        if (strcmp(word, "-1") != 0 && !rs_parse_count(word, 0, G_N_ELEMENTS(type_bytes) - 1, &type, error))
-            return FALSE;
+        if (strcmp(word, "-1") != 0 && !parse_count(word, G_N_ELEMENTS(type_bytes) - 1, &type, error)) return FALSE;
         values->type_bytes = *word == '-' ? 1 : type_bytes[type];
         return TRUE;
     default: return TRUE;
@@ -158,25 +165,27 @@ static gboolean parse_argument(const reader *self, char letter, const char *word
 
 static gboolean parse_arguments(const reader *self, const action *what, char **words, arguments *values,
                                 GError **error) {
-    int ranks = self->job->catalogue->ranks, given = (int)g_strv_length(words);
+    int ranks = self->job->catalogue->ranks;
+    char **given = words;
     bool is_optional = false;
     for (const char *letter = what->arguments; *letter && (*words || !is_optional); letter++) {
         is_optional |= *letter == '|';
-        for (int i = 0; i < (*letter == '|' ? 0 : g_ascii_tolower(*letter) == 'v' ? ranks : 1); i++, words++) {
+        int expected = *letter == '|' ? 0 : *letter == 'v' || *letter == 'V' ? ranks : 1;
+        for (int i = 0; i < expected; i++, words++) {
             int64_t count = 0;
             if (!*words)
                 return rs_refuse(
                     error, "%s has too few arguments (%d) for %d ranks; the file may be truncated, or a rank missing",
-                    what->name, given, ranks);
+                    what->name, (int)g_strv_length(given), ranks);
             if (!parse_argument(self, *letter, *words, values, error)) return FALSE;
             if (*letter != 'v') continue;
-            if (!rs_parse_count(*words, 0, RS_LARGEST_TRANSFER / LARGEST_TYPE_BYTES, &count, error)) return FALSE;
+            if (!parse_count(*words, RS_LARGEST_TRANSFER / LARGEST_TYPE_BYTES, &count, error)) return FALSE;
             values->offsets = self->offsets;
             self->offsets[i + 1] = self->offsets[i] + (uint64_t)count;
         }
     }
     return !*words || rs_refuse(error, "%s has too many arguments (%d) for %d ranks; a rank may be missing", what->name,
-                                given, ranks);
+                                (int)g_strv_length(given), ranks);
 }
 
 static void write_seconds(rank_state *rank, rs_step_kind kind, double seconds) {
@@ -296,9 +305,18 @@ static gboolean write_action(const reader *self, rank_state *rank, const action 
     return TRUE;
 }
 
+/* @return its index among the actions, or -1. Most are spelt just as they are there. */
+static int find_action(const reader *self, const char *word, GError **error) {
+    for (int i = 0; i < (int)G_N_ELEMENTS(actions); i++)
+        if (*word == *actions[i].name && strcmp(word, actions[i].name) == 0) return i;
+    return rs_choose_word(word, self->names, "known action", error);
+}
+
 static gboolean read_line(reader *self, const char *path, int64_t line, char **words, GError **error) {
-    int rank = 0;
-    if (!rs_parse_int(words[0], 0, RS_MOST_TRACED_RANKS - 1, &rank, error)) return FALSE;
+    int rank = (int)MIN(rs_plain_number(words[0]), RS_MOST_TRACED_RANKS);
+    if ((rank < 0 || rank == RS_MOST_TRACED_RANKS) &&
+        !rs_parse_int(words[0], 0, RS_MOST_TRACED_RANKS - 1, &rank, error))
+        return FALSE;
     if (!words[1]) return rs_refuse(error, "the line has no action; the file may be truncated");
     if (self->pass != FIND_RANKS && (guint)rank >= self->owners->len)
         return rs_refuse(error, "the file changed while it was being read; try again");
@@ -310,28 +328,39 @@ static gboolean read_line(reader *self, const char *path, int64_t line, char **w
         if ((guint)rank >= self->owners->len) g_ptr_array_set_size(self->owners, rank + 1);
         const char *owner = self->owners->pdata[rank];
         self->owners->pdata[rank] = (char *)path;
-        self->has_tests |= g_ascii_strcasecmp(words[1], "test") == 0;
+        self->has_tests |= (*words[1] == 't' || *words[1] == 'T') && g_ascii_strcasecmp(words[1], "test") == 0;
         return !owner || owner == path ||
                rs_refuse(error, "rank %d is in %s too; name just one run's file or index", rank, owner);
     }
-    int found = rs_choose_word(words[1], self->names, "known action", error);
+    int found = find_action(self, words[1], error);
     if (found < 0) return FALSE;
-    rs_calls_enter(&self->ranks[rank].calls, 0, line, rs_catalogue_label(self->job->catalogue, actions[found].name));
+    if (!self->labels[found]) self->labels[found] = rs_catalogue_label(self->job->catalogue, actions[found].name);
+    rs_calls_enter(&self->ranks[rank].calls, 0, line, self->labels[found]);
     return write_action(self, &self->ranks[rank], &actions[found], words + 2, error);
 }
 
-static gboolean read_files(reader *self, GError **error) {
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    for (guint i = 0; i < self->job->file_count; i++) {
-        g_autoptr(rs_source) source = rs_source_open_text(self->job->files[i], error);
-        bool is_empty = true;
-        for (char *line; source && (line = rs_source_line(source)); is_empty &= words->len == 0)
-            if (!rs_split_words(line, words, error) ||
-                (words->len > 0 && !read_line(self, self->job->files[i], source->line, (char **)words->pdata, error)))
-                return rs_source_blame_line(source, error);
-        if (!source || !rs_source_check(source, error)) return FALSE;
-        if (is_empty) return rs_refuse(error, "%s: is empty, so a rank is missing; copy the file again", source->path);
+static gboolean read_file(reader *self, const char *path, GError **error) {
+    g_autoptr(rs_source) source = rs_source_open_text(path, error);
+    if (!source) return FALSE;
+    g_auto(rs_line_words) line = {0};
+    GError *problem = NULL;
+    bool is_empty = true;
+    while (rs_read_line_words(source, &line, &problem)) {
+        if (!line.words[0]) continue;
+        is_empty = false;
+        if (!read_line(self, path, source->line, line.words, &problem)) break;
     }
+    if (problem) {
+        g_propagate_error(error, problem);
+        return rs_source_blame_line(source, error);
+    }
+    return rs_source_check(source, error) &&
+           (!is_empty || rs_refuse(error, "%s: is empty, so a rank is missing; copy the file again", source->path));
+}
+
+static gboolean read_files(reader *self, GError **error) {
+    for (guint i = 0; i < self->job->file_count; i++)
+        if (!read_file(self, self->job->files[i], error)) return FALSE;
     return TRUE;
 }
 
