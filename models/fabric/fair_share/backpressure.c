@@ -17,11 +17,33 @@ bool rs_can_back_up(const rs_sharing *net, const rs_flow *given) {
 void rs_open_backlog(rs_sharing *net, rs_flow_state *flow) {
     if (!net->ceilings) net->ceilings = g_new0(rs_ceiling, net->source.backpressure.links);
     flow->backlog = rs_pool_take(&net->spare_backlogs, sizeof(rs_backlog));
-    *flow->backlog = (rs_backlog){.own_cap = flow->cap, .message = flow->remaining};
+    *flow->backlog = (rs_backlog){.message = flow->remaining};
+    flow->own_cap = flow->cap;
+    flow->is_reviewable = flow->has_stale_cap = true;
 }
 
 static bool is_in_fabric(const rs_sharing *net, const rs_crossing *on) {
     return on->link < net->source.backpressure.links;
+}
+
+/* The link's last user takes the place of the one that leaves. */
+void rs_leave_ceiling(rs_sharing *net, const rs_crossing *on) {
+    if (!is_in_fabric(net, on)) return;
+    rs_ceiling *ceiling = &net->ceilings[on->link];
+    uint32_t last = net->links[on->link].users - 1;
+    if (on->place < ceiling->room)
+        ceiling->by_user[on->place] = last < ceiling->room ? ceiling->by_user[last] : INFINITY;
+    if (last < ceiling->room) ceiling->by_user[last] = INFINITY;
+}
+
+static void set_ceiling_of_user(rs_sharing *net, const rs_crossing *on, double load) {
+    rs_ceiling *ceiling = &net->ceilings[on->link];
+    if (on->place >= ceiling->room) {
+        uint32_t room = 2 * on->place + 2;
+        ceiling->by_user = g_renew(double, ceiling->by_user, room);
+        while (ceiling->room < room) ceiling->by_user[ceiling->room++] = INFINITY;
+    }
+    ceiling->by_user[on->place] = load;
 }
 
 static void review_blocked_links(rs_sharing *net, const rs_flow_state *flow) {
@@ -39,7 +61,7 @@ void rs_close_backlog(rs_sharing *net, rs_flow_state *flow) {
 
 /* A link that pools many cables has the buffers of them all. */
 static double buffer_of(const rs_sharing *net, const rs_crossing *on, double port_rate) {
-    return net->source.backpressure.buffer * fmax(net->links[on->link].capacity / port_rate, 1);
+    return net->source.backpressure.buffer * MAX(net->links[on->link].capacity / port_rate, 1);
 }
 
 /* The sender offers the message an even share of its port. The backlog is what the bottleneck has not taken of it by
@@ -70,63 +92,86 @@ static bool are_close(double a, double b) {
     return fabs(a - b) <= slack / 2 * a;
 }
 
-static void update_queue(rs_sharing *net, rs_flow_state *flow) {
-    rs_backed_up *old = &flow->backlog->queue, now = queue_of(net, flow);
-    if (now.first == old->first && now.end == old->end && are_close(now.load, old->load) &&
-        are_close(now.bytes, old->bytes))
-        return;
-    review_blocked_links(net, flow);
-    *old = now;
-    review_blocked_links(net, flow);
-}
-
-/* The ceiling that a flow puts on one of its links. The link is free until the buffers after it have filled. */
-static double ceiling_from(const rs_sharing *net, rs_link_user user) {
-    const rs_backed_up *queue = &user.flow->backlog->queue;
-    int index = (int)(user.crossing - user.flow->crossings);
-    if (index < queue->first || index >= queue->end) return INFINITY;
+/* The ceiling that a flow puts on a link that it blocks. The link is free until the buffers after it have filled. */
+static double ceiling_from(const rs_sharing *net, const rs_flow_state *flow, int index) {
+    const rs_backed_up *queue = &flow->backlog->queue;
     double buffers = 0;
-    for (int i = index; i < queue->end; i++) buffers += buffer_of(net, &user.flow->crossings[i], queue->port_rate);
+    for (int i = index; i < queue->end; i++) buffers += buffer_of(net, &flow->crossings[i], queue->port_rate);
     double blocked = net->source.backpressure.spreading * (1 - buffers / queue->bytes);
     return (1 + slack) / (blocked / queue->load + (1 - blocked) / queue->port_rate);
 }
 
+static void update_queue(rs_sharing *net, rs_flow_state *flow) {
+    rs_backed_up *queue = &flow->backlog->queue, now = queue_of(net, flow);
+    if (now.first == queue->first && now.end == queue->end && are_close(now.load, queue->load) &&
+        are_close(now.bytes, queue->bytes))
+        return;
+    review_blocked_links(net, flow);
+    for (int i = queue->first; i < queue->end; i++) set_ceiling_of_user(net, &flow->crossings[i], INFINITY);
+    *queue = now;
+    review_blocked_links(net, flow);
+    for (int i = queue->first; i < queue->end; i++)
+        set_ceiling_of_user(net, &flow->crossings[i], ceiling_from(net, flow, i));
+}
+
 static void update_ceiling(rs_sharing *net, rs_ceiling *ceiling) {
     rs_link_state *link = &net->links[ceiling - net->ceilings];
-    const rs_link_user *users = rs_users_of(link), *end = users + link->users;
     double least = INFINITY;
-    for (const rs_link_user *user = users; user < end; user++)
-        if (user->flow->backlog) least = MIN(least, ceiling_from(net, *user));
+    for (uint32_t i = 0; i < MIN(link->users, ceiling->room); i++) least = MIN(least, ceiling->by_user[i]);
     double load = least < INFINITY ? least : 0;
-    bool has_changed = load != ceiling->load;
-    *ceiling = (rs_ceiling){.load = load};
-    for (const rs_link_user *user = users; has_changed && user < end; user++) rs_review_backlog(net, user->flow);
+    ceiling->is_listed = false;
+    if (load == ceiling->load) return;
+    ceiling->load = load;
+    rs_prefetch_users(link);
+    for (const rs_link_user *user = rs_users_of(link), *end = user + link->users; user < end; user++) {
+        user->flow->has_stale_cap = true;
+        rs_review_backlog(net, user->flow);
+    }
 }
 
 /* @return whether the flow's rate may have to change. */
 static bool update_cap(const rs_sharing *net, rs_flow_state *flow) {
-    double cap = flow->backlog->own_cap, old = flow->cap;
+    double cap = flow->own_cap, old = flow->cap;
     for (const rs_crossing *on = flow->crossings; on < flow->crossings + flow->count; on++)
         if (is_in_fabric(net, on) && net->ceilings[on->link].load > 0)
             cap = MIN(cap, net->ceilings[on->link].load * flow->copies / on->weight);
     flow->cap = cap;
+    flow->has_stale_cap = false;
     return cap != old && (cap < flow->rate || flow->bottleneck == RS_NO_LINK);
 }
 
+static void update_queues(rs_sharing *net, const rs_pointer_list *flows) {
+    enum { AHEAD = 8 };
+    for (size_t i = 0; i < flows->count; i++) {
+        if (i + AHEAD < flows->count) rs_prefetch(((rs_flow_state *)flows->items[i + AHEAD])->backlog, 1);
+        update_queue(net, flows->items[i]);
+    }
+}
+
 /* A pass frees or caps the victims of the last. A long chain of them is cut short, and left as it then is. */
-void rs_apply_backpressure(rs_sharing *net) {
+G_GNUC_NO_INLINE void rs_apply_backpressure(rs_sharing *net) {
     enum { MOST_PASSES = 16 };
     rs_pointer_list *flows = &net->backlogs_to_review, *ceilings = &net->ceilings_to_review;
     for (int pass = 0; flows->count + ceilings->count > 0; pass++) {
         bool goes_on = pass < MOST_PASSES;
-        for (size_t i = 0; goes_on && i < flows->count; i++) update_queue(net, flows->items[i]);
+        if (goes_on) update_queues(net, flows);
         while (ceilings->count > 0) update_ceiling(net, ceilings->items[--ceilings->count]);
         for (size_t i = 0; i < flows->count; i++) {
             rs_flow_state *flow = flows->items[i];
-            flow->backlog->is_listed = false;
-            if (goes_on && update_cap(net, flow)) rs_reopen_flow(net, flow);
+            rs_prefetch_flow_after(flows, i);
+            flow->is_reviewable = true;
+            if (goes_on && flow->has_stale_cap && update_cap(net, flow)) rs_reopen_flow(net, flow);
         }
         flows->count = 0;
         if (net->reopened.count > 0) rs_solve_reopened(net);
     }
+}
+
+void rs_clear_backpressure(rs_sharing *net) {
+    for (uint32_t link = 0; net->ceilings && link < net->source.backpressure.links; link++)
+        g_free(net->ceilings[link].by_user);
+    g_free(net->ceilings);
+    g_free(net->backlogs_to_review.items);
+    g_free(net->ceilings_to_review.items);
+    rs_pool_clear(&net->spare_backlogs);
 }

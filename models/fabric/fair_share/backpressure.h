@@ -20,8 +20,14 @@ bool rs_can_back_up(const rs_sharing *net, const rs_flow *given);
 /** Give a new flow its backlog, which is empty. */
 void rs_open_backlog(rs_sharing *net, rs_flow_state *flow);
 
+/** Call this just before a flow, with a backlog or without, is removed from the users of a link. */
+void rs_leave_ceiling(rs_sharing *net, const rs_crossing *on);
+
 /** Take away the backlog of a flow that has left its links. */
 void rs_close_backlog(rs_sharing *net, rs_flow_state *flow);
 
 /** After a solve: bring the ceilings up to date, and solve again for the flows that they cap, until nothing changes. */
 void rs_apply_backpressure(rs_sharing *net);
+
+/** Free all the backlogs and ceilings. */
+void rs_clear_backpressure(rs_sharing *net);

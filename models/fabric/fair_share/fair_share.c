@@ -99,6 +99,7 @@ static void take_off_network(rs_sharing *net, rs_flow_state *ended) {
     rs_leave_bottleneck(net, ended);
     for (const rs_crossing *on = ended->crossings; on < ended->crossings + ended->count; on++) {
         rs_link_state *link = &net->links[on->link];
+        if (net->ceilings) rs_leave_ceiling(net, on);
         remove_user(link, on->place);
         link->copies -= ended->copies;
         link->load = link->users ? link->load - on->weight * ended->rate : 0;
@@ -179,22 +180,13 @@ static void destroy(void *self) {
         g_free(((rs_link_state *)net->links_with_arrays.items[i])->array);
     for (int i = 0; i < RS_POOLED_STEPS; i++) rs_pool_clear(&net->spare_flows[i]);
     rs_pool_clear(&net->spare_owners);
-    rs_pool_clear(&net->spare_backlogs);
+    rs_clear_backpressure(net);
     g_hash_table_unref(net->long_flows);
     rs_pages_free(net->links, net->source.count * sizeof(rs_link_state));
-    void *arrays[] = {net->fresh_flows.items,
-                      net->eased_links.items,
-                      net->links_with_arrays.items,
-                      net->due.items,
-                      net->reopened.items,
-                      net->settled.items,
-                      net->unsorted_links.items,
-                      net->finishes.entries,
-                      net->link_levels.entries,
-                      net->flow_levels.entries,
-                      net->ceilings,
-                      net->backlogs_to_review.items,
-                      net->ceilings_to_review.items};
+    void *arrays[] = {
+        net->fresh_flows.items,   net->eased_links.items,  net->links_with_arrays.items, net->due.items,
+        net->reopened.items,      net->settled.items,      net->unsorted_links.items,    net->finishes.entries,
+        net->link_levels.entries, net->flow_levels.entries};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
     g_free(net);
 }

@@ -40,7 +40,7 @@ static void reopen(rs_sharing *net, rs_flow_state *flow) {
     flow->solved_in = net->solves;
     net->still_open++;
     rs_pointer_list_append(&net->reopened, flow);
-    rs_prefetch(flow->crossings, 3);
+    rs_prefetch(&flow->longest_limit, 4);
 }
 
 /* Reopen the flows whose bottleneck is @p link, and with @p fresh_too its new flows. */
@@ -48,6 +48,7 @@ static void reopen_dependents(rs_sharing *net, rs_link_state *link, bool fresh_t
     uint32_t id = id_of(net, link);
     const rs_link_user *user = rs_users_of(link), *end = user + link->users;
     link->is_eased = false;
+    if (link->limited) rs_prefetch_users(link);
     for (; user < end && (link->limited || (fresh_too && link->fresh)); user++)
         if (user->flow->phase == RS_FRESH ? fresh_too : user->flow->bottleneck == id) reopen(net, user->flow);
 }
@@ -76,7 +77,7 @@ static void take_off_links(rs_sharing *net, rs_flow_state *flow, bool fresh_too)
             if (link->limited || link->fresh) reopen_dependents(net, link, fresh_too);
         }
     }
-    if (limit < INFINITY) rs_heap_set(&net->flow_levels, &flow->by_level, key_of(limit));
+    if (limit < INFINITY) rs_plain_heap_push(&net->flow_levels, flow, key_of(limit));
 }
 
 /* Most links that a solve touches have room to spare, and it is over before they would have to be sorted. */
@@ -198,18 +199,18 @@ void rs_solve_reopened(rs_sharing *net) {
     net->horizon = 0;
     spread(net, 0, true);
     while (net->still_open > 0) {
-        uint64_t of_link = rs_heap_least(&net->link_levels), of_flow = rs_heap_least(&net->flow_levels);
+        uint64_t of_link = rs_heap_least(&net->link_levels), of_flow = rs_plain_heap_least(&net->flow_levels);
         if (net->unsorted_links.count > 0 && MIN(of_link, of_flow) > key_of(net->horizon)) {
             raise_horizon(net);
         } else if (of_link <= of_flow) {
             fill_link(net, RS_HEAP_ITEM(rs_heap_pop(&net->link_levels), rs_link_state, by_level), of_link);
         } else {
-            rs_flow_state *flow = RS_HEAP_ITEM(rs_heap_pop(&net->flow_levels), rs_flow_state, by_level);
+            rs_flow_state *flow = rs_plain_heap_pop(&net->flow_levels);
             if (flow->phase == RS_OPEN) settle_at_own_limit(net, flow, of_flow);
         }
     }
     rs_heap_empty(&net->link_levels);
-    rs_heap_empty(&net->flow_levels);
+    net->flow_levels.count = 0;
     while (net->unsorted_links.count > 0)
         ((rs_link_state *)net->unsorted_links.items[--net->unsorted_links.count])->is_listed = false;
     for (size_t i = 0; net->source.loaded && i < net->reopened.count; i++) rs_report_loads(net, net->reopened.items[i]);
@@ -240,7 +241,7 @@ void rs_reopen_flow(rs_sharing *net, rs_flow_state *flow) {
     reopen(net, flow);
 }
 
-void rs_solve_changes(rs_sharing *net) {
+G_GNUC_NO_INLINE void rs_solve_changes(rs_sharing *net) {
     for (size_t i = 0; i < net->fresh_flows.count; i++) {
         rs_flow_state *flow = net->fresh_flows.items[i];
         if (flow->phase != RS_FRESH || settle_if_alone(net, flow)) continue;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/fabric/fair_share/heap.h"
+#include "models/fabric/fair_share/plain_heap.h"
 #include "models/fabric/network_model.h"
 #include "sim/pool.h"
 
@@ -38,15 +39,15 @@ typedef struct rs_backed_up {
 
 /* What backpressure keeps for a long message in the fabric. */
 typedef struct rs_backlog {
-    double own_cap; /* before any ceiling */
     double message; /* its bytes at the start */
     rs_backed_up queue;
-    bool is_listed; /* for review */
 } rs_backlog;
 
 /* The most bytes a second that one long message may put on a link of the fabric. */
 typedef struct rs_ceiling {
-    double load;    /* 0 if the link is not blocked */
+    double load;     /* 0 if the link is not blocked */
+    double *by_user; /* what each of the link's users sets it to, or INFINITY; those beyond the room set none */
+    uint32_t room;
     bool is_listed; /* for review */
 } rs_ceiling;
 
@@ -58,11 +59,13 @@ typedef struct rs_flow_state {
     uint64_t solved_in;          /* the number of the solve that last opened it */
     uint32_t bottleneck;         /* RS_NO_LINK at its cap; while open, the tightest link that it has to itself */
     rs_heap_handle by_finish;
-    rs_flow_phase phase;
-    int count; /* of its crossings */
+    int count;          /* of its crossings */
+    uint8_t phase;      /* an rs_flow_phase */
+    bool is_reviewable; /* it has a backlog, and is not listed for review */
+    bool has_stale_cap; /* the ceiling of one of its links may have changed since its cap was found */
 
     uint32_t longest_limit, copies;
-    rs_heap_handle by_level;
+    double own_cap;      /* before any ceiling */
     rs_backlog *backlog; /* NULL unless it can back up */
     rs_flow_owner first_owner;
     rs_crossing crossings[];
@@ -124,7 +127,8 @@ typedef struct rs_sharing {
     uint64_t solves;
     size_t still_open;
     rs_pointer_list reopened, settled, unsorted_links;
-    rs_heap link_levels, flow_levels;
+    rs_heap link_levels;
+    rs_plain_heap flow_levels;
     double horizon; /* the unsorted links fill only above this level */
 } rs_sharing;
 
@@ -140,10 +144,22 @@ static inline rs_link_user *rs_users_of(rs_link_state *link) {
     return link->has_array ? link->array : &link->only;
 }
 
+/** Prefetch the first cache line of each user's flow, which is all that a search among them reads. */
+static inline void rs_prefetch_users(rs_link_state *link) {
+    const rs_link_user *users = rs_users_of(link);
+    for (uint32_t i = 0; i < link->users; i++) rs_prefetch(users[i].flow, 1);
+}
+
+/** While going through a list of flows, prefetch one that comes a little after the one @p at. */
+static inline void rs_prefetch_flow_after(const rs_pointer_list *flows, size_t at) {
+    enum { AHEAD = 6, LINES = 5 };
+    if (at + AHEAD < flows->count) rs_prefetch(flows->items[at + AHEAD], LINES);
+}
+
 /** The flow has a new rate, or one of its links a new ceiling. */
 static inline void rs_review_backlog(rs_sharing *net, rs_flow_state *flow) {
-    if (!flow->backlog || flow->backlog->is_listed) return;
-    flow->backlog->is_listed = true;
+    if (!flow->is_reviewable) return;
+    flow->is_reviewable = false;
     rs_pointer_list_append(&net->backlogs_to_review, flow);
 }
 
