@@ -39,7 +39,7 @@ void rs_leave_ceiling(rs_sharing *net, const rs_crossing *on) {
 static void set_ceiling_of_user(rs_sharing *net, const rs_crossing *on, double load) {
     rs_ceiling *ceiling = &net->ceilings[on->link];
     if (on->place >= ceiling->room) {
-        uint32_t room = 2 * on->place + 2;
+        uint32_t room = 4 * (on->place / 2 + 1);
         ceiling->by_user = g_renew(double, ceiling->by_user, room);
         while (ceiling->room < room) ceiling->by_user[ceiling->room++] = INFINITY;
     }
@@ -64,10 +64,14 @@ static double buffer_of(const rs_sharing *net, const rs_crossing *on, double por
     return net->source.backpressure.buffer * MAX(net->links[on->link].capacity / port_rate, 1);
 }
 
+static bool is_limited_by_fabric(const rs_sharing *net, const rs_flow_state *flow) {
+    return flow->bottleneck < net->source.backpressure.links;
+}
+
 /* The sender offers the message an even share of its port. The backlog is what the bottleneck has not taken of it by
  * the time that it would all have left. */
 static rs_backed_up queue_of(const rs_sharing *net, const rs_flow_state *flow) {
-    if (flow->bottleneck >= net->source.backpressure.links) return (rs_backed_up){0};
+    if (!is_limited_by_fabric(net, flow)) return (rs_backed_up){0};
     const rs_crossing *crossings = flow->crossings;
     int end = 0;
     while (crossings[end].link != flow->bottleneck) end++;
@@ -109,21 +113,29 @@ static void update_queue(rs_sharing *net, rs_flow_state *flow) {
     review_blocked_links(net, flow);
     for (int i = queue->first; i < queue->end; i++) set_ceiling_of_user(net, &flow->crossings[i], INFINITY);
     *queue = now;
+    flow->blocks = now.first < now.end;
     review_blocked_links(net, flow);
     for (int i = queue->first; i < queue->end; i++)
         set_ceiling_of_user(net, &flow->crossings[i], ceiling_from(net, flow, i));
 }
 
+/* Four comparisons are under way at once. The room for the values is a multiple of four. */
+static double least_of(const double *values, uint32_t count) {
+    double least[] = {INFINITY, INFINITY, INFINITY, INFINITY};
+    for (uint32_t i = 0; i < count; i += 4)
+        for (uint32_t k = 0; k < 4; k++) least[k] = MIN(least[k], values[i + k]);
+    return MIN(MIN(least[0], least[1]), MIN(least[2], least[3]));
+}
+
 static void update_ceiling(rs_sharing *net, rs_ceiling *ceiling) {
     rs_link_state *link = &net->links[ceiling - net->ceilings];
-    double least = INFINITY;
-    for (uint32_t i = 0; i < MIN(link->users, ceiling->room); i++) least = MIN(least, ceiling->by_user[i]);
+    double least = least_of(ceiling->by_user, MIN(link->users, ceiling->room));
     double load = least < INFINITY ? least : 0;
     ceiling->is_listed = false;
     if (load == ceiling->load) return;
     ceiling->load = load;
     rs_prefetch_users(link);
-    for (const rs_link_user *user = rs_users_of(link), *end = user + link->users; user < end; user++) {
+    for (const rs_link_user *user = link->array, *end = user + link->users; user < end; user++) {
         user->flow->has_stale_cap = true;
         rs_review_backlog(net, user->flow);
     }
@@ -140,11 +152,25 @@ static bool update_cap(const rs_sharing *net, rs_flow_state *flow) {
     return cap != old && (cap < flow->rate || flow->bottleneck == RS_NO_LINK);
 }
 
+static bool may_block(const rs_sharing *net, const rs_flow_state *flow) {
+    return flow->blocks || is_limited_by_fabric(net, flow);
+}
+
 static void update_queues(rs_sharing *net, const rs_pointer_list *flows) {
     enum { AHEAD = 8 };
     for (size_t i = 0; i < flows->count; i++) {
-        if (i + AHEAD < flows->count) rs_prefetch(((rs_flow_state *)flows->items[i + AHEAD])->backlog, 1);
-        update_queue(net, flows->items[i]);
+        const rs_flow_state *later = flows->items[MIN(i + AHEAD, flows->count - 1)];
+        if (may_block(net, later)) rs_prefetch(later->backlog, 1);
+        if (may_block(net, flows->items[i])) update_queue(net, flows->items[i]);
+    }
+}
+
+static void update_caps(rs_sharing *net, const rs_pointer_list *flows) {
+    enum { AHEAD = 8 };
+    for (size_t i = 0; i < flows->count; i++) {
+        rs_flow_state *flow = flows->items[i], *later = flows->items[MIN(i + AHEAD, flows->count - 1)];
+        if (later->has_stale_cap) rs_prefetch(later, RS_FLOW_LINES);
+        if (flow->has_stale_cap && update_cap(net, flow)) rs_reopen_flow(net, flow);
     }
 }
 
@@ -156,13 +182,8 @@ G_GNUC_NO_INLINE void rs_apply_backpressure(rs_sharing *net) {
         bool goes_on = pass < MOST_PASSES;
         if (goes_on) update_queues(net, flows);
         while (ceilings->count > 0) update_ceiling(net, ceilings->items[--ceilings->count]);
-        for (size_t i = 0; i < flows->count; i++) {
-            rs_flow_state *flow = flows->items[i];
-            rs_prefetch_flow_after(flows, i);
-            flow->is_reviewable = true;
-            if (goes_on && flow->has_stale_cap && update_cap(net, flow)) rs_reopen_flow(net, flow);
-        }
-        flows->count = 0;
+        if (goes_on) update_caps(net, flows);
+        while (flows->count > 0) ((rs_flow_state *)flows->items[--flows->count])->is_reviewable = true;
         if (net->reopened.count > 0) rs_solve_reopened(net);
     }
 }

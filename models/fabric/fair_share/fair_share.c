@@ -3,19 +3,19 @@
 #include "models/fabric/fair_share/backpressure.h"
 #include "models/fabric/fair_share/filling.h"
 
-static void add_user(rs_sharing *net, rs_link_state *link, rs_link_user user) {
-    if (link->users == 1 && !link->has_array) {
-        rs_link_user *array = g_new(rs_link_user, 4);
-        array[0] = link->only;
-        link->array = array;
-        link->room = 4;
-        link->has_array = true;
-        rs_pointer_list_append(&net->links_with_arrays, link);
-    } else if (link->has_array && link->users == link->room) {
-        link->room *= 2;
-        link->array = g_renew(rs_link_user, link->array, link->room);
+/* Double the room for the link's users. A link that has had none gets its capacity too. */
+G_GNUC_NO_INLINE static void make_room(rs_sharing *net, uint32_t id) {
+    rs_link_state *link = &net->links[id];
+    int logarithm = link->room > 0 ? __builtin_ctz(link->room) + 1 : 0;
+    rs_link_user *array = rs_pool_take(&net->spare_arrays[logarithm], sizeof *array << logarithm);
+    if (link->room > 0) {
+        memcpy(array, link->array, link->users * sizeof *array);
+        rs_pool_give(&net->spare_arrays[logarithm - 1], link->array);
+    } else {
+        link->capacity = net->source.bandwidth(net->source.self, id);
     }
-    rs_users_of(link)[link->users++] = user;
+    link->array = array;
+    link->room = 1U << logarithm;
 }
 
 static void remove_user(rs_link_state *link, uint32_t place) {
@@ -73,12 +73,15 @@ static void start(void *self, const rs_flow *given) {
                              .count = given->share_count,
                              .copies = 1,
                              .first_owner = {.done = given->done, .owner = given->owner}};
-    for (int i = 0; i < given->share_count; i++) {
-        rs_share share = given->shares[i];
-        rs_link_state *link = &net->links[share.link];
-        if (link->capacity == 0) link->capacity = net->source.bandwidth(net->source.self, share.link);
-        added->crossings[i] = (rs_crossing){.link = share.link, .place = link->users, .weight = share.weight};
-        add_user(net, link, (rs_link_user){added, &added->crossings[i]});
+    rs_link_state *links = net->links;
+    rs_crossing *on = added->crossings;
+    for (const rs_share *share = given->shares, *end = share + given->share_count; share < end; share++, on++) {
+        rs_link_state *link = &links[share->link];
+        uint32_t place = link->users;
+        if (place == link->room) make_room(net, share->link);
+        *on = (rs_crossing){.link = share->link, .place = place, .weight = share->weight};
+        link->array[place] = (rs_link_user){added, on};
+        link->users = place + 1;
         link->copies++;
         link->fresh++;
     }
@@ -97,12 +100,15 @@ static rs_time next_finish(void *self, rs_time now) {
 
 static void take_off_network(rs_sharing *net, rs_flow_state *ended) {
     rs_leave_bottleneck(net, ended);
-    for (const rs_crossing *on = ended->crossings; on < ended->crossings + ended->count; on++) {
-        rs_link_state *link = &net->links[on->link];
+    rs_link_state *links = net->links;
+    uint32_t copies = ended->copies;
+    double rate = ended->rate;
+    for (const rs_crossing *on = ended->crossings, *end = on + ended->count; on < end; on++) {
+        rs_link_state *link = &links[on->link];
         if (net->ceilings) rs_leave_ceiling(net, on);
         remove_user(link, on->place);
-        link->copies -= ended->copies;
-        link->load = link->users ? link->load - on->weight * ended->rate : 0;
+        link->copies -= copies;
+        link->load = link->users ? link->load - on->weight * rate : 0;
         if (link->limited && !link->is_eased) rs_pointer_list_append(&net->eased_links, link);
         link->is_eased = link->limited > 0;
     }
@@ -146,16 +152,43 @@ static void collect_due(rs_sharing *net) {
     }
 }
 
+/* Taking a flow off a shared link puts the link's last user in its place. */
+static void prefetch_places(const rs_sharing *net, const rs_flow_state *flow) {
+    for (const rs_crossing *on = flow->crossings; on < flow->crossings + flow->count; on++) {
+        const rs_link_state *link = &net->links[on->link];
+        rs_prefetch(&link->array[on->place], 1);
+        rs_prefetch(&link->array[link->users - 1], 1);
+    }
+}
+
+static void prefetch_last_users(const rs_sharing *net, const rs_flow_state *flow) {
+    for (const rs_crossing *on = flow->crossings; on < flow->crossings + flow->count; on++) {
+        const rs_link_state *link = &net->links[on->link];
+        rs_prefetch(link->array[link->users - 1].crossing, 1);
+    }
+}
+
+/* Ending a flow follows a chain of pointers, and each step would wait for memory. So a few flows take each step
+ * together. */
+static void prefetch_for_finishing(const rs_sharing *net, void *const *flows, size_t count) {
+    for (size_t i = 0; i < count; i++) rs_prefetch(flows[i], RS_FLOW_LINES);
+    for (size_t i = 0; i < count; i++) rs_prefetch_links(net, flows[i]);
+    for (size_t i = 0; i < count; i++) prefetch_places(net, flows[i]);
+    for (size_t i = 0; i < count; i++) {
+        prefetch_last_users(net, flows[i]);
+        rs_prefetch(((const rs_flow_state *)flows[i])->first_owner.owner, RS_FLOW_LINES);
+    }
+}
+
 static void advance(void *self, rs_time now) {
+    enum { TOGETHER = 8, FLOWS_THAT_FIT_IN_CACHE = 1024 };
     rs_sharing *net = self;
     net->now = now;
+    bool prefetches = net->finishes.count > FLOWS_THAT_FIT_IN_CACHE;
     collect_due(net);
     for (size_t i = 0; i < net->due.count; i++) {
-        enum { AHEAD = 4, FAR_AHEAD = 8, LINES = 4 };
-        if (i + FAR_AHEAD < net->due.count) {
-            rs_prefetch(net->due.items[i + FAR_AHEAD], LINES);
-            rs_prefetch(((rs_flow_state *)net->due.items[i + AHEAD])->first_owner.owner, LINES);
-        }
+        if (prefetches && i % TOGETHER == 0)
+            prefetch_for_finishing(net, net->due.items + i, MIN(TOGETHER, net->due.count - i));
         finish(net, net->due.items[i]);
     }
     net->due.count = 0;
@@ -176,17 +209,15 @@ static void *create(rs_link_source links) {
 
 static void destroy(void *self) {
     rs_sharing *net = self;
-    for (size_t i = 0; i < net->links_with_arrays.count; i++)
-        g_free(((rs_link_state *)net->links_with_arrays.items[i])->array);
+    for (size_t i = 0; i < G_N_ELEMENTS(net->spare_arrays); i++) rs_pool_clear(&net->spare_arrays[i]);
     for (int i = 0; i < RS_POOLED_STEPS; i++) rs_pool_clear(&net->spare_flows[i]);
     rs_pool_clear(&net->spare_owners);
     rs_clear_backpressure(net);
     g_hash_table_unref(net->long_flows);
     rs_pages_free(net->links, net->source.count * sizeof(rs_link_state));
-    void *arrays[] = {
-        net->fresh_flows.items,   net->eased_links.items,  net->links_with_arrays.items, net->due.items,
-        net->reopened.items,      net->settled.items,      net->unsorted_links.items,    net->finishes.entries,
-        net->link_levels.entries, net->flow_levels.entries};
+    void *arrays[] = {net->fresh_flows.items, net->eased_links.items,   net->due.items,
+                      net->reopened.items,    net->settled.items,       net->unsorted_links.items,
+                      net->finishes.entries,  net->link_levels.entries, net->flow_levels.entries};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
     g_free(net);
 }

@@ -22,11 +22,10 @@ static uint32_t id_of(const rs_sharing *net, const rs_link_state *link) {
 }
 
 /* No more copies can join the flow, so its weights become those of them all. */
-static void weigh_copies(rs_sharing *net, rs_flow_state *fresh) {
-    for (rs_crossing *on = fresh->crossings; on < fresh->crossings + fresh->count; on++) {
-        on->weight *= fresh->copies;
-        net->links[on->link].fresh--;
-    }
+static inline void weigh_copies(rs_sharing *net, rs_flow_state *fresh) {
+    rs_crossing *end = fresh->crossings + fresh->count;
+    for (rs_crossing *on = fresh->crossings; on < end; on++) net->links[on->link].fresh--;
+    for (rs_crossing *on = fresh->crossings; fresh->copies > 1 && on < end; on++) on->weight *= fresh->copies;
 }
 
 /* Take the flow's rate away, to be found again in this solve. */
@@ -40,13 +39,13 @@ static void reopen(rs_sharing *net, rs_flow_state *flow) {
     flow->solved_in = net->solves;
     net->still_open++;
     rs_pointer_list_append(&net->reopened, flow);
-    rs_prefetch(&flow->longest_limit, 4);
+    rs_prefetch(flow, RS_FLOW_LINES);
 }
 
 /* Reopen the flows whose bottleneck is @p link, and with @p fresh_too its new flows. */
 static void reopen_dependents(rs_sharing *net, rs_link_state *link, bool fresh_too) {
     uint32_t id = id_of(net, link);
-    const rs_link_user *user = rs_users_of(link), *end = user + link->users;
+    const rs_link_user *user = link->array, *end = user + link->users;
     link->is_eased = false;
     if (link->limited) rs_prefetch_users(link);
     for (; user < end && (link->limited || (fresh_too && link->fresh)); user++)
@@ -66,8 +65,7 @@ static void take_off_links(rs_sharing *net, rs_flow_state *flow, bool fresh_too)
     flow->bottleneck = RS_NO_LINK;
     for (const rs_crossing *on = flow->crossings, *end = on + flow->count; on < end; on++) {
         rs_link_state *link = &links[on->link];
-        if (link->open++ == 0) link->open_weight = 0;
-        link->open_weight += on->weight;
+        link->open_weight = (link->open++ > 0 ? link->open_weight : 0) + on->weight;
         link->load = link->open == link->users ? 0 : link->load - on->weight * rate;
         if (link->users == 1) {
             limit = tighten(flow, on, link, limit);
@@ -111,6 +109,7 @@ static void raise_horizon(rs_sharing *net) {
 static void spread(rs_sharing *net, size_t first, bool fresh_too) {
     for (size_t i = first; i < net->reopened.count; i++) {
         rs_flow_state *flow = net->reopened.items[i];
+        if (i + 2 < net->reopened.count) rs_prefetch_links(net, net->reopened.items[i + 2]);
         if (first == 0) net->horizon = MAX(net->horizon, 1.5 * flow->rate);
         take_off_links(net, flow, fresh_too);
     }
@@ -132,9 +131,11 @@ static void settle(rs_sharing *net, rs_flow_state *flow, double rate, uint32_t b
     rs_review_backlog(net, flow);
     rate = flow->rate;
     for (const rs_crossing *on = flow->crossings, *end = on + flow->count; on < end; on++) {
-        links[on->link].load += on->weight * rate;
-        links[on->link].open_weight -= on->weight;
-        links[on->link].open--;
+        rs_link_state *link = &links[on->link];
+        double weight = on->weight;
+        link->load += weight * rate;
+        link->open_weight -= weight;
+        link->open--;
     }
 }
 
@@ -171,7 +172,7 @@ static void fill_link(rs_sharing *net, rs_link_state *link, uint64_t key) {
         return;
     }
     size_t before = net->reopened.count;
-    const rs_link_user *users = rs_users_of(link), *end = users + link->users;
+    const rs_link_user *users = link->array, *end = users + link->users;
     for (const rs_link_user *user = users; user < end && link->open < link->users; user++)
         if (user->flow->rate > level * (1 + tolerance) && user->flow->phase == RS_SETTLED) reopen(net, user->flow);
     if (net->reopened.count > before) {
@@ -224,12 +225,12 @@ static bool settle_if_alone(rs_sharing *net, rs_flow_state *flow) {
     for (const rs_crossing *on = flow->crossings; on < end; on++)
         if (net->links[on->link].users > 1) return false;
     weigh_copies(net, flow);
-    flow->rate = flow->cap;
+    double rate = flow->cap;
     flow->since = net->now;
     flow->phase = RS_SETTLED;
-    for (const rs_crossing *on = flow->crossings; on < end; on++)
-        flow->rate = tighten(flow, on, &net->links[on->link], flow->rate);
-    for (const rs_crossing *on = flow->crossings; on < end; on++) net->links[on->link].load = on->weight * flow->rate;
+    for (const rs_crossing *on = flow->crossings; on < end; on++) rate = tighten(flow, on, &net->links[on->link], rate);
+    for (const rs_crossing *on = flow->crossings; on < end; on++) net->links[on->link].load = on->weight * rate;
+    flow->rate = rate;
     if (flow->bottleneck != RS_NO_LINK) net->links[flow->bottleneck].limited++;
     rs_review_backlog(net, flow);
     expect_finish(net, flow);

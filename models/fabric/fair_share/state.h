@@ -62,6 +62,7 @@ typedef struct rs_flow_state {
     int count;          /* of its crossings */
     uint8_t phase;      /* an rs_flow_phase */
     bool is_reviewable; /* it has a backlog, and is not listed for review */
+    bool blocks;        /* its backlog blocks some link */
     bool has_stale_cap; /* the ceiling of one of its links may have changed since its cap was found */
 
     uint32_t longest_limit, copies;
@@ -85,17 +86,11 @@ typedef struct rs_link_state {
     uint32_t limited;     /* flows whose bottleneck this is */
     uint32_t copies;      /* its users, counting each copy of a merged flow */
     rs_heap_handle by_level;
-    unsigned fresh : 29;    /* how many of its users are */
-    unsigned is_listed : 1; /* among the unsorted links */
-    unsigned is_eased : 1;  /* one of those that it limited has ended, and the others have not been solved since */
-    unsigned has_array : 1;
-    union { /* its users */
-        rs_link_user only;
-        struct {
-            rs_link_user *array;
-            uint32_t room;
-        };
-    };
+    uint32_t fresh;      /* how many of its users are */
+    rs_link_user *array; /* of its users */
+    uint32_t room;       /* in that: 0, or a power of two */
+    bool is_listed;      /* among the unsorted links */
+    bool is_eased;       /* one of those that it limited has ended, and the others have not been solved since */
 } rs_link_state;
 
 G_STATIC_ASSERT(sizeof(rs_link_state) == 64);
@@ -106,17 +101,21 @@ typedef struct rs_pointer_list {
     size_t count, capacity;
 } rs_pointer_list;
 
+/* The cache lines of a flow that crosses two nodes and a fabric of two levels. */
+enum { RS_FLOW_LINES = 5 };
+
 enum { RS_CROSSINGS_IN_STEP = 4, RS_POOLED_STEPS = 12 };
 
 typedef struct rs_sharing {
     rs_link_source source;
     rs_link_state *links;
     rs_time now;
-    rs_pointer_list fresh_flows, eased_links, links_with_arrays, due;
+    rs_pointer_list fresh_flows, eased_links, due;
     rs_flow_owner *last_owner; /* of the last fresh flow */
     rs_heap finishes;          /* of the flows at one bottleneck, only the first to end are sure to be here */
     rs_pool spare_flows[RS_POOLED_STEPS], spare_owners;
-    GHashTable *long_flows; /* the set of those that have too many links for a pool; it owns them */
+    rs_pool spare_arrays[32]; /* for the links' users, by the logarithm of their room */
+    GHashTable *long_flows;   /* the set of those that have too many links for a pool; it owns them */
 
     /* These are for backpressure. */
     rs_ceiling *ceilings;                                   /* by link; NULL until a flow has had a backlog */
@@ -140,20 +139,13 @@ static inline void rs_pointer_list_append(rs_pointer_list *to, void *item) {
     to->items[to->count++] = item;
 }
 
-static inline rs_link_user *rs_users_of(rs_link_state *link) {
-    return link->has_array ? link->array : &link->only;
-}
-
 /** Prefetch the first cache line of each user's flow, which is all that a search among them reads. */
-static inline void rs_prefetch_users(rs_link_state *link) {
-    const rs_link_user *users = rs_users_of(link);
-    for (uint32_t i = 0; i < link->users; i++) rs_prefetch(users[i].flow, 1);
+static inline void rs_prefetch_users(const rs_link_state *link) {
+    for (uint32_t i = 0; i < link->users; i++) rs_prefetch(link->array[i].flow, 1);
 }
 
-/** While going through a list of flows, prefetch one that comes a little after the one @p at. */
-static inline void rs_prefetch_flow_after(const rs_pointer_list *flows, size_t at) {
-    enum { AHEAD = 6, LINES = 5 };
-    if (at + AHEAD < flows->count) rs_prefetch(flows->items[at + AHEAD], LINES);
+static inline void rs_prefetch_links(const rs_sharing *net, const rs_flow_state *flow) {
+    for (int i = 0; i < flow->count; i++) rs_prefetch(&net->links[flow->crossings[i].link], 1);
 }
 
 /** The flow has a new rate, or one of its links a new ceiling. */
