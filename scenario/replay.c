@@ -177,10 +177,14 @@ static gboolean play(const rs_setup *setup, rs_machine *machine, const rs_profil
     return TRUE;
 }
 
-static const rs_library *choose_library(const rs_setup *setup, const rs_catalogue *catalogue, int gpus) {
+/* The library that the user or the trace names, or NULL. */
+static const rs_library *named_library(const rs_setup *setup, const rs_catalogue *catalogue) {
     if (setup->library) return setup->library;
     const rs_library *recorded = catalogue->library ? rs_library_find(catalogue->library, NULL) : NULL;
-    if (recorded) return rs_library_as_installed(recorded, setup->document);
+    return recorded ? rs_library_as_installed(recorded, setup->document) : NULL;
+}
+
+static const rs_library *default_library(const rs_setup *setup, const rs_catalogue *catalogue, int gpus) {
     bool only_nccl = gpus > 0 && catalogue->uses >> RS_API_NCCL & 1 && !(catalogue->uses >> RS_API_MPI & 1);
     return only_nccl ? &rs_nccl : rs_usual_mpi(setup->document);
 }
@@ -281,16 +285,16 @@ static bool has_progress_variable(const rs_variables *variables) {
            rs_variable_value(variables, "MPICH_ASYNC_PROGRESS") || rs_variable_value(variables, "I_MPI_ASYNC_PROGRESS");
 }
 
-static gboolean replay(const rs_setup *setup, rs_placement_request requested, const rs_trace *trace,
-                       rs_replay_options options, rs_replay_result *result, GError **error) {
+/* @p library is NULL if none has been named. */
+static gboolean replay(const rs_setup *setup, const rs_library *library, rs_placement_request requested,
+                       const rs_trace *trace, rs_replay_options options, rs_replay_result *result, GError **error) {
     const rs_catalogue *catalogue = trace->catalogue;
     bool kept = false;
     g_autoptr(rs_placement) placement = place(setup, requested, trace, &kept, error);
+    if (!placement || !check_gpus(setup, trace, placement, error)) return FALSE;
+    if (!library) library = default_library(setup, catalogue, placement->most_gpus);
     rs_machine_options machine_options;
-    if (!placement || !check_gpus(setup, trace, placement, error) ||
-        !rs_setup_options(setup, choose_library(setup, catalogue, placement->most_gpus), RS_COLLECTIVE_KINDS,
-                          &machine_options, error))
-        return FALSE;
+    if (!rs_setup_options(setup, library, RS_COLLECTIVE_KINDS, &machine_options, error)) return FALSE;
     machine_options.has_progress_thread = catalogue->progress_thread && !has_progress_variable(setup->followed);
     g_autoptr(rs_timeline_writer) timeline = rs_timeline_writer_new(setup, placement, &machine_options, error);
     if (setup->timeline && !timeline) return FALSE;
@@ -329,11 +333,10 @@ gboolean rs_replay(const rs_setup *setup, rs_placement_request requested, const 
     rs_setup tuned = *setup;
     g_autoptr(rs_variables) variables = NULL;
     rs_variable_sources sources = {.recorded = (const char *const *)trace->catalogue->variables};
-    const rs_library *library =
-        choose_library(setup, trace->catalogue, rs_document_int(setup->document, "node.gpu.count"));
-    return rs_follow_variables(&tuned, sources, rs_library_for(RS_API_MPI, library, setup->document),
-                               (1U << RS_APIS) - 1, &variables, error) &&
-           replay(&tuned, requested, trace, options, result, error);
+    const rs_library *library = named_library(setup, trace->catalogue);
+    const rs_library *mpi = library && library->api == RS_API_MPI ? library : rs_usual_mpi(setup->document);
+    return rs_follow_variables(&tuned, sources, mpi, (1U << RS_APIS) - 1, &variables, error) &&
+           replay(&tuned, library, requested, trace, options, result, error);
 }
 
 rs_time rs_time_rerun(const void *context, const rs_variant *variant) {
