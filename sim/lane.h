@@ -17,6 +17,7 @@ typedef struct rs_lane {
     uint64_t ordinals;        /* how many of those had an ordinal; see rs_op_has_ordinal() */
     rs_path path;             /* its critical path, whose end is the lane's clock */
     struct rs_op *blocked_on; /* NULL while the lane is free */
+    void *front_end_data;     /* NULL at first */
     bool done;                /* the front end has no more for it, unless it calls rs_lane_wake() */
     int backlogs; /* kept by the model: the peers for which over half the eager buffer or credits are in use */
 } rs_lane;

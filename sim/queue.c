@@ -67,8 +67,9 @@ G_GNUC_NO_INLINE static void centre_sorted(rs_queue *queue) {
 /* The last of the sorted events is after @p time. Those on the shorter side of the new place are moved. */
 G_GNUC_NO_INLINE static rs_event *insert_sorted(rs_queue *queue, rs_time time) {
     rs_event *first = queue->sorted + queue->first, *end = queue->sorted + queue->end, *later = first;
-    for (size_t left = (size_t)(end - first); left > 1; left -= left / 2)
-        later += later[left / 2 - 1].time <= time ? left / 2 : 0;
+    size_t step = (size_t)1 << (g_bit_storage((gulong)(end - first)) - 1);
+    if (first[step - 1].time <= time) later = end - step;
+    while ((step /= 2) > 0) later = later[step - 1].time <= time ? later + step : later;
     if (later - first < end - later) {
         queue->first--;
         memmove(first - 1, first, (size_t)(later - first) * sizeof(rs_event));

@@ -27,8 +27,8 @@ struct rs_player {
     char *unreceived; /* describes the first operation that was left unmatched; or NULL */
 };
 
-static played_lane *played(const rs_player *self, const rs_lane *lane) {
-    return &self->lanes[lane->rank][lane->index];
+static played_lane *played(const rs_lane *lane) {
+    return lane->front_end_data;
 }
 
 /* An operation's front_end_data holds the place of its step. */
@@ -37,8 +37,8 @@ static char *locate(void *data, const rs_op *op) {
     return rs_trace_locate(self->trace, op->lane->rank, op->lane->index, (int64_t)GPOINTER_TO_SIZE(op->front_end_data));
 }
 
-static char *describe_suspension(void *self, const rs_op *suspension, const rs_op **awaited) {
-    return rs_history_describe(&played(self, suspension->awaited_lane)->history, suspension, awaited);
+static char *describe_suspension(void *self G_GNUC_UNUSED, const rs_op *suspension, const rs_op **awaited) {
+    return rs_history_describe(&played(suspension->awaited_lane)->history, suspension, awaited);
 }
 
 static rs_memory adapt_memory(const rs_adaptation *how, int rank, rs_memory memory) {
@@ -106,8 +106,8 @@ static void join_bootstrap(const rs_player *self, rs_op *op) {
 }
 
 static rs_op *play_wait(const rs_player *self, rs_lane *lane, const rs_trace_step *step, const char *label) {
-    played_lane *awaited =
-        &self->lanes[step->rank == RS_OWN ? lane->rank : step->rank][step->lane == RS_OWN ? lane->index : step->lane];
+    played_lane *awaited = played(lane);
+    if (step->lane != RS_OWN) awaited = &self->lanes[step->rank == RS_OWN ? lane->rank : step->rank][step->lane];
     return rs_history_await(&awaited->history, (rs_moment_kind)step->moment, (uint64_t)step->number, lane, label);
 }
 
@@ -197,7 +197,7 @@ static rs_op *play(rs_player *self, played_lane *lane, const rs_trace_step *step
 
 static rs_op *next_op(void *data, rs_lane *engine_lane) {
     rs_player *self = data;
-    played_lane *lane = played(self, engine_lane);
+    played_lane *lane = played(engine_lane);
     if (lane->queued_work) {
         rs_op *op = pass_time(engine_lane, lane->queued_label, lane->queued_work, false);
         lane->queued_work = 0;
@@ -222,19 +222,19 @@ static rs_op *next_op(void *data, rs_lane *engine_lane) {
 static void forget(void *data, rs_op *op) {
     rs_player *self = data;
     if (!rs_op_has_ordinal(op->spec.kind)) return;
-    rs_history_remove(&played(self, op->lane)->history, op);
+    rs_history_remove(&played(op->lane)->history, op);
     if (op->spec.kind == RS_OP_COLLECTIVE && op->offsets) g_hash_table_remove(self->block_lists, op->offsets);
     if (op->spec.kind == RS_OP_SEND && !op->claimed && !op->cancelled && !self->unreceived)
         self->unreceived = rs_describe_leftover(op);
 }
 
-static void on_landed(void *self, rs_op *op) {
-    rs_history_reach(&played(self, op->lane)->history, RS_LANDING_OF, op->ordinal, &op->path);
+static void on_landed(void *self G_GNUC_UNUSED, rs_op *op) {
+    rs_history_reach(&played(op->lane)->history, RS_LANDING_OF, op->ordinal, &op->path);
 }
 
-static void on_finished(void *self, rs_op *op) {
+static void on_finished(void *self G_GNUC_UNUSED, rs_op *op) {
     if (rs_op_has_ordinal(op->spec.kind))
-        rs_history_reach(&played(self, op->lane)->history, RS_FINISH_OF, op->ordinal, &op->path);
+        rs_history_reach(&played(op->lane)->history, RS_FINISH_OF, op->ordinal, &op->path);
 }
 
 rs_player *rs_player_new(const rs_trace *trace, const rs_adaptation *adaptation, const rs_selection *selection,
@@ -252,11 +252,13 @@ rs_player *rs_player_new(const rs_trace *trace, const rs_adaptation *adaptation,
     for (int rank = 0; rank < catalogue->ranks; rank++) {
         int lanes = (int)catalogue->rank_details[rank].lanes->len;
         self->lanes[rank] = g_new(played_lane, lanes);
-        for (int index = 0; index < lanes; index++)
-            self->lanes[rank][index] = (played_lane){.reader = {.trace = trace, .rank = rank, .index = index},
-                                                     .history.lane = index ? rs_engine_add_lane(engine, rank)
-                                                                           : rs_engine_first_lane(engine, rank),
-                                                     .timer = selection ? g_new0(rs_phase_timer, 1) : NULL};
+        for (int index = 0; index < lanes; index++) {
+            rs_lane *lane = index ? rs_engine_add_lane(engine, rank) : rs_engine_first_lane(engine, rank);
+            lane->front_end_data = &self->lanes[rank][index];
+            *played(lane) = (played_lane){.reader = {.trace = trace, .rank = rank, .index = index},
+                                          .history.lane = lane,
+                                          .timer = selection ? g_new0(rs_phase_timer, 1) : NULL};
+        }
     }
     rs_engine_subscribe(engine, (rs_subscriber){.self = self, .landed = on_landed, .finished = on_finished});
     return self;
