@@ -139,9 +139,11 @@ static inline void rs_pointer_list_append(rs_pointer_list *to, void *item) {
     to->items[to->count++] = item;
 }
 
-/** Prefetch the first cache line of each user's flow, which is all that a search among them reads. */
+/** Prefetch the first cache line of each user's flow, which is all that a search among them reads. More than
+ *  a few hundred would evict each other. */
 static inline void rs_prefetch_users(const rs_link_state *link) {
-    for (uint32_t i = 0; i < link->users; i++) rs_prefetch(link->array[i].flow, 1);
+    enum { MOST_PREFETCHED = 256 };
+    for (uint32_t i = 0; i < MIN(link->users, MOST_PREFETCHED); i++) rs_prefetch(link->array[i].flow, 1);
 }
 
 static inline void rs_prefetch_links(const rs_sharing *net, const rs_flow_state *flow) {
