@@ -25,6 +25,12 @@ typedef struct rs_place {
     int8_t nic; /* for host memory; a GPU has its own */
 } rs_place;
 
+/* A NIC that a library would have used, had its cable not been dead. */
+typedef struct rs_lost_nic {
+    bool exists;
+    int node, nic;
+} rs_lost_nic;
+
 struct rs_message;
 
 /* A reader of a run that is also told what only the models know. Any callback may be NULL. */
@@ -73,14 +79,19 @@ typedef struct rs_machine {
     GArray *choices;         /* of rs_choice, in order of first use */
     GHashTable *connections; /* those that are in use, and some that were */
     uint64_t messages, messages_in_flight;
+    double expected_messages; /* of the latest large collective, roughly, for showing progress */
     double *carried;          /* the bytes that each link has carried */
     GArray *used_links;       /* the ids of those that have carried anything */
     double behind_other_jobs; /* the picoseconds for which their traffic has set the pace of NCCL's pipelines */
     bool tells_of_sends;      /* some observer has the callback `sent` */
 
     /* These are of any run so far. */
-    bool has_stalled; /* some operation has had to wait for a rank to make a call */
-    bool stages;      /* some GPU data has been staged through host memory */
+    bool has_stalled;     /* some operation has had to wait for a rank to make a call */
+    bool stages;          /* some GPU data has been staged through host memory */
+    rs_lost_nic lost_nic; /* one that NCCL's channels have done without */
+
+    const struct rs_fold *fold; /* NULL unless the first nodes stand for all; see transport/folding/fold.h */
+    int simulated_ranks;        /* those of these nodes, which are all that the engine has */
 
     struct rs_nccl_state *nccl; /* NULL until NCCL is first used */
     GDestroyNotify free_nccl;
@@ -114,6 +125,18 @@ static inline int rs_machine_nvlink_domain(const rs_machine *machine, int rank, 
     return costs->keeps_nvlink_in_node || costs->limits.avoids_nvlink
                ? node
                : rs_platform_nvlink_domain(machine->platform, node);
+}
+
+/** How far the library of @p api lets the GPUs of @p node reach each other. */
+static inline rs_p2p_level rs_machine_peer_access(const rs_machine *machine, rs_api api, const rs_node *node) {
+    const rs_path_limits *limits = &machine->costs[api].limits;
+    return limits->sets_peer_access ? (rs_p2p_level)limits->peer_access : node->peer_access;
+}
+
+/** How far it lets a NIC of @p node reach into a GPU. */
+static inline rs_p2p_level rs_machine_gpudirect(const rs_machine *machine, rs_api api, const rs_node *node) {
+    const rs_path_limits *limits = &machine->costs[api].limits;
+    return limits->sets_gpudirect ? (rs_p2p_level)limits->gpudirect : node->gpudirect;
 }
 
 /** The link that stands for @p rank's core, so that the copies which the core makes share its rate. */
@@ -151,6 +174,12 @@ static inline int rs_machine_gpu(const rs_machine *machine, int rank, rs_memory 
 
 /** The slowdown and noise of @p rank's core. It only reads the machine. */
 rs_noise rs_machine_noise(const rs_machine *machine, int rank);
+
+/** Count @p bytes more as carried by @p link. */
+static inline void rs_machine_count_load(rs_machine *machine, uint32_t link, double bytes) {
+    if (machine->carried[link] == 0 && bytes > 0) g_array_append_vals(machine->used_links, &link, 1);
+    machine->carried[link] += bytes;
+}
 
 /** Start @p flow now, and count its bytes on its links. */
 void rs_machine_start_flow(rs_machine *machine, const rs_flow *flow);

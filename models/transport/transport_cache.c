@@ -28,8 +28,9 @@ static uint64_t pair_of(const rs_machine *machine, int from, int to) {
 }
 
 /* @return NULL if the transports between these ranks cannot be cached. */
-static inline cached_transport *place_for(rs_machine *machine, int from, int to) {
-    bool may_change = machine->platform->network.follows_load && machine->places[from].node != machine->places[to].node;
+static inline cached_transport *place_for(rs_machine *machine, int from, int to, rs_api api) {
+    bool may_change = (machine->platform->network.follows_load || api == RS_API_NCCL) &&
+                      machine->places[from].node != machine->places[to].node;
     if (may_change || machine->ranks > MOST_RANKS) return NULL;
     int bits = MIN(2 * (int)g_bit_storage((gulong)machine->ranks), MOST_PLACE_BITS);
     if (!machine->transport_cache) machine->transport_cache = g_new0(cached_transport, 1 << bits);
@@ -51,14 +52,14 @@ G_GNUC_NO_INLINE static const rs_transport *find_and_keep(rs_machine *machine, r
 }
 
 const rs_transport *rs_transport_find_cached(rs_machine *machine, rs_endpoints ends, uint64_t bytes) {
-    cached_transport *known = place_for(machine, ends.from, ends.to);
+    cached_transport *known = place_for(machine, ends.from, ends.to, ends.api);
     if (known && known->transport.count > 0 && known->bytes == bytes && are_same(known->ends, ends))
         return &known->transport;
     return find_and_keep(machine, ends, bytes, known);
 }
 
 rs_time rs_transport_cached_latency(rs_machine *machine, int from, int to, rs_api api) {
-    cached_transport *known = place_for(machine, from, to);
+    cached_transport *known = place_for(machine, from, to, api);
     uint64_t key = 1 + pair_of(machine, from, to) * RS_APIS + api;
     if (known && known->control_key == key) return known->control_latency;
     rs_endpoints ends = {
