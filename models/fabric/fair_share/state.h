@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/fabric/fair_share/heap.h"
+#include "models/fabric/fair_share/plain_heap.h"
 #include "models/fabric/network_model.h"
 #include "sim/pool.h"
 
@@ -38,15 +39,15 @@ typedef struct rs_backed_up {
 
 /* What backpressure keeps for a long message in the fabric. */
 typedef struct rs_backlog {
-    double own_cap; /* before any ceiling */
     double message; /* its bytes at the start */
     rs_backed_up queue;
-    bool is_listed; /* for review */
 } rs_backlog;
 
 /* The most bytes a second that one long message may put on a link of the fabric. */
 typedef struct rs_ceiling {
-    double load;    /* 0 if the link is not blocked */
+    double load;     /* 0 if the link is not blocked */
+    double *by_user; /* what each of the link's users sets it to, or INFINITY; those beyond the room set none */
+    uint32_t room;
     bool is_listed; /* for review */
 } rs_ceiling;
 
@@ -58,11 +59,14 @@ typedef struct rs_flow_state {
     uint64_t solved_in;          /* the number of the solve that last opened it */
     uint32_t bottleneck;         /* RS_NO_LINK at its cap; while open, the tightest link that it has to itself */
     rs_heap_handle by_finish;
-    rs_flow_phase phase;
-    int count; /* of its crossings */
+    int count;          /* of its crossings */
+    uint8_t phase;      /* an rs_flow_phase */
+    bool is_reviewable; /* it has a backlog, and is not listed for review */
+    bool blocks;        /* its backlog blocks some link */
+    bool has_stale_cap; /* the ceiling of one of its links may have changed since its cap was found */
 
     uint32_t longest_limit, copies;
-    rs_heap_handle by_level;
+    double own_cap;      /* before any ceiling */
     rs_backlog *backlog; /* NULL unless it can back up */
     rs_flow_owner first_owner;
     rs_crossing crossings[];
@@ -82,17 +86,11 @@ typedef struct rs_link_state {
     uint32_t limited;     /* flows whose bottleneck this is */
     uint32_t copies;      /* its users, counting each copy of a merged flow */
     rs_heap_handle by_level;
-    unsigned fresh : 29;    /* how many of its users are */
-    unsigned is_listed : 1; /* among the unsorted links */
-    unsigned is_eased : 1;  /* one of those that it limited has ended, and the others have not been solved since */
-    unsigned has_array : 1;
-    union { /* its users */
-        rs_link_user only;
-        struct {
-            rs_link_user *array;
-            uint32_t room;
-        };
-    };
+    uint32_t fresh;      /* how many of its users are */
+    rs_link_user *array; /* of its users */
+    uint32_t room;       /* in that: 0, or a power of two */
+    bool is_listed;      /* among the unsorted links */
+    bool is_eased;       /* one of those that it limited has ended, and the others have not been solved since */
 } rs_link_state;
 
 G_STATIC_ASSERT(sizeof(rs_link_state) == 64);
@@ -103,17 +101,21 @@ typedef struct rs_pointer_list {
     size_t count, capacity;
 } rs_pointer_list;
 
+/* The cache lines of a flow that crosses two nodes and a fabric of two levels. */
+enum { RS_FLOW_LINES = 5 };
+
 enum { RS_CROSSINGS_IN_STEP = 4, RS_POOLED_STEPS = 12 };
 
 typedef struct rs_sharing {
     rs_link_source source;
     rs_link_state *links;
     rs_time now;
-    rs_pointer_list fresh_flows, eased_links, links_with_arrays, due;
+    rs_pointer_list fresh_flows, eased_links, due;
     rs_flow_owner *last_owner; /* of the last fresh flow */
     rs_heap finishes;          /* of the flows at one bottleneck, only the first to end are sure to be here */
     rs_pool spare_flows[RS_POOLED_STEPS], spare_owners;
-    GHashTable *long_flows; /* the set of those that have too many links for a pool; it owns them */
+    rs_pool spare_arrays[32]; /* for the links' users, by the logarithm of their room */
+    GHashTable *long_flows;   /* the set of those that have too many links for a pool; it owns them */
 
     /* These are for backpressure. */
     rs_ceiling *ceilings;                                   /* by link; NULL until a flow has had a backlog */
@@ -124,7 +126,8 @@ typedef struct rs_sharing {
     uint64_t solves;
     size_t still_open;
     rs_pointer_list reopened, settled, unsorted_links;
-    rs_heap link_levels, flow_levels;
+    rs_heap link_levels;
+    rs_plain_heap flow_levels;
     double horizon; /* the unsorted links fill only above this level */
 } rs_sharing;
 
@@ -136,14 +139,21 @@ static inline void rs_pointer_list_append(rs_pointer_list *to, void *item) {
     to->items[to->count++] = item;
 }
 
-static inline rs_link_user *rs_users_of(rs_link_state *link) {
-    return link->has_array ? link->array : &link->only;
+/** Prefetch the first cache line of each user's flow, which is all that a search among them reads. More than
+ *  a few hundred would evict each other. */
+static inline void rs_prefetch_users(const rs_link_state *link) {
+    enum { MOST_PREFETCHED = 256 };
+    for (uint32_t i = 0; i < MIN(link->users, MOST_PREFETCHED); i++) rs_prefetch(link->array[i].flow, 1);
+}
+
+static inline void rs_prefetch_links(const rs_sharing *net, const rs_flow_state *flow) {
+    for (int i = 0; i < flow->count; i++) rs_prefetch(&net->links[flow->crossings[i].link], 1);
 }
 
 /** The flow has a new rate, or one of its links a new ceiling. */
 static inline void rs_review_backlog(rs_sharing *net, rs_flow_state *flow) {
-    if (!flow->backlog || flow->backlog->is_listed) return;
-    flow->backlog->is_listed = true;
+    if (!flow->is_reviewable) return;
+    flow->is_reviewable = false;
     rs_pointer_list_append(&net->backlogs_to_review, flow);
 }
 
