@@ -70,10 +70,7 @@ static bool launch(rs_host *host, const rs_program *program, rs_children *childr
                               .application = record.application,
                               .record = record,
                               .channel = channel,
-                              .output = {.child = child, .ends_mid_line = &host->findings->ends_mid_line},
-                              .replies = g_string_new(NULL),
-                              .mpi_operations = g_ptr_array_new(),
-                              .other_operations = g_ptr_array_new()};
+                              .output = {.child = child, .ends_mid_line = &host->findings->ends_mid_line}};
         rs_rank_add_lane(&host->processes[rank]);
     }
     rs_children_adopt(children);
@@ -115,16 +112,17 @@ static void clear_host(rs_host *host) {
         g_free(process->latest.dependencies);
         g_free(process->writes);
         g_free(process->abort_reason);
-        g_ptr_array_unref(process->lanes);
-        g_string_free(process->replies, TRUE);
-        g_ptr_array_unref(process->mpi_operations);
-        g_ptr_array_unref(process->other_operations);
+        rs_rank_free_lanes(process);
+        rs_replies_clear(&process->replies);
+        g_free(process->mpi_operations.items);
+        g_free(process->other_operations.items);
     }
     /* On a terminal, what follows on stderr should start a line of its own. */
     if (host->findings->ends_mid_line && isatty(STDOUT_FILENO) && isatty(STDERR_FILENO)) fputc('\n', stderr);
     g_hash_table_unref(host->groups);
     g_hash_table_unref(host->bootstraps);
     if (host->warnings) g_hash_table_unref(host->warnings);
+    rs_pool_clear(&host->calls);
     g_free(host->processes);
     g_free(host->bounce);
 }

@@ -6,7 +6,7 @@
 
 static rs_host_call *new_call(rs_rank_lane *lane) {
     rs_posted_request *posted = &lane->current;
-    rs_host_call *call = g_new(rs_host_call, 1);
+    rs_host_call *call = rs_pool_take(&lane->process->host->calls, sizeof *call);
     *call = (rs_host_call){.process = lane->process,
                            .lane = lane,
                            .request = posted->request,
@@ -22,7 +22,7 @@ static rs_host_call *new_call(rs_rank_lane *lane) {
 void rs_host_call_free(rs_host_call *call) {
     g_free(call->copy);
     g_free(call->table);
-    g_free(call);
+    rs_pool_give(&call->process->host->calls, call);
 }
 
 const char *rs_host_call_input(rs_host_call *call) {
@@ -40,13 +40,21 @@ const char *rs_host_call_input_piece(const rs_host_call *call, uint64_t offset, 
     return bounce;
 }
 
-void rs_host_call_deliver(rs_host_call *send, const rs_host_call *receive) {
-    uint64_t bytes = send->request.timing_only ? 0 : MIN(send->request.input.bytes, receive->request.output.bytes);
+static void copy_message(const rs_host_call *send, const rs_host_call *receive, uint64_t bytes) {
     for (uint64_t done = 0; done < bytes && !rs_engine_failed(send->process->host->engine); done += RS_BOUNCE_BYTES) {
         rs_span piece = {(char *)receive->request.output.address + done, MIN(bytes - done, RS_BOUNCE_BYTES)};
         rs_rank_write_memory(receive->process, receive->request.call, piece,
                              rs_host_call_input_piece(send, done, piece.bytes));
     }
+}
+
+void rs_host_call_deliver(rs_host_call *send, const rs_host_call *receive) {
+    uint64_t bytes = send->request.timing_only ? 0 : MIN(send->request.input.bytes, receive->request.output.bytes);
+    if (send->copy && bytes > 0 && bytes <= RS_INLINE_BYTES)
+        rs_replies_adopt(&receive->process->replies, (rs_span){receive->request.output.address, bytes},
+                         g_steal_pointer(&send->copy));
+    else
+        copy_message(send, receive, bytes);
     send->input_consumed = true;
     /* MPI reports a mismatch itself, through the receive's status. */
     if (send->request.spec.api != RS_API_MPI && send->request.input.bytes != receive->request.output.bytes)

@@ -8,11 +8,11 @@
 typedef struct rs_host_call {
     rs_rank_process *process;
     rs_rank_lane *lane;
-    rs_request request;
     int request_id;      /* RS_NO_REQUEST_ID unless the rank wants a completion */
     char *copy;          /* of the input; NULL while that is only in the rank's memory */
     bool input_consumed; /* nobody needs the input any more */
     void *table;         /* the request's, or NULL */
+    rs_request request;
 } rs_host_call;
 
 /** The label for @p name at the call site of the lane's current request. */

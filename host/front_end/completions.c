@@ -5,7 +5,6 @@
 #include "host/front_end/dependencies.h"
 #include "host/front_end/polls.h"
 #include "host/front_end/suspensions.h"
-#include "host/ranks/channel.h"
 #include "host/ranks/lanes.h"
 
 /* A claimed message is moved to a context of its own, with this bit. No library uses such a context. */
@@ -74,8 +73,8 @@ static void on_finished(void *self, rs_op *op) {
         completion.api = op->spec.api;
         completion.time = op->path.end;
         completion.request_id = call->request_id;
-        rs_rank_operations(call->process, op->spec.api)->pdata[call->request_id] = NULL;
-        rs_rank_add_reply(call->process, (rs_span){NULL, sizeof completion}, &completion);
+        rs_rank_operations(call->process, op->spec.api)->items[call->request_id] = NULL;
+        rs_replies_add(&call->process->replies, (rs_span){NULL, sizeof completion}, &completion);
         call->process->has_completions = true;
         rs_host_wake_on_completion(call->process, &op->path);
     }

@@ -44,7 +44,7 @@ void rs_host_report_dependencies(rs_rank_lane *lane) {
         else if (dependency->kind == RS_DEFINES_MARK)
             rs_lane_note_mark(lane->lane, dependency->clock);
         else if (dependency->moment.rank == lane->process->rank &&
-                 (guint)dependency->moment.lane < lane->process->lanes->len)
+                 (guint)dependency->moment.lane < (guint)lane->process->lane_count)
             rs_lane_note_wait(lane->lane, dependency->clock, dependency->moment, dependency->call);
     }
     g_clear_pointer(&posted->dependencies, g_free);

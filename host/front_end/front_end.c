@@ -15,10 +15,11 @@
 #include "host/program/findings.h"
 #include "host/program/sites.h"
 #include "host/ranks/lanes.h"
+#include "host/ranks/prefetch.h"
 #include "host/ranks/termination.h"
 
 static void cancel(const rs_rank_lane *lane) {
-    rs_op *op = rs_rank_operations(lane->process, RS_API_MPI)->pdata[lane->current.request.request_id];
+    rs_op *op = rs_rank_operations(lane->process, RS_API_MPI)->items[lane->current.request.request_id];
     if (op) rs_op_cancel(op);
 }
 
@@ -98,7 +99,8 @@ static rs_op *work_op(const rs_rank_lane *lane) {
 
 static rs_op *next_op(void *self, rs_lane *engine_lane) {
     rs_host *host = self;
-    rs_rank_lane *lane = host->processes[engine_lane->rank].lanes->pdata[engine_lane->index];
+    rs_rank_lane *lane = rs_rank_lane_at(&host->processes[engine_lane->rank], engine_lane->index);
+    rs_host_prefetch_after(host, engine_lane->rank);
     rs_op *op = NULL;
     lane->lane = engine_lane;
     while (!op && !lane->is_idle && !rs_engine_failed(host->engine)) {
@@ -119,7 +121,7 @@ static void forget(void *self G_GNUC_UNUSED, rs_op *op) {
 }
 
 static rs_time prolong(void *self, rs_op *op) {
-    rs_rank_lane *lane = ((rs_host *)self)->processes[op->lane->rank].lanes->pdata[0];
+    rs_rank_lane *lane = &((rs_host *)self)->processes[op->lane->rank].program;
     return op->spec.kind == RS_OP_POLL ? rs_host_prolong_loop(lane, op) : rs_host_prolong_compute(lane, op);
 }
 

@@ -49,10 +49,15 @@ static bool is_valid(const rs_posted_request *posted, const rs_group *group, int
 /* The rank will want the operation's completion, by its request id. */
 static void enter_request_id(rs_op *op) {
     rs_host_call *call = op->front_end_data;
-    GPtrArray *operations = rs_rank_operations(call->process, op->spec.api);
+    rs_operation_table *operations = rs_rank_operations(call->process, op->spec.api);
     int request_id = call->request_id = call->request.request_id;
-    if (request_id >= (int)operations->len) g_ptr_array_set_size(operations, request_id + 1);
-    if (request_id != RS_NO_REQUEST_ID) operations->pdata[request_id] = op;
+    if (request_id == RS_NO_REQUEST_ID) return;
+    if (request_id >= operations->count) {
+        int count = 2 * request_id + 1;
+        operations->items = g_renew(rs_op *, operations->items, count);
+        while (operations->count < count) operations->items[operations->count++] = NULL;
+    }
+    operations->items[request_id] = op;
 }
 
 static void name_kernel(const rs_rank_lane *lane, rs_op *kernel) {
@@ -91,8 +96,8 @@ rs_op *rs_host_wait_op(rs_rank_lane *lane) {
     const int *request_ids = (const int *)lane->current.payload;
     int remaining = lane->current.request.wait.min_completions;
     for (size_t i = 0; i < lane->current.payload_bytes / sizeof *request_ids; i++) {
-        const GPtrArray *operations = rs_rank_operations(lane->process, wait->spec.api);
-        rs_op *op = (guint)request_ids[i] < operations->len ? operations->pdata[request_ids[i]] : NULL;
+        const rs_operation_table *operations = rs_rank_operations(lane->process, wait->spec.api);
+        rs_op *op = is_below(request_ids[i], operations->count) ? operations->items[request_ids[i]] : NULL;
         if (op)
             rs_op_await(wait, op);
         else

@@ -54,7 +54,7 @@ rs_op *rs_host_poll(rs_rank_lane *lane) {
 
 /* Whether the program's memory can change while it polls. */
 static bool is_exposed(const rs_rank_lane *lane) {
-    return lane->current.request.exposed || lane->process->lanes->len > 1;
+    return lane->current.request.exposed || lane->process->lane_count > 1;
 }
 
 rs_op *rs_host_peek(const rs_rank_lane *lane) {
@@ -121,12 +121,12 @@ static bool may_skip(const rs_rank_lane *lane) {
 /* The rank is to make the polls from @p clock up to now, which all failed, so its completions are held back. */
 static void resume_in_the_past(rs_rank_lane *lane, rs_time clock) {
     rs_rank_process *process = lane->process;
-    GString *replies = process->replies;
+    rs_replies replies = process->replies;
     bool has_completions = process->has_completions;
-    process->replies = g_string_new(NULL);
+    process->replies = (rs_replies){0};
     rs_rank_resume(
         lane, (rs_answer){.clock = clock, .horizon = rs_engine_now(process->host->engine), .horizon_is_for_all = true});
-    g_string_free(process->replies, TRUE);
+    rs_replies_clear(&process->replies);
     process->replies = replies;
     process->has_completions = has_completions;
 }

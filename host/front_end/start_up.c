@@ -6,10 +6,6 @@
 #include "host/ranks/lanes.h"
 #include "host/ranks/termination.h"
 
-static rs_rank_lane *first_lane(const rs_rank_process *process) {
-    return process->lanes->pdata[0];
-}
-
 /* A rank's first CUDA or NCCL call waits for nobody, and other ranks may depend on what it does next. */
 static bool waits_for_all(const rs_request *request) {
     return request->kind == RS_REQUEST_START && request->api != RS_API_CUDA && request->api != RS_API_NCCL;
@@ -17,15 +13,15 @@ static bool waits_for_all(const rs_request *request) {
 
 void rs_host_await_start_up(rs_host *host) {
     rs_time latest = 0;
-    for (const rs_rank_process *process = host->processes; process < host->processes + host->ranks; process++) {
-        rs_rank_lane *lane = first_lane(process);
+    for (rs_rank_process *process = host->processes; process < host->processes + host->ranks; process++) {
+        rs_rank_lane *lane = &process->program;
         if (!rs_rank_fetch_request(lane) || !waits_for_all(&lane->current.request)) return;
         latest = MAX(latest, lane->current.request.clock);
     }
     if (latest >= RS_TIME_LIMIT) return;
     host->findings->start_up = latest;
     for (rs_rank_process *process = host->processes; process < host->processes + host->ranks; process++)
-        first_lane(process)->current.request.clock = process->latest.request.clock = 0;
+        process->program.current.request.clock = process->latest.request.clock = 0;
 }
 
 /* The first rank to get here decides which MPI is modelled. Each rank then learns what its calls cost. */

@@ -36,16 +36,16 @@ void rs_host_idle(rs_rank_lane *lane) {
 
 void rs_host_wake(const rs_rank_lane *waker) {
     rs_rank_process *process = waker->process;
-    guint index = (guint)waker->current.request.lane;
+    int index = waker->current.request.lane;
     const rs_path *cause = &waker->lane->path;
-    if (index == process->lanes->len) {
+    if (index == process->lane_count) {
         rs_rank_lane *added = rs_rank_add_lane(process);
         added->lane = rs_engine_add_lane(process->host->engine, process->rank);
         added->lane->path = *cause;
         added->awaits_answer = true;
     }
-    if (index >= process->lanes->len || (index == 0 && process->state != RS_RANK_STARTED)) return;
-    rs_rank_lane *lane = process->lanes->pdata[index];
+    if (index < 0 || index >= process->lane_count || (index == 0 && process->state != RS_RANK_STARTED)) return;
+    rs_rank_lane *lane = rs_rank_lane_at(process, index);
     if (lane->is_idle) rs_lane_wake(lane->lane, cause);
     lane->is_idle = false;
     wake_lane(lane, cause);
@@ -58,9 +58,9 @@ static bool overlaps(rs_span a, rs_span b) {
            (uintptr_t)b.address < (uintptr_t)a.address + a.bytes;
 }
 
-void rs_host_wake_on_write(const rs_rank_process *process, const rs_span *spans, size_t count, const rs_path *cause) {
-    for (guint i = 0; i < process->lanes->len; i++) {
-        rs_rank_lane *lane = process->lanes->pdata[i];
+void rs_host_wake_on_write(rs_rank_process *process, const rs_span *spans, size_t count, const rs_path *cause) {
+    for (int i = 0; i < process->lane_count; i++) {
+        rs_rank_lane *lane = rs_rank_lane_at(process, i);
         bool concerned = !lane->suspension;
         for (size_t span = 0; span < count && !concerned; span++)
             concerned = overlaps(spans[span], lane->current.request.condition.memory);
@@ -68,11 +68,11 @@ void rs_host_wake_on_write(const rs_rank_process *process, const rs_span *spans,
     }
 }
 
-void rs_host_wake_on_completion(const rs_rank_process *process, const rs_path *cause) {
-    rs_rank_lane *program = process->lanes->pdata[0];
+void rs_host_wake_on_completion(rs_rank_process *process, const rs_path *cause) {
+    rs_rank_lane *program = &process->program;
     if (program->suspension && program->current.request.condition.operations) wake_lane(program, cause);
-    for (guint i = 1; i < process->lanes->len; i++) {
-        rs_rank_lane *lane = process->lanes->pdata[i];
+    for (int i = 1; i < process->lane_count; i++) {
+        rs_rank_lane *lane = rs_rank_lane_at(process, i);
         if (!lane->is_idle && (!lane->suspension || lane->current.request.condition.operations)) wake_lane(lane, cause);
     }
 }

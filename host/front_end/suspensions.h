@@ -14,7 +14,7 @@ void rs_host_wake(const rs_rank_lane *waker);
 void rs_host_map_peer_memory(const rs_rank_lane *lane);
 
 /** Wake the rank's lanes that wait on any of these @p spans. @p cause is the critical path that led to the write. */
-void rs_host_wake_on_write(const rs_rank_process *process, const rs_span *spans, size_t count, const rs_path *cause);
+void rs_host_wake_on_write(rs_rank_process *process, const rs_span *spans, size_t count, const rs_path *cause);
 
 /** Wake the rank's lanes that wait for any of its operations to finish. */
-void rs_host_wake_on_completion(const rs_rank_process *process, const rs_path *cause);
+void rs_host_wake_on_completion(rs_rank_process *process, const rs_path *cause);

@@ -15,9 +15,16 @@ static void publish_answer(rs_rank_process *process, rs_answer answer) {
     rs_signal_raise(&channel->answered, ++process->answers, sched_getcpu());
 }
 
-/* Copy the start of the next record to @p record, and verify the whole.
+/* The bytes are copied before they are verified, since memcpy() is the quicker way to bring them into the cache. */
+static void add_to_payload(rs_posted_request *posted, const char *data, uint32_t bytes) {
+    posted->payload = g_realloc(posted->payload, posted->payload_bytes + bytes + 1);
+    memcpy(posted->payload + posted->payload_bytes, data, bytes);
+    posted->payload_bytes += bytes;
+}
+
+/* Copy the start of the next record to @p record, add any data to the payload, and verify the whole.
  * @return its length in the buffer, or 0 if it is not as the rank wrote it. */
-static uint64_t check_record(const rs_rank_process *process, rs_request *record) {
+static uint64_t take_record(rs_rank_process *process, rs_request *record) {
     uint64_t posted = atomic_load(&process->channel->posted.value), bytes = sizeof *record;
     const void *whole = process->channel->buffer + process->consumed;
     /* Data is only ever posted along with a request, so the length of a whole request must be there in any case. */
@@ -28,29 +35,22 @@ static uint64_t check_record(const rs_rank_process *process, rs_request *record)
     else
         whole = record;
     if (process->consumed + bytes > posted) return 0;
+    if (record->kind == RS_REQUEST_DATA)
+        add_to_payload(&process->latest, (const char *)whole + RS_DATA_HEADER_BYTES, record->length);
     return record->checksum == rs_record_checksum(whole, bytes, process->consumed, process->answers) ? bytes : 0;
 }
 
-/* Wait for one record and take it out of the buffer. Data is added to the payload. @return false if none comes. */
+/* Wait for one record and take it out of the buffer. @return false if none comes. */
 static bool read_record(rs_rank_process *process, rs_request *record) {
     rs_time deadline = process->record.deadline, reached = 0;
     rs_wait_result result = rs_rank_wait(process, deadline, &reached);
     if (result == RS_WAIT_COMPUTING)
         *record = (rs_request){.kind = RS_REQUEST_TICK, .clock = deadline + 1, .parks = true};
     if (result != RS_WAIT_POSTED) return result == RS_WAIT_COMPUTING;
-    const char *at = process->channel->buffer + process->consumed;
-    uint64_t bytes = check_record(process, record);
-    if (bytes == 0) {
-        rs_rank_fail(process, RS_EXIT_FAILURE, RS_CHANNEL_OVERWRITTEN);
-        return false;
-    }
+    uint64_t bytes = take_record(process, record);
+    if (bytes == 0) rs_rank_fail(process, RS_EXIT_FAILURE, RS_CHANNEL_OVERWRITTEN);
     process->consumed += (uint32_t)bytes;
-    if (record->kind != RS_REQUEST_DATA) return true;
-    rs_posted_request *latest = &process->latest;
-    latest->payload = g_realloc(latest->payload, latest->payload_bytes + record->length + 1);
-    memcpy(latest->payload + latest->payload_bytes, at + RS_DATA_HEADER_BYTES, record->length);
-    latest->payload_bytes += record->length;
-    return true;
+    return bytes > 0;
 }
 
 static void extract_dependencies(rs_posted_request *posted) {
@@ -87,37 +87,15 @@ const rs_request *rs_rank_next_request(rs_rank_process *process) {
     return NULL;
 }
 
-/* How many bytes of whole replies, from @p first on, fit the buffer. */
-static uint32_t fitting_replies(const GString *replies, size_t first) {
-    size_t end = first;
-    while (end < replies->len) {
-        size_t next = end + sizeof(rs_reply) + rs_padded(((const rs_reply *)(replies->str + end))->length);
-        if (next - first > RS_BUFFER_BYTES) break;
-        end = next;
-    }
-    return (uint32_t)(end - first);
-}
-
 void rs_rank_answer(rs_rank_process *process, rs_answer answer) {
-    GString *replies = process->replies;
+    rs_replies *replies = &process->replies;
     rs_answer_kind kind = answer.kind;
     rs_request flush;
-    size_t sent = 0;
     answer.direct = process->direct;
     do {
-        answer.length = fitting_replies(replies, sent);
-        memcpy(process->channel->buffer, replies->str + sent, answer.length);
-        sent += answer.length;
-        answer.kind = sent < replies->len ? RS_ANSWER_MORE : kind;
+        answer.length = rs_replies_deliver(replies, process->channel->buffer);
+        answer.kind = rs_replies_are_empty(replies) ? kind : RS_ANSWER_MORE;
         publish_answer(process, answer);
-    } while (sent < replies->len && read_record(process, &flush));
-    g_string_truncate(replies, 0);
-}
-
-void rs_rank_add_reply(rs_rank_process *process, rs_span to, const void *data) {
-    rs_reply reply = {.address = to.address, .length = to.bytes};
-    size_t at = process->replies->len;
-    g_string_set_size(process->replies, at + sizeof reply + rs_padded(to.bytes));
-    memcpy(process->replies->str + at, &reply, sizeof reply);
-    memcpy(process->replies->str + at + sizeof reply, data, to.bytes);
+    } while (!rs_replies_are_empty(replies) && read_record(process, &flush));
+    rs_replies_discard(replies);
 }

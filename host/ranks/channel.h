@@ -9,9 +9,5 @@
  *  @return NULL if the process has ended, or if the run has failed. */
 const rs_request *rs_rank_next_request(rs_rank_process *process);
 
-/** Keep a copy of @p data, which the rank is to store in @p to when it gets its next answer. If @p to has no address,
- *  the data is an rs_completion. */
-void rs_rank_add_reply(rs_rank_process *process, rs_span to, const void *data);
-
 /** Deliver the replies and @p answer to the parked rank, which then runs. */
 void rs_rank_answer(rs_rank_process *process, rs_answer answer);

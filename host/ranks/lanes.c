@@ -10,20 +10,29 @@ static void free_posted(void *posted) {
     g_free(posted);
 }
 
-static void free_lane(void *data) {
-    rs_rank_lane *lane = data;
+static void clear_lane(rs_rank_lane *lane) {
     g_queue_clear_full(&lane->backlog, free_posted);
     g_free(lane->current.payload);
+}
+
+static void free_stream(void *lane) {
+    clear_lane(lane);
     g_free(lane);
 }
 
 rs_rank_lane *rs_rank_add_lane(rs_rank_process *process) {
-    if (!process->lanes) process->lanes = g_ptr_array_new_with_free_func(free_lane);
-    rs_rank_lane *lane = g_new(rs_rank_lane, 1);
-    *lane = (rs_rank_lane){.process = process, .index = (int)process->lanes->len};
-    g_ptr_array_add(process->lanes, lane);
+    int index = process->lane_count++;
+    if (index == 1) process->streams = g_ptr_array_new_with_free_func(free_stream);
+    if (index > 0) g_ptr_array_add(process->streams, g_new(rs_rank_lane, 1));
+    rs_rank_lane *lane = rs_rank_lane_at(process, index);
+    *lane = (rs_rank_lane){.process = process, .index = index};
     if (!process->running) process->running = lane;
     return lane;
+}
+
+void rs_rank_free_lanes(rs_rank_process *process) {
+    clear_lane(&process->program);
+    g_clear_pointer(&process->streams, g_ptr_array_unref);
 }
 
 static void make_current(rs_rank_lane *lane, const rs_posted_request *posted) {
@@ -92,7 +101,7 @@ void rs_rank_resume(rs_rank_lane *lane, rs_answer answer) {
 void rs_rank_await_earlier(rs_rank_process *process) {
     rs_host *host = process->host;
     for (rs_rank_process *first; (first = g_queue_peek_head(&host->computing)) && first != process;) {
-        if (!rs_engine_failed(host->engine)) rs_rank_fetch_request(first->lanes->pdata[0]);
+        if (!rs_engine_failed(host->engine)) rs_rank_fetch_request(&first->program);
         rs_rank_leave_compute_order(first);
     }
 }

@@ -7,6 +7,7 @@
 
 /** Give the rank its next lane, which the rank owns. */
 rs_rank_lane *rs_rank_add_lane(rs_rank_process *process);
+void rs_rank_free_lanes(rs_rank_process *process);
 
 /** Make the lane's next request its current one, unless the current one is still unserved. This may have to wait.
  *  @return false if the process has ended, or if the run has failed. */

@@ -34,8 +34,8 @@ void rs_rank_read_memory(rs_rank_process *process, const char *call, rs_span fro
 
 static void write_by_replies(rs_rank_process *process, rs_span to, const char *from) {
     for (uint64_t done = 0; done < to.bytes; done += RS_INLINE_BYTES)
-        rs_rank_add_reply(process, (rs_span){(char *)to.address + done, MIN(to.bytes - done, RS_INLINE_BYTES)},
-                          from + done);
+        rs_replies_add(&process->replies, (rs_span){(char *)to.address + done, MIN(to.bytes - done, RS_INLINE_BYTES)},
+                       from + done);
 }
 
 void rs_rank_write_memory(rs_rank_process *process, const char *call, rs_span to, const void *from) {

@@ -6,6 +6,8 @@
 #include "host/processes/output.h"
 #include "host/processes/shared_memory.h"
 #include "host/program/program.h"
+#include "host/ranks/replies.h"
+#include "sim/pool.h"
 
 typedef enum rs_process_state {
     RS_RANK_LAUNCHED, /* It has not yet started a library, as MPI_Init does. */
@@ -26,43 +28,38 @@ typedef struct rs_posted_request {
 /* Lane 0 is the program's own thread, and the others are its GPU streams. */
 typedef struct rs_rank_lane {
     struct rs_rank_process *process;
-    int index;
     rs_lane *lane; /* the engine's */
-    rs_posted_request current;
-    GQueue backlog;        /* the requests after the current one */
+    int index;
     bool is_unserved;      /* the current request has not been served yet */
     bool awaits_answer;    /* it has been served, and the lane is parked on it */
     bool is_idle;          /* the lane has no operations until it is woken */
     bool has_notification; /* since it last ran, something has happened that would have ended a suspension */
     rs_op *suspension;     /* the one that it is in, or NULL */
+    GQueue backlog;        /* the requests after the current one */
+    rs_posted_request current;
 } rs_rank_lane;
 
+/* A rank's unfinished operations, by request id. An id that is not in use has NULL. */
+typedef struct rs_operation_table {
+    rs_op **items;
+    int count;
+} rs_operation_table;
+
+/* With many ranks, this is never in the cache when a rank's turn comes. So all that an ordinary request needs comes
+ * first, in one run of memory that can be prefetched. */
 typedef struct rs_rank_process {
     struct rs_host *host;
     int rank, application;
     rs_process_state state;
-    rs_api first_api;
-    rs_rank_record record; /* our own copy, since the program may overwrite the one in the channel */
-    pid_t pid;             /* of the process that has claimed the channel */
-    bool direct;           /* the system lets us read and write its memory in place */
-    rs_output output;
+    bool direct; /* the system lets us read and write its memory in place */
 
     /* The channel. */
-    rs_channel *channel;
-    uint32_t consumed; /* the bytes of the buffer that we have read */
-    uint32_t answers;  /* given so far */
     bool parked;
-    bool is_awaited;          /* a call of rs_rank_wait() for this rank is under way */
-    rs_posted_request latest; /* the last request that was read, other than data and flushes */
-    char *abort_reason;
-    GString *replies; /* held until the next answer */
-
-    /* Lanes and operations. */
-    GPtrArray *lanes;
-    rs_rank_lane *running;                        /* the lane that has the process, or had it last */
-    GPtrArray *mpi_operations, *other_operations; /* the unfinished ones, by request id */
-    struct rs_landed_write *writes;               /* a ring of the latest writes to its memory, if the run is traced */
-    uint64_t write_count;
+    bool is_awaited; /* a call of rs_rank_wait() for this rank is under way */
+    rs_channel *channel;
+    uint32_t consumed;  /* the bytes of the buffer that we have read */
+    uint32_t answers;   /* given so far */
+    rs_replies replies; /* held until the next answer */
 
     /* Polling. */
     bool has_completions; /* there are some that the program has not been told of */
@@ -75,6 +72,24 @@ typedef struct rs_rank_process {
     GList computing_link; /* in the host's `computing`; its data is NULL when it is not there */
     gint64 silent_since;  /* real microseconds; 0 until the host has had to wait for it */
     uint64_t busy_since;  /* its CPU time when the watchdog first looked, or 0 */
+
+    /* Lanes and operations. */
+    rs_operation_table mpi_operations, other_operations;
+    int lane_count;
+    GPtrArray *streams;    /* lanes 1 and up; NULL if there are none */
+    rs_rank_lane *running; /* the lane that has the process, or had it last */
+    rs_rank_lane program;  /* lane 0 */
+
+    rs_posted_request latest; /* the last request that was read, other than data and flushes */
+    rs_rank_record record;    /* our own copy, since the program may overwrite the one in the channel */
+
+    /* The rest is seldom needed. */
+    rs_api first_api;
+    pid_t pid; /* of the process that has claimed the channel */
+    rs_output output;
+    char *abort_reason;
+    struct rs_landed_write *writes; /* a ring of the latest writes to its memory, if the run is traced */
+    uint64_t write_count;
 } rs_rank_process;
 
 /* Waiting for one rank sometimes means reading the requests of others, which is waiting again. These two callbacks are
@@ -105,6 +120,8 @@ typedef struct rs_host {
     bool gave_up_file_order;
 
     /* The front end. */
+    int last_served; /* the rank that the engine last took an operation from */
+    rs_pool calls;   /* of rs_host_call */
     GHashTable *groups, *bootstraps;
     uint64_t claims, bootstrap_count; /* so far */
     GHashTable *warnings;             /* the keys of those that have been printed; NULL before the first */
@@ -124,8 +141,13 @@ typedef struct rs_host {
 enum { RS_BOUNCE_BYTES = 512 * RS_WHOLE_ELEMENTS };
 
 /** The rank's unfinished operations by request id, in the numbering that @p api uses. */
-static inline GPtrArray *rs_rank_operations(const rs_rank_process *process, rs_api api) {
-    return api == RS_API_MPI ? process->mpi_operations : process->other_operations;
+static inline rs_operation_table *rs_rank_operations(rs_rank_process *process, rs_api api) {
+    return api == RS_API_MPI ? &process->mpi_operations : &process->other_operations;
+}
+
+/** @p index must be below the rank's `lane_count`. */
+static inline rs_rank_lane *rs_rank_lane_at(rs_rank_process *process, int index) {
+    return index == 0 ? &process->program : process->streams->pdata[index - 1];
 }
 
 /** Fail the run with exit @p status and the message "rank R at T us: ...", unless it has failed already. */

@@ -47,12 +47,12 @@ static void warn_of_spin(rs_rank_process *process) {
 }
 
 /* A stream runs only while its rank is in a call, so a thread that waits for it in some other way waits for ever. */
-static void warn_of_stuck_stream(const rs_rank_process *process, gint64 silence) {
+static void warn_of_stuck_stream(rs_rank_process *process, gint64 silence) {
     enum { SECONDS = 10 };
     if (process->running->index > 0 || silence < SECONDS * G_TIME_SPAN_SECOND || process->host->has_warned_of_hang)
         return;
-    for (guint i = 1; i < process->lanes->len && !process->host->has_warned_of_hang; i++)
-        process->host->has_warned_of_hang = !((const rs_rank_lane *)process->lanes->pdata[i])->is_idle;
+    for (int i = 1; i < process->lane_count && !process->host->has_warned_of_hang; i++)
+        process->host->has_warned_of_hang = !rs_rank_lane_at(process, i)->is_idle;
     if (process->host->has_warned_of_hang)
         fprintf(
             stderr,
