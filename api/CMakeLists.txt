@@ -35,7 +35,7 @@ set_target_properties(rank_reduction PROPERTIES POSITION_INDEPENDENT_CODE ON C_V
 
 # The rank runtime, which is preloaded.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.c runtime/libc/*.c)
-add_library(ranksim_runtime SHARED ${sources} protocol/signal.c)
+add_library(ranksim_runtime SHARED ${sources} protocol/signal.c protocol/yielding.c)
 target_link_libraries(ranksim_runtime PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(ranksim_runtime PRIVATE -static-libgcc)
 set_rank_library(ranksim_runtime ranksim-runtime "")

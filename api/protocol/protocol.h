@@ -42,6 +42,7 @@ enum {
     RS_CHANNEL_STRIDE = 256 << 10, /* the channel of rank R begins R strides into the shared file */
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 4096,
     RS_INLINE_BYTES = 16 << 10,
+    RS_MOST_YIELDING_RANKS = 256, /* with more, a round of yields takes longer than waking them all */
     RS_DATA_HEADER_BYTES = offsetof(rs_request, clock),
 };
 

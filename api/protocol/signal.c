@@ -3,7 +3,6 @@
 #include "api/protocol/system_call.h"
 
 #include <linux/futex.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -23,26 +22,6 @@ bool rs_signal_spin(rs_signal *signal, uint32_t seen, int cpu) {
 #endif
     }
     return false;
-}
-
-/* Yielding, unlike spinning, lets the other side run even on a single core. But on a busy machine it hands a whole time
- * slice to some other program. So after a slow yield the next few waits skip yielding, and their number grows
- * exponentially while that keeps happening. */
-void rs_signal_yield(const rs_signal *signal, uint32_t seen, int yields, int64_t (*real_clock)(void)) {
-    enum { SLOW_NANOSECONDS = 500000, GROWTH = 8, LONGEST_BACK_OFF = 1 << 15, QUICK_WAITS_TO_RESET = 256 };
-    static int waits_to_skip, back_off, quick_waits;
-    if (yields == 0 || atomic_load(&signal->value) != seen || (waits_to_skip > 0 && waits_to_skip--)) return;
-    for (int64_t before = real_clock(); yields > 0 && atomic_load(&signal->value) == seen; yields--) {
-        sched_yield();
-        int64_t after = real_clock();
-        if (after - before > SLOW_NANOSECONDS) {
-            waits_to_skip = back_off = back_off < LONGEST_BACK_OFF ? GROWTH * back_off + 1 : back_off;
-            quick_waits = 0;
-            return;
-        }
-        before = after;
-    }
-    if (++quick_waits % QUICK_WAITS_TO_RESET == 0) back_off = quick_waits = 0;
 }
 
 bool rs_signal_wait(rs_signal *signal, uint32_t seen, int milliseconds) {

@@ -1,7 +1,7 @@
 /* A value in shared memory that one process sets and another waits on: a futex, with a flag that saves the system call
  * when nobody sleeps. A signal has one waiter at a time, and all zeros is a valid one.
  *
- * A rank's usual clocks and core numbers are simulated, so the callers supply the real ones. */
+ * A rank's usual core numbers are simulated, so the callers supply the real ones. */
 #pragma once
 
 #include <stdalign.h>
@@ -22,10 +22,6 @@ void rs_signal_raise(rs_signal *signal, uint32_t value, int cpu);
  * cpu.
  *  @return whether it saw the value change. */
 bool rs_signal_spin(rs_signal *signal, uint32_t seen, int cpu);
-
-/** Yield the core up to @p yields times while the value is @p seen, which is quicker than sleeping if the other side is
- *  about to raise it. @p real_clock gives monotonic nanoseconds. */
-void rs_signal_yield(const rs_signal *signal, uint32_t seen, int yields, int64_t (*real_clock)(void));
 
 enum { RS_NO_TIMEOUT = -1 };
 

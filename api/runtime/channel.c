@@ -1,5 +1,6 @@
 #include "api/runtime/channel.h"
 
+#include "api/protocol/yielding.h"
 #include "api/runtime/attachment.h"
 #include "api/runtime/system.h"
 
@@ -7,14 +8,28 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { YIELDS = 200, SMALLEST_PIECE = 4096 };
+enum { YIELDS = 200, YIELDS_IN_COLLECTIVE = 12, SMALLEST_PIECE = 4096 };
 
 static rs_channel *channel; /* NULL unless it is open */
 static uint32_t used;       /* bytes of the buffer */
 static uint32_t answers;
 
+/* A few ranks yield at every wait. More than that do so only in a collective, since its members are all answered at
+ * about the same time, and the host is then spared the waking of each. */
+static rs_yielder yielder;
+static bool may_yield; /* in the wait for the latest request */
+
+static int64_t monotonic_nanoseconds(void) {
+    return rs_real_nanoseconds(CLOCK_MONOTONIC);
+}
+
 void rs_channel_open(void) {
+    const rs_rank_record *record = rs_client_record();
     channel = rs_attached()->channel;
+    yielder = (rs_yielder){.most_yields = record->spin ? YIELDS : YIELDS_IN_COLLECTIVE,
+                           .ranks = record->ranks,
+                           .must_succeed = !record->spin,
+                           .real_clock = monotonic_nanoseconds};
 }
 
 void rs_channel_close(void) {
@@ -40,14 +55,17 @@ static void append(const rs_request *request) {
     memcpy(channel->buffer + used, request, sizeof *request);
     finish_record(sizeof *request);
     rs_signal_raise(&channel->posted, used, rs_real_cpu());
+    bool is_collective = request->kind == RS_REQUEST_OPERATION && request->spec.kind == RS_OP_COLLECTIVE;
+    may_yield = rs_client_record()->spin || (is_collective && yielder.ranks <= RS_MOST_YIELDING_RANKS);
 }
 
-static int64_t monotonic_nanoseconds(void) {
-    return rs_real_nanoseconds(CLOCK_MONOTONIC);
+static bool is_answered(const void *unused) {
+    (void)unused;
+    return atomic_load(&channel->answered.value) != answers;
 }
 
 static void park(void) {
-    if (rs_client_record()->spin) rs_signal_yield(&channel->answered, answers, YIELDS, monotonic_nanoseconds);
+    if (may_yield) rs_yield_until(&yielder, is_answered, NULL);
     while (!rs_signal_wait(&channel->answered, answers, RS_NO_TIMEOUT)) continue;
     if (atomic_load(&channel->answered.value) != ++answers) {
         fprintf(stderr, "ranksim: rank %d " RS_CHANNEL_OVERWRITTEN "\n", rs_client_record()->rank);

@@ -1,5 +1,6 @@
 #include "host/ranks/wait.h"
 
+#include "api/protocol/yielding.h"
 #include "host/processes/children.h"
 #include "host/processes/output.h"
 #include "host/ranks/progress.h"
@@ -23,8 +24,15 @@ bool rs_rank_forward_output(rs_rank_process *process, rs_unread_output unread) {
     return true;
 }
 
-static bool has_posted(const rs_rank_process *process) {
+static bool has_posted(const void *rank) {
+    const rs_rank_process *process = rank;
     return atomic_load(&process->channel->posted.value) != process->consumed;
+}
+
+static bool yield_to(const rs_rank_process *process) {
+    static rs_yielder yielder = {.most_yields = YIELDS, .real_clock = real_nanoseconds};
+    yielder.ranks = process->host->ranks <= RS_MOST_YIELDING_RANKS ? process->host->ranks : 0;
+    return rs_yield_until(&yielder, has_posted, process);
 }
 
 static bool is_grace_over(rs_host *host) {
@@ -41,7 +49,7 @@ static rs_wait_result wait_for_request(rs_rank_process *process, rs_time beyond,
     /* Before MPI_Init and after MPI_Finalize, the process is just as likely to have ended, which raises no signal. So
      * there the first check is made without yielding or sleeping. */
     bool is_started = process->state == RS_RANK_STARTED, is_known_to_compute = process->open_compute != NULL;
-    if (is_started && !is_known_to_compute) rs_signal_yield(posted, process->consumed, YIELDS, real_nanoseconds);
+    if (is_started && !is_known_to_compute && yield_to(process)) return RS_WAIT_POSTED;
     int sleep_ms = is_started && (is_known_to_compute || beyond == RS_NEVER) ? 1 : 0;
     while (!rs_signal_wait(posted, process->consumed, sleep_ms)) {
         /* The order matters: whatever was seen before the channel was found empty came before the next request. */
