@@ -26,6 +26,13 @@ enum { MOST_SPINNING_RANKS = 4 };
 /* A loop that only polls does about this much work in an iteration. Measuring work is coarser than counting it. */
 static const rs_time counted_idle_gap = 200 * RS_NANOSECOND, measured_idle_gap = 5 * RS_MICROSECOND;
 
+/* A lag can be added to a clock later only if work takes the same time whenever it is done. A trace needs true times in
+ * its dependency records, and a rank in a debugger writes straight to the terminal. */
+static bool may_run_ahead(const rs_program *program, const rs_rank_record *record) {
+    return !program->is_plain && rs_mailbox_bytes(program->ranks) > 0 && record->noise.detour == 0 &&
+           record->compute != RS_COMPUTE_MEASURED && !record->traced && program->launch->debugged_rank < 0;
+}
+
 static void describe_ranks(const rs_program *program, rs_rank_process *processes, GHashTable *ranks_by_node) {
     const rs_launch *launch = program->launch;
     for (int rank = 0; rank < program->ranks; rank++) {
@@ -43,6 +50,7 @@ static void describe_ranks(const rs_program *program, rs_rank_process *processes
                              .idle_gap = launch->compute == RS_COMPUTE_MEASURED ? measured_idle_gap : counted_idle_gap,
                              .deadline = launch->max_time};
         program->describe_rank(program->self, rank, record);
+        record->may_run_ahead = may_run_ahead(program, record);
         record->local_rank = GPOINTER_TO_INT(g_hash_table_lookup(ranks_by_node, GINT_TO_POINTER(record->node)));
         g_hash_table_insert(ranks_by_node, GINT_TO_POINTER(record->node), GINT_TO_POINTER(record->local_rank + 1));
     }

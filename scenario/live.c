@@ -304,6 +304,7 @@ static gboolean run_live(const rs_setup *setup, rs_placement_request requested, 
     live_run live = {.setup = *setup, .placement = placement, .machine = machine, .kinds = kinds};
     rs_program program = {.launch = launch,
                           .ranks = placement->ranks,
+                          .is_plain = setup->plain,
                           .findings = &findings,
                           .sites = sites,
                           .describe_rank = describe_rank,

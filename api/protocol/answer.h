@@ -8,8 +8,10 @@ typedef struct rs_completion {
     rs_api api;
     int request_id, source_label, tag;
     bool cancelled, timing_only;
-    uint64_t bytes; /* as sent, which may be more than the receiver had room for */
-    rs_time time;   /* at which the operation finished */
+    int sender;        /* the rank that sent a message */
+    uint64_t sequence; /* as in the request that sent it */
+    uint64_t bytes;    /* as sent, which may be more than the receiver had room for */
+    rs_time time;      /* at which the operation finished */
 } rs_completion;
 
 /* The header of one reply in the buffer. Its data follows, padded to whole words. */
@@ -17,6 +19,19 @@ typedef struct rs_reply {
     void *address; /* where the rank is to copy the data; NULL if the data is an rs_completion */
     uint64_t length;
 } rs_reply;
+
+/* The eager messages that a rank can send before its next answer, and be sure that each finds room at once. */
+typedef struct rs_eager_room {
+    uint64_t bytes;
+    int messages;
+} rs_eager_room;
+
+/** Count a message of @p bytes. @return whether it fits. After one that does not, no other does. */
+static inline bool rs_take_room(rs_eager_room *room, uint64_t bytes) {
+    bool fits = room->messages > 0 && bytes <= room->bytes;
+    *room = fits ? (rs_eager_room){.bytes = room->bytes - bytes, .messages = room->messages - 1} : (rs_eager_room){0};
+    return fits;
+}
 
 typedef enum rs_answer_kind {
     RS_ANSWER_DONE,   /* The lane goes on. */
@@ -29,12 +44,13 @@ typedef struct rs_answer {
     uint32_t length;            /* of the replies in the buffer */
     int lane;                   /* the lane that is to run, which need not be the one that parked last */
     rs_time clock;              /* the time at which it goes on */
+    rs_time lag;                /* how far the rank's clock has fallen behind while it ran ahead */
     bool direct;                /* the host can read and write the rank's memory in place */
     bool peer_memory_is_mapped; /* some ranks load and store in the memory of others */
     bool found;                 /* a probe or poll saw `message` */
     bool has_notification;      /* a poll has succeeded, which ends its loop */
     bool horizon_is_for_all;    /* `horizon` holds for any poll, whatever it looks for */
-    bool has_backlog;           /* the rank has used over half its room for eager messages to some peer */
+    rs_eager_room room;
     rs_completion message;
     union {
         rs_time horizon;  /* POLL: no poll like this one can succeed before then */

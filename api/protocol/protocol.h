@@ -20,6 +20,9 @@
  * received bytes, and the completions of background operations. A program that exchanges short messages thus never
  * touches more than the first page. An answer may instead be an upcall, which the rank runs before it parks again.
  *
+ * Running ahead. A rank may take a message from the sender's mailbox (mailbox.h), and go on without its answer. The
+ * host still serves the rank as if it were parked, and then drops the answer.
+ *
  * Lanes. A rank's thread and its GPU streams share the channel, and one runs at a time. Each answer names the next.
  *
  * Long data. Above RS_INLINE_BYTES, the host reads and writes the rank's memory in place, if the system allows that.
@@ -30,6 +33,7 @@
 
 #include "api/protocol/answer.h"
 #include "api/protocol/checksum.h"
+#include "api/protocol/mailbox.h"
 #include "api/protocol/process_table.h"
 #include "api/protocol/signal.h"
 
@@ -38,7 +42,7 @@
 #define RS_CHANNEL_VARIABLE "RANKSIM_CHANNEL"
 
 enum {
-    RS_PROTOCOL_VERSION = 9,
+    RS_PROTOCOL_VERSION = 10,
     RS_CHANNEL_STRIDE = 256 << 10, /* the channel of rank R begins R strides into the shared file */
     RS_BUFFER_BYTES = RS_CHANNEL_STRIDE - 4096,
     RS_INLINE_BYTES = 16 << 10,
@@ -74,7 +78,8 @@ typedef struct rs_channel {
     rs_rank_record record;
     _Atomic int pid; /* of the process that has claimed the channel, which a wrapper script may have started */
     rs_work_gauge gauge;
-    rs_signal file_order; /* an rs_file_order */
+    rs_signal file_order;               /* an rs_file_order */
+    alignas(64) _Atomic uint64_t races; /* from rs_race_word() */
     alignas(64) char buffer[RS_BUFFER_BYTES];
     rs_process_table processes;
 } rs_channel;

@@ -38,7 +38,8 @@ typedef struct rs_rank_record {
     int sure_messages;      /* and the number of eager messages */
     uint64_t largest_moved; /* longer messages of the program's are timing-only */
     bool traced;
-    bool spin; /* there are so few ranks that it pays to spin briefly before sleeping */
+    bool may_run_ahead; /* see api/runtime/run_ahead.h */
+    bool spin;          /* there are so few ranks that it pays to spin briefly before sleeping */
 
     rs_compute_mode compute;
     double work_time; /* picoseconds for one count, or for a nanosecond of real CPU time */

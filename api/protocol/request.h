@@ -18,6 +18,7 @@ typedef enum rs_request_kind {
     /* The channel's own records. They take no simulated time. */
     RS_REQUEST_DATA,        /* Adds to the payload of the next request. */
     RS_REQUEST_FLUSH,       /* Has the host read the rank's stdout and stderr, and empty the buffer. */
+    RS_REQUEST_CATCH_UP,    /* Is answered when the engine has reached a rank that has run ahead of time. */
     RS_REQUEST_UPCALL_DONE, /* Ends an upcall. The payload is the memory that the upcall wanted. */
 
     /* The life of a rank. */
@@ -144,6 +145,7 @@ typedef struct rs_request {
     uint32_t site;                 /* where the program called it; see api/runtime/site.h */
     int request_id;   /* names the operation in its completion; MPI numbers its own apart from the other libraries' */
     bool parks;       /* the rank waits for an answer */
+    bool runs_ahead;  /* a receive need not wait for its answer; a send leaves it to the host to find out about room */
     bool alone;       /* once answered, the rank runs by itself until its next request */
     bool exposed;     /* other ranks may change the rank's memory */
     bool uploaded;    /* the input is in the payload; otherwise the host reads it in place */
@@ -154,7 +156,10 @@ typedef struct rs_request {
     rs_op_spec spec;           /* OPERATION */
     union {
         /* An OPERATION may have one of these, by its kind. The engine never sees them. */
-        int source_label;       /* send: what the receiver's completion gives as the source */
+        struct {               /* send */
+            int source_label;  /* what the receiver's completion gives as the source */
+            uint64_t sequence; /* its number among MPI's messages to that rank; 0 in a run without mailboxes */
+        };
         bool claims;            /* probe: it reserves the message that it finds, as MPI_Mprobe does */
         rs_reduction reduction; /* access: combines the peer's bytes with the input, once they are in the output */
         rs_collective_request collective; /* the requests about groups use its key too */

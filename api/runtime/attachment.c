@@ -51,11 +51,21 @@ __attribute__((constructor)) static void write_by_lines(void) {
     if (rs_attached()->channel) setvbuf(stdout, NULL, _IOLBF, BUFSIZ);
 }
 
+/* A rank that cannot map them only misses the short cut. */
+static void map_mailboxes(void) {
+    int ranks = attachment.record.ranks;
+    if (rs_mailbox_bytes(ranks) == 0) return;
+    void *mapped = mmap(NULL, rs_mailbox_bytes(ranks), PROT_READ | PROT_WRITE, MAP_SHARED, attachment.memory,
+                        (off_t)ranks * RS_CHANNEL_STRIDE);
+    if (mapped != MAP_FAILED) attachment.mailboxes = mapped;
+}
+
 bool rs_claim_channel(void) {
     if (!atomic_compare_exchange_strong(&attachment.channel->pid, &(int){0}, rs_real_pid())) return false;
     const int descriptors[] = {attachment.memory, attachment.output, attachment.errors, attachment.record.name_lock};
     for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++)
         RS_KERNEL(SYS_fcntl, descriptors[i], F_SETFD, FD_CLOEXEC);
+    map_mailboxes();
     unsetenv(RS_CHANNEL_VARIABLE);
     return true;
 }

@@ -6,6 +6,7 @@
 
 typedef struct rs_channel_attachment {
     rs_channel *channel;   /* NULL if ranksim did not start the process */
+    rs_mailbox *mailboxes; /* NULL until the channel is claimed, and in a run that has none */
     rs_rank_record record; /* a copy, which is further from any stray pointer */
     int memory;            /* the descriptor of the shared file */
     int output, errors;    /* the reading ends of the rank's own stdout and stderr */

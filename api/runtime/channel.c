@@ -64,6 +64,22 @@ static bool is_answered(const void *unused) {
     return atomic_load(&channel->answered.value) != answers;
 }
 
+typedef struct alternative {
+    bool (*has_come)(const void *awaited);
+    const void *awaited;
+} alternative;
+
+static bool has_either_come(const void *data) {
+    const alternative *other = data;
+    return other->has_come(other->awaited) || is_answered(NULL);
+}
+
+bool rs_channel_linger(bool (*has_come)(const void *awaited), const void *awaited) {
+    if (may_yield) rs_yield_until(&yielder, has_either_come, &(alternative){.has_come = has_come, .awaited = awaited});
+    may_yield = false;
+    return has_come(awaited);
+}
+
 static void park(void) {
     if (may_yield) rs_yield_until(&yielder, is_answered, NULL);
     while (!rs_signal_wait(&channel->answered, answers, RS_NO_TIMEOUT)) continue;

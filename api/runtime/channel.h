@@ -28,6 +28,10 @@ void rs_channel_post(const rs_request *request);
 /** Park until the host has read the buffer, and the rank's stdout and stderr. */
 void rs_channel_flush(void);
 
+/** Wait a little for the answer, as the rank would before it slept, but stop if @p has_come says yes of @p awaited.
+ *  @return whether it has said so. */
+bool rs_channel_linger(bool (*has_come)(const void *awaited), const void *awaited);
+
 typedef void rs_completion_handler(const rs_completion *completion);
 
 /** Park until the host answers. Replies with data are copied to their places, and completions go to @p on_completion.

@@ -24,6 +24,7 @@ static _Atomic rs_time origin; /* the start-up time, which the program's clocks 
 
 static rs_work_gauge *gauge; /* NULL unless the clock is connected */
 static void (*on_tick)(bool is_overdue);
+static bool (*_Atomic settler)(void); /* NULL unless the clock is provisional */
 
 static RS_PER_THREAD struct {
     bool known, keeps_time, paused, in_region;
@@ -42,6 +43,7 @@ void rs_clock_connect(rs_work_gauge *work_gauge, void (*tick)(bool is_overdue)) 
 
 void rs_clock_disconnect(void) {
     gauge = NULL;
+    settler = NULL;
 }
 
 /* This also sets up the thread's state, and brings it up to date after a restart of the clock. */
@@ -58,12 +60,51 @@ static bool keeps_time(void) {
     return thread.keeps_time;
 }
 
-rs_time rs_clock_now(void) {
+/* These two leave a provisional clock as it is. */
+
+static rs_time own_time(void) {
     return atomic_load_explicit(&now, memory_order_relaxed);
 }
 
+static void advance_to(rs_time time) {
+    atomic_store_explicit(&now, rs_time_max(time, own_time()), memory_order_relaxed);
+}
+
+void rs_clock_set_provisional(bool (*settle)(void)) {
+    atomic_store_explicit(&settler, settle, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+bool rs_clock_is_provisional(void) {
+    return atomic_load_explicit(&settler, memory_order_relaxed) != NULL;
+}
+
+static void set_gauge(void) {
+    if (gauge) rs_work_set_gauge(gauge, thread.in_region ? thread.region_start : own_time(), thread.in_region);
+}
+
+/* The host adds the lag to the gauge too, so that is taken down until the clock has been corrected. */
+void rs_clock_settle(void) {
+    bool (*settle)(void) = rs_clock_is_provisional() ? atomic_exchange(&settler, NULL) : NULL;
+    if (!settle) return;
+    bool shows_work = gauge && keeps_time() && !thread.paused;
+    if (shows_work) atomic_store_explicit(&gauge->checksum, 0, memory_order_relaxed);
+    if (!settle()) rs_clock_set_provisional(settle);
+    if (shows_work) set_gauge();
+}
+
+void rs_clock_correct(rs_time lag) {
+    atomic_store_explicit(&now, rs_time_add(own_time(), lag), memory_order_relaxed);
+}
+
+rs_time rs_clock_now(void) {
+    rs_clock_settle();
+    return own_time();
+}
+
 void rs_clock_reach(rs_time time) {
-    atomic_store_explicit(&now, rs_time_max(time, rs_clock_now()), memory_order_relaxed);
+    rs_clock_settle();
+    advance_to(time);
 }
 
 void rs_clock_restart(rs_time start_up) {
@@ -73,7 +114,7 @@ void rs_clock_restart(rs_time start_up) {
 
 void rs_clock_spend(rs_time work) {
     const rs_rank_record *record = rs_client_record();
-    if (record && work > 0) rs_clock_reach(rs_noise_finish(&record->noise, rs_clock_now(), work));
+    if (record && work > 0) advance_to(rs_noise_finish(&record->noise, own_time(), work));
 }
 
 bool rs_clock_follows_thread(void) {
@@ -84,15 +125,11 @@ bool rs_clock_has_counted(void) {
     return rs_work_count() > 0;
 }
 
-static void set_gauge(void) {
-    if (gauge) rs_work_set_gauge(gauge, thread.in_region ? thread.region_start : rs_clock_now(), thread.in_region);
-}
-
 void rs_clock_pause(void) {
     keeps_time();
     if (gauge) atomic_store_explicit(&gauge->checksum, 0, memory_order_relaxed);
     rs_clock_spend(rs_work_take());
-    rs_clock_reach(thread.seen);
+    advance_to(thread.seen);
     thread.keeps_time = thread.paused = true;
     thread.spun = thread.unreported_work = thread.idle_reads = 0;
 }

@@ -32,6 +32,15 @@ void rs_clock_disconnect(void);
 /** Advance the clock to @p time, unless it is later already. */
 void rs_clock_reach(rs_time time);
 
+/* While a rank runs ahead of time (run_ahead.h), its clock is provisional: it lags behind the true time by an amount
+ * that only the host knows. Work can be added to such a clock, but whatever reads or sets it settles it first. */
+
+/** @p settle is to call rs_clock_correct(), or else return false. NULL makes the clock pass for settled. */
+void rs_clock_set_provisional(bool (*settle)(void));
+bool rs_clock_is_provisional(void);
+void rs_clock_settle(void);
+void rs_clock_correct(rs_time lag);
+
 /** Start-up has ended at @p start_up, which becomes time 0 of the simulation. The program's clocks go on from there. */
 void rs_clock_restart(rs_time start_up);
 

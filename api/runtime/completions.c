@@ -1,6 +1,7 @@
 #include "api/runtime/completions.h"
 
 #include "api/runtime/failure.h"
+#include "api/runtime/mailbox.h"
 
 #include <stdlib.h>
 
@@ -12,6 +13,7 @@ void rs_client_keep_completion(const rs_completion *completion) {
         capacity = 2 * capacity + 16;
         queue = rs_allocated_or_abort(reallocarray(queue, capacity, sizeof *queue));
     }
+    rs_mailbox_count(completion);
     queue[end++] = *completion;
 }
 

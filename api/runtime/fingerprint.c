@@ -144,6 +144,7 @@ static bool add_mapping(hasher *self, char *line) {
     range mapping = {.begin = strtoul(line, &line, 16)};
     mapping.end = strtoul(line + 1, &line, 16);
     if (strncmp(line, " rw", 3) != 0 || mapping.begin == (uintptr_t)rs_attached()->channel) return true;
+    if (mapping.begin == (uintptr_t)rs_attached()->mailboxes) return true;
     if (!self) return line[4] != 's';
     if (line[4] == 's' && !strstr(line, "memfd:ranksim")) return false;
     range *dead = &self->holes[DEAD_STACK];

@@ -11,6 +11,7 @@
 #include "api/runtime/output_check.h"
 #include "api/runtime/pending.h"
 #include "api/runtime/requests.h"
+#include "api/runtime/run_ahead.h"
 #include "api/runtime/system.h"
 
 #include <pthread.h>
@@ -53,6 +54,7 @@ static void claim_channel(void) {
         rs_client_abort(EXIT_BAD_INPUT, "this rank has run an MPI program already; give each its own `ranksim run`");
     rs_output_check_calibrate();
     rs_channel_open();
+    rs_run_ahead_open();
     rs_client_on_completion(dispatch_completion);
     rs_clock_connect(&rs_attached()->channel->gauge, rs_client_tick);
     pthread_atfork(NULL, NULL, close_channel); /* A forked child leaves the channel to its parent. */

@@ -1,10 +1,12 @@
 #include "api/runtime/polls.h"
 
+#include "api/runtime/clock.h"
 #include "api/runtime/lanes.h"
 #include "api/runtime/poll_loop.h"
 #include "api/runtime/requests.h"
 
 rs_answer rs_client_poll(rs_poll_request poll) {
+    rs_clock_settle();
     if (poll.backs_off || rs_fiber_current()->lane > 0)
         return rs_client_ask(&(rs_request){.kind = RS_REQUEST_POLL, .poll = poll});
     rs_time end = 0;

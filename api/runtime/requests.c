@@ -24,8 +24,7 @@ static struct {
 
     /* From the host's answers. */
     bool direct, peer_memory_is_mapped;
-    uint64_t room_in_bytes; /* that eager messages are sure to find */
-    int room_in_messages;
+    rs_eager_room room;
 } client;
 
 void rs_client_on_completion(rs_completion_handler *handler) {
@@ -52,6 +51,7 @@ bool rs_client_shares_memory(void) {
 /* The host must have seen all output before it sees the next request, or lines could appear out of order. */
 static void begin_request(void) {
     if (client.mid_request) return;
+    rs_clock_settle();
     rs_poll_loop_end();
     client.mid_request = true;
     rs_output_check_end(RS_AT_REQUEST);
@@ -119,30 +119,43 @@ static rs_answer await_answer(void) {
     }
 }
 
-rs_answer rs_client_ask(rs_request *request) {
+void rs_client_begin_asking(rs_request *request) {
     request->parks = true;
     post(request);
-    const char *call = rs_client_call();
     client.queued = 0;
+}
+
+static void take_answer(const rs_answer *answer, rs_request_kind kind) {
+    if (kind == RS_REQUEST_START) client.direct = answer->direct;
+    client.peer_memory_is_mapped = answer->peer_memory_is_mapped;
+    if (answer->lag != 0) rs_clock_correct(answer->lag);
+    rs_clock_reach(answer->clock);
+    /* Which polls the host answers depends on real time, so their answers must not change the room. */
+    if (kind != RS_REQUEST_POLL && answer->lane == 0) client.room = answer->room;
+}
+
+rs_answer rs_client_finish_asking(const rs_request *request) {
+    const char *call = rs_client_call();
     rs_answer answer = rs_fiber_hand_over(await_answer());
     rs_client_set_call(call); /* Another fiber may have changed it. */
-    if (request->kind == RS_REQUEST_START) client.direct = answer.direct;
-    client.peer_memory_is_mapped = answer.peer_memory_is_mapped;
-    rs_clock_reach(answer.clock);
+    take_answer(&answer, request->kind);
     rs_output_check_begin(RS_AT_REQUEST);
-    /* Which polls the host answers depends on real time, so their answers must not change the room. */
-    if (request->kind != RS_REQUEST_POLL && answer.lane == 0) {
-        client.room_in_bytes = rs_client_record()->sure_bytes;
-        client.room_in_messages = answer.has_backlog ? 0 : rs_client_record()->sure_messages;
-    }
     return answer;
 }
 
+rs_answer rs_client_ask(rs_request *request) {
+    rs_client_begin_asking(request);
+    return rs_client_finish_asking(request);
+}
+
+void rs_client_catch_up(void) {
+    rs_channel_post(&(rs_request){.kind = RS_REQUEST_CATCH_UP, .parks = true});
+    take_answer(rs_channel_await_answer(client.on_completion), RS_REQUEST_CATCH_UP);
+}
+
 bool rs_client_reserve_room(uint64_t bytes) {
-    bool fits = client.room_in_messages > 0 && bytes <= client.room_in_bytes;
-    client.room_in_messages = fits ? client.room_in_messages - 1 : 0;
-    client.room_in_bytes -= fits ? bytes : 0;
-    return fits;
+    rs_clock_settle();
+    return rs_take_room(&client.room, bytes);
 }
 
 void rs_client_send(rs_request *request, rs_time cost) {

@@ -34,6 +34,13 @@ bool rs_client_reserve_room(uint64_t bytes);
 /** Name the function that takes all completions. Call this before the first request. */
 void rs_client_on_completion(rs_completion_handler *handler);
 
+/** The two halves of rs_client_ask(), for a caller that may not need the second. */
+void rs_client_begin_asking(rs_request *request);
+rs_answer rs_client_finish_asking(const rs_request *request);
+
+/** Park until the engine has reached the rank's last request, and correct the clock by its lag. */
+void rs_client_catch_up(void);
+
 /** Make a request that never parks, even in lockstep. */
 void rs_client_send(rs_request *request, rs_time cost);
 

@@ -33,6 +33,8 @@ static rs_completion describe(const rs_op *send) {
     const rs_request *request = &((const rs_host_call *)send->front_end_data)->request;
     return (rs_completion){.source_label = request->source_label,
                            .tag = send->spec.envelope.tag,
+                           .sender = send->lane->rank,
+                           .sequence = request->sequence,
                            .timing_only = request->timing_only,
                            .bytes = send->spec.bytes};
 }

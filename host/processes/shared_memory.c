@@ -8,12 +8,14 @@
 
 bool rs_shared_memory_open(rs_shared_memory *memory, int ranks, GError **error) {
     size_t bytes = (size_t)ranks * RS_CHANNEL_STRIDE;
+    uint64_t mailbox_strides = (rs_mailbox_bytes(ranks) + RS_CHANNEL_STRIDE - 1) / RS_CHANNEL_STRIDE;
+    uint64_t file_bytes = bytes + mailbox_strides * RS_CHANNEL_STRIDE;
     int descriptor = memfd_create("ranksim", MFD_CLOEXEC);
-    char *channels = descriptor >= 0 && ftruncate(descriptor, (off_t)bytes) == 0
+    char *channels = descriptor >= 0 && ftruncate(descriptor, (off_t)file_bytes) == 0
                          ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
                          : MAP_FAILED;
     *memory =
-        (rs_shared_memory){.descriptor = descriptor, .channels = channels, .channel_bytes = bytes, .bytes = bytes};
+        (rs_shared_memory){.descriptor = descriptor, .channels = channels, .channel_bytes = bytes, .bytes = file_bytes};
     if (channels != MAP_FAILED) return true;
     rs_refuse(error, "cannot make shared memory for %d ranks: %s; raise `ulimit %s`, or use fewer ranks", ranks,
               g_strerror(errno),

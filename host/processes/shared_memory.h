@@ -1,5 +1,5 @@
-/* The file that the host shares with the ranks. It holds their channels, and after those whatever memory they allocate
- * to share with each other. It is a memfd, so nothing is left behind however the run ends. */
+/* The file that the host shares with the ranks. It holds their channels, their mailboxes, and after those whatever
+ * memory they allocate to share with each other. It is a memfd, so nothing is left behind however the run ends. */
 #pragma once
 
 #include "api/protocol/protocol.h"

@@ -10,6 +10,7 @@
 typedef struct rs_program {
     const rs_launch *launch;
     int ranks;
+    bool is_plain;         /* the run is to take no shortcuts, so no rank runs ahead of time */
     rs_findings *findings; /* the host fills these in */
     rs_sites *sites;       /* owns the labels of the operations, so it must outlive the results */
     /** Fill in the rank's node, and the costs of its calls and its work. It is called again once the MPI is known. */

@@ -1,6 +1,7 @@
 #include "host/ranks/channel.h"
 
 #include "host/processes/output.h"
+#include "host/ranks/run_ahead.h"
 #include "host/ranks/wait.h"
 
 #include <sched.h>
@@ -49,6 +50,7 @@ static bool read_record(rs_rank_process *process, rs_request *record) {
     if (result != RS_WAIT_POSTED) return result == RS_WAIT_COMPUTING;
     uint64_t bytes = take_record(process, record);
     if (bytes == 0) rs_rank_fail(process, RS_EXIT_FAILURE, RS_CHANNEL_OVERWRITTEN);
+    if (bytes > 0 && record->kind != RS_REQUEST_DATA) rs_rank_correct_request(process, record);
     process->consumed += (uint32_t)bytes;
     return bytes > 0;
 }
@@ -71,6 +73,8 @@ const rs_request *rs_rank_next_request(rs_rank_process *process) {
         if (record.kind == RS_REQUEST_FLUSH) {
             rs_rank_forward_output(process, rs_output_unread(&process->output));
             publish_answer(process, (rs_answer){.kind = RS_ANSWER_DONE});
+        } else if (record.kind == RS_REQUEST_CATCH_UP) {
+            publish_answer(process, rs_rank_catch_up(process));
         } else if (record.kind != RS_REQUEST_DATA) {
             record.call[sizeof record.call - 1] = '\0';
             latest->request = record;
@@ -91,6 +95,7 @@ void rs_rank_answer(rs_rank_process *process, rs_answer answer) {
     rs_replies *replies = &process->replies;
     rs_answer_kind kind = answer.kind;
     rs_request flush;
+    if (rs_rank_absorb_answer(process, &answer)) return;
     answer.direct = process->direct;
     do {
         answer.length = rs_replies_deliver(replies, process->channel->buffer);

@@ -4,7 +4,7 @@
 
 #include "host/ranks/state.h"
 
-/** Wait for the rank's next request, and put it in the rank's `latest`. Data records and flushes are dealt with on the
+/** Wait for the rank's next request, and put it in the rank's `latest`. The channel's own records are dealt with on the
  *  way. A rank that computes past its deadline seems to make a tick just after that.
  *  @return NULL if the process has ended, or if the run has failed. */
 const rs_request *rs_rank_next_request(rs_rank_process *process);

@@ -36,8 +36,9 @@ static bool release(rs_rank_process *process) {
         return false;
     request->parks = false;
     rs_rank_set_file_order(process, RS_FILES_UNORDERED);
-    rs_rank_answer(process,
-                   (rs_answer){.clock = request->clock, .peer_memory_is_mapped = process->host->peer_memory_is_mapped});
+    rs_rank_answer(process, (rs_answer){.clock = request->clock,
+                                        .room = rs_rank_sure_room(process),
+                                        .peer_memory_is_mapped = process->host->peer_memory_is_mapped});
     return true;
 }
 

@@ -82,7 +82,7 @@ void rs_rank_resume(rs_rank_lane *lane, rs_answer answer) {
     lane->awaits_answer = lane->has_notification = false;
     process->running = lane;
     answer.lane = lane->index;
-    answer.has_backlog = lane->lane->backlogs > 0;
+    if (lane->lane->backlogs == 0) answer.room = rs_rank_sure_room(process);
     answer.peer_memory_is_mapped = process->host->peer_memory_is_mapped;
     if (lane->index == 0) {
         process->has_completions = false;

@@ -22,5 +22,6 @@ rs_time rs_rank_progress(const rs_rank_process *process) {
         work = rs_rank_cpu_time(process);
     if (work <= start.work || checksum != atomic_load(&gauge->checksum)) return 0;
     /* The nanosecond allows for rounding. */
-    return rs_time_add(start.clock, rs_time_scale((int64_t)(work - start.work), start.work_time)) - RS_NANOSECOND;
+    rs_time clock = rs_time_add(start.clock, process->ahead.lag);
+    return rs_time_add(clock, rs_time_scale((int64_t)(work - start.work), start.work_time)) - RS_NANOSECOND;
 }

@@ -45,6 +45,15 @@ typedef struct rs_operation_table {
     int count;
 } rs_operation_table;
 
+/* What a rank that has run ahead of time would know if it had waited for its answers. */
+typedef struct rs_run_ahead {
+    rs_time lag; /* of its clock, as of the last request that was read */
+    rs_eager_room room;
+    bool peer_memory_is_mapped;
+    uint32_t races;        /* the receives so far that it might have taken from a mailbox */
+    uint32_t known_losses; /* of the next ones, how many it is known to have taken */
+} rs_run_ahead;
+
 /* With many ranks, this is never in the cache when a rank's turn comes. So all that an ordinary request needs comes
  * first, in one run of memory that can be prefetched. */
 typedef struct rs_rank_process {
@@ -60,6 +69,7 @@ typedef struct rs_rank_process {
     uint32_t consumed;  /* the bytes of the buffer that we have read */
     uint32_t answers;   /* given so far */
     rs_replies replies; /* held until the next answer */
+    rs_run_ahead ahead;
 
     /* Polling. */
     bool has_completions; /* there are some that the program has not been told of */
@@ -119,6 +129,10 @@ typedef struct rs_host {
     bool peer_memory_is_mapped; /* some ranks use each other's memory directly, so all run one at a time */
     bool gave_up_file_order;
 
+    /* Pausing, so that ranks can run ahead; see rs_rank_give_head_start(). */
+    uint64_t race_streak; /* the races since a rank last needed the host */
+    uint64_t streak_to_pause;
+
     /* The front end. */
     int last_served; /* the rank that the engine last took an operation from */
     rs_pool calls;   /* of rs_host_call */
@@ -148,6 +162,11 @@ static inline rs_operation_table *rs_rank_operations(rs_rank_process *process, r
 /** @p index must be below the rank's `lane_count`. */
 static inline rs_rank_lane *rs_rank_lane_at(rs_rank_process *process, int index) {
     return index == 0 ? &process->program : process->streams->pdata[index - 1];
+}
+
+/** The room that the rank is sure of, unless it has used over half its room for eager messages to some peer. */
+static inline rs_eager_room rs_rank_sure_room(const rs_rank_process *process) {
+    return (rs_eager_room){.bytes = process->record.sure_bytes, .messages = process->record.sure_messages};
 }
 
 /** Fail the run with exit @p status and the message "rank R at T us: ...", unless it has failed already. */

@@ -4,6 +4,7 @@
 #include "host/processes/children.h"
 #include "host/processes/output.h"
 #include "host/ranks/progress.h"
+#include "host/ranks/run_ahead.h"
 
 #include <sched.h>
 
@@ -44,6 +45,8 @@ static bool is_grace_over(rs_host *host) {
 static rs_wait_result wait_for_request(rs_rank_process *process, rs_time beyond, rs_time *reached) {
     rs_host *host = process->host;
     rs_signal *posted = &process->channel->posted;
+    if (has_posted(process)) return RS_WAIT_POSTED;
+    if (process->record.spin) rs_rank_give_head_start(process);
     if (has_posted(process) || (process->record.spin && rs_signal_spin(posted, process->consumed, sched_getcpu())))
         return RS_WAIT_POSTED;
     /* Before MPI_Init and after MPI_Finalize, the process is just as likely to have ended, which raises no signal. So

@@ -4,6 +4,7 @@
 #include "host/ranks/channel.h"
 #include "host/ranks/file_order.h"
 #include "host/ranks/progress.h"
+#include "host/ranks/run_ahead.h"
 #include "host/ranks/termination.h"
 #include "host/ranks/wait.h"
 
@@ -12,12 +13,13 @@
 /* Failures are reported in order of simulated time, unless the rank that the engine waits for is silent this long. */
 static const gint64 failure_scan_us = 2 * G_TIME_SPAN_SECOND;
 
+/* A rank that has died ahead of time would not have got so far yet, had it waited for its answers. */
 static void scan_for_other_failures(const rs_rank_process *waited_for) {
     rs_host *host = waited_for->host;
     rs_termination termination;
     for (rs_rank_process *process = host->processes;
          process < host->processes + host->ranks && !rs_engine_failed(host->engine); process++) {
-        if (process == waited_for || process->state == RS_RANK_ENDED ||
+        if (process == waited_for || process->state == RS_RANK_ENDED || rs_rank_is_ahead(process) ||
             !rs_child_has_ended(process->output.child, &termination))
             continue;
         rs_host_give_up_compute_order(host);

@@ -5,6 +5,7 @@
 #include "api/mpi/messages/progress.h"
 #include "api/mpi/messages/request.h"
 #include "api/mpi/messages/status.h"
+#include "api/runtime/mailbox.h"
 #include "mpi_bodies.h"
 
 typedef struct message {
@@ -30,6 +31,7 @@ static bool probe(int source, int tag, rs_comm *comm, bool is_nonblocking, MPI_M
     }
     rs_envelope wanted = rs_world_envelope(rs_pt2pt_envelope(comm, source, tag));
     bool claims = claim != NULL;
+    if (claims) rs_mailbox_forgo();
     rs_answer answer =
         is_nonblocking
             ? rs_progress_probe((rs_poll_probe){.envelope = wanted, .exists = true, .claims = claims})

@@ -7,8 +7,10 @@
 #include "api/mpi/messages/grequest_callbacks.h"
 #include "api/mpi/messages/request_cache.h"
 #include "api/mpi/messages/status.h"
+#include "api/runtime/mailbox.h"
 #include "api/runtime/memory_regions.h"
 #include "api/runtime/polls.h"
+#include "api/runtime/run_ahead.h"
 
 #include <stdlib.h>
 
@@ -148,6 +150,22 @@ static void enter_send_queue(rs_request_step *step) {
     *place = step;
 }
 
+/* The step's request id is already in @p wire, and is none for a send that is sure to end at once. */
+static void send_to_host(const rs_request_step *step, rs_request *wire, bool is_blocking) {
+    bool ends_at_once = wire->request_id == RS_NO_REQUEST_ID, is_only_step = request_ids.used - request_ids.free == 1;
+    if (wire->spec.kind == RS_OP_RECEIVE && is_blocking && is_only_step && rs_may_receive_ahead(wire)) {
+        rs_receive_ahead(wire);
+        return;
+    }
+    rs_client_attach(wire, ends_at_once || step->must_copy);
+    if (step->table) rs_client_upload(step->table, wire->table_bytes);
+    if (wire->spec.kind == RS_OP_SEND) rs_mailbox_send(wire, ends_at_once);
+    if (is_blocking && !ends_at_once)
+        rs_client_ask(wire);
+    else
+        rs_client_post(wire, rs_client_record()->call_cost);
+}
+
 /* With @p is_blocking, the step has ended when this returns, which saves a separate wait. */
 static void start_step(rs_request_step *step, bool is_blocking) {
     const rs_rank_record *record = rs_client_record();
@@ -155,8 +173,10 @@ static void start_step(rs_request_step *step, bool is_blocking) {
     stage(step);
     rs_request wire = step->wire;
     /* An eager send that is sure to find room needs no completion from the host. */
-    bool has_room = wire.spec.kind == RS_OP_SEND && rs_client_reserve_room(wire.input.bytes);
-    bool ends_at_once = has_room && !wire.spec.synchronous && wire.input.bytes <= record->eager_limit;
+    bool is_send = wire.spec.kind == RS_OP_SEND;
+    bool is_eager = is_send && !wire.spec.synchronous && wire.input.bytes <= record->eager_limit;
+    bool stays_ahead = is_eager && is_blocking && rs_may_send_ahead(&wire);
+    bool ends_at_once = stays_ahead || (is_send && rs_client_reserve_room(wire.input.bytes) && is_eager);
     wire.request_id = step->request_id = ends_at_once ? RS_NO_REQUEST_ID : rs_handle_table_add(&request_ids, step);
     step->owner->pending++;
     step->end = is_blocking ? (rs_moment){0} : rs_next_operation();
@@ -165,12 +185,10 @@ static void start_step(rs_request_step *step, bool is_blocking) {
     /* The host may need the rank at any time, to run the operator. */
     step->needs_lockstep = step->user_op && !is_blocking;
     if (step->needs_lockstep) rs_client_lockstep(1, false);
-    rs_client_attach(&wire, ends_at_once || step->must_copy);
-    if (step->table) rs_client_upload(step->table, wire.table_bytes);
-    if (is_blocking && !ends_at_once)
-        rs_client_ask(&wire);
+    if (stays_ahead)
+        rs_send_ahead(&wire);
     else
-        rs_client_post(&wire, record->call_cost);
+        send_to_host(step, &wire, is_blocking);
     if (ends_at_once) end_step(step, (rs_completion){0});
     take_completions();
 }

@@ -1,5 +1,6 @@
 /* Stand-ins for libc's calls that give or take the id of a process or a thread. The program sees virtual ids
  * (process_ids.h), and the kernel real ones. In the lists, a to f are the call's arguments. */
+#include "api/runtime/clock.h"
 #include "api/runtime/external_state.h"
 #include "api/runtime/libc/affinity.h"
 #include "api/runtime/libc/process_ids.h"
@@ -138,6 +139,7 @@ RS_STAND_IN pid_t fork(void) {
 RS_STAND_IN int pthread_create(pthread_t *restrict thread, const pthread_attr_t *restrict attributes,
                                void *(*run)(void *), void *restrict argument) {
     if (!rs_is_known_process()) return RS_REAL(pthread_create)(thread, attributes, run, argument);
+    rs_clock_settle(); /* The thread may read the clock at any moment. */
     thread_start start = {
         .run = run, .argument = argument, .key = rs_next_child_key(), .affinity = rs_affinity_for(attributes)};
     rs_own_identity()->children++;
