@@ -1,6 +1,7 @@
 #include "host/front_end/collective_data.h"
 
 #include "host/front_end/call.h"
+#include "host/front_end/transpose.h"
 #include "host/ranks/memory.h"
 #include "host/ranks/state.h"
 #include "sim/group.h"
@@ -14,6 +15,7 @@ typedef struct collective_data {
     int folded;
     int first; /* the member that entered first */
     bool timing_only;
+    bool has_tried_transposing, is_transposed;
     rs_host_call *calls[]; /* by member; NULL for one that has not entered */
 } collective_data;
 
@@ -203,7 +205,12 @@ static void give_result(collective_data *self, const rs_op *member) {
         if (everyone_entered || call->request.output.bytes > 0) join_inputs(self);
         if (call == root || collective->kind == RS_ALLGATHER) give(call, self->result, self->result_bytes);
         break;
-    case RS_ALLTOALL: give_column(self, member->spec.member); break;
+    case RS_ALLTOALL:
+        if (everyone_entered && !self->has_tried_transposing)
+            self->is_transposed = rs_transpose(self->calls, self->size);
+        self->has_tried_transposing = true;
+        if (!self->is_transposed) give_column(self, member->spec.member);
+        break;
     case RS_REDUCE:
     case RS_ALLREDUCE:
         if (everyone_entered && fold_all(self, call) && call->request.output.bytes > 0) give_total(self, call);

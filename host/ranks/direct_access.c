@@ -28,3 +28,8 @@ bool rs_rank_transfer(const rs_rank_process *process, const rs_span *spans, size
 bool rs_rank_try_read(const rs_rank_process *process, rs_span sample, void *to) {
     return sample.address && sample.bytes <= RS_BOUNCE_BYTES && rs_rank_transfer(process, &sample, 1, to, false);
 }
+
+bool rs_rank_scatter(const rs_rank_process *process, rs_span from, const rs_span *ours, size_t count) {
+    return process_vm_readv(process->pid, (const struct iovec *)ours, count, (const struct iovec *)&from, 1, 0) ==
+           (ssize_t)from.bytes;
+}

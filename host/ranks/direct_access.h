@@ -10,3 +10,7 @@ bool rs_rank_transfer(const rs_rank_process *process, const rs_span *spans, size
 
 /** Try to read @p sample into @p to. It fails if the sample is NULL or longer than RS_BOUNCE_BYTES. */
 bool rs_rank_try_read(const rs_rank_process *process, rs_span sample, void *to);
+
+/** Read @p from into @p count spans of our own memory, at most IOV_MAX, which together are as long.
+ *  @return false unless all of it was read. */
+bool rs_rank_scatter(const rs_rank_process *process, rs_span from, const rs_span *ours, size_t count);
