@@ -4,6 +4,12 @@
 add_compile_options(-fno-omit-frame-pointer)
 # Symbols are then bound once, in the fork server, and not in each rank.
 add_link_options(-Wl,-z,now)
+# Starting a rank takes time for each of its mappings, and this saves two in every library.
+include(CheckLinkerFlag)
+check_linker_flag(C -Wl,-z,noseparate-code can_join_segments)
+if(can_join_segments)
+  add_link_options(-Wl,-z,noseparate-code)
+endif()
 
 # A program that was built without AddressSanitizer must load it before anything else.
 if(RANKSIM_SANITIZE)
