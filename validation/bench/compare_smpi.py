@@ -36,19 +36,27 @@ def prepare(ranksim: str, folder: Path) -> None:
     measure(ranksim, "cc", "-O2", "patterns.c", "-o", "for-ranksim", folder=folder)
 
 
+def summarise(ratios: list[float]) -> str:
+    mean, median = statistics.geometric_mean(ratios), statistics.median(ratios)
+    return f"geometric mean {mean:.1f}; median {median:.1f}; least {min(ratios):.1f}"
+
+
 def compare(ranksim: str, repeats: int, folder: Path) -> list[float]:
     """Print the table, and return SMPI's time over ranksim's for each row."""
     print("| Pattern | Ranks | Bytes | Iterations | SMPI (s) | ranksim (s) | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
-    ratios = []
+    ratios, ordinary = [], []
     for case in csv.DictReader((HERE / "cases.tsv").read_text().splitlines(), delimiter="\t"):
         runs = [
             [measure(*command, folder=folder).seconds for command in commands(ranksim, case)] for _ in range(repeats)
         ]
         smpi, ours = (statistics.median(run[side] for run in runs) for side in (0, 1))
         ratios.append(smpi / ours)
+        if case["pattern"] != "alltoall":
+            ordinary.append(ratios[-1])
         name = " | ".join(case[key] for key in ("pattern", "ranks", "bytes", "iterations"))
         print(f"| {name} | {smpi:.2f} | {ours:.2f} | {ratios[-1]:.1f} |", flush=True)
-    print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f}; least: {min(ratios):.1f}")
+    print(f"\nAll {len(ratios)} rows: {summarise(ratios)}")
+    print(f"The {len(ordinary)} other than alltoall: {summarise(ordinary)}")
     return ratios
 
 
