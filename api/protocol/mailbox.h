@@ -27,6 +27,7 @@ typedef struct rs_mailbox_message {
 typedef struct rs_mailbox_slot {
     alignas(64) _Atomic uint64_t sequence; /* it is written last */
     uint64_t checksum;                     /* of the sequence number and the message */
+    int cpu;                               /* the real core that the sender was on */
     rs_mailbox_message message;
 } rs_mailbox_slot;
 

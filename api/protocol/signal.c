@@ -17,9 +17,7 @@ bool rs_signal_spin(rs_signal *signal, uint32_t seen, int cpu) {
     if (atomic_load(&signal->cpu) == cpu) return false;
     for (int spin = 0; spin < SPINS; spin++) {
         if (atomic_load(&signal->value) != seen) return true;
-#ifdef __x86_64__
-        __builtin_ia32_pause();
-#endif
+        rs_spin_once();
     }
     return false;
 }

@@ -18,6 +18,13 @@ typedef struct rs_signal {
 /** Set the value, and wake the waiter. @p cpu is the real core that the caller is on. */
 void rs_signal_raise(rs_signal *signal, uint32_t value, int cpu);
 
+/** Tell the processor that this is an iteration of a spin loop. */
+static inline void rs_spin_once(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
 /** Spin for a few microseconds while the value is @p seen, unless the signal was last raised on the caller's own @p
  * cpu.
  *  @return whether it saw the value change. */

@@ -1,9 +1,13 @@
 #include "api/runtime/mailbox.h"
 
 #include "api/runtime/attachment.h"
+#include "api/runtime/system.h"
 
 /* The messages from one rank have been received in order if their count equals the highest of their numbers. */
-static struct { uint64_t sent, received, highest_received; } peers[RS_MOST_MAILBOX_RANKS];
+static struct {
+    uint64_t sent, received, highest_received;
+    int cpu; /* as in the slot that was read last */
+} peers[RS_MOST_MAILBOX_RANKS];
 
 static bool is_forgone;
 
@@ -35,6 +39,7 @@ void rs_mailbox_send(rs_request *send, bool is_final) {
     rs_mailbox_slot *slot = slot_for(record->rank, envelope->peer, send->sequence);
     memcpy(&slot->message, &message, padded_length(&message));
     slot->checksum = checksum;
+    slot->cpu = rs_real_cpu();
     atomic_store_explicit(&slot->sequence, send->sequence, memory_order_release);
 }
 
@@ -61,12 +66,17 @@ bool rs_mailbox_has_next(int sender) {
     return atomic_load_explicit(&next_slot(sender)->sequence, memory_order_acquire) == peers[sender].received + 1;
 }
 
+int rs_mailbox_sender_cpu(int sender) {
+    return peers[sender].cpu;
+}
+
 /* The sender may be filling the slot again meanwhile, which the checksum exposes. */
 bool rs_mailbox_read(const rs_request *receive, rs_mailbox_message *message, rs_completion *completion) {
     const rs_envelope *wanted = &receive->spec.envelope;
     const rs_mailbox_slot *slot = next_slot(wanted->peer);
     const rs_mailbox_header *header = &message->header;
     uint64_t sequence = peers[wanted->peer].received + 1;
+    peers[wanted->peer].cpu = slot->cpu;
     message->header = slot->message.header;
     atomic_signal_fence(memory_order_seq_cst); /* The length must not be read from the slot a second time. */
     if (header->bytes > RS_MAILBOX_MESSAGE_BYTES || header->bytes > receive->output.bytes ||

@@ -25,6 +25,9 @@ bool rs_mailbox_is_in_order(int sender);
 /** Whether that message has been put in the mailbox. */
 bool rs_mailbox_has_next(int sender);
 
+/** The real core on which @p sender was last seen. It is only a hint. */
+int rs_mailbox_sender_cpu(int sender);
+
 /** Copy that message to @p message, and describe it in @p completion.
  *  @return false unless it is intact, and @p receive accepts it and has room for it. */
 bool rs_mailbox_read(const rs_request *receive, rs_mailbox_message *message, rs_completion *completion);

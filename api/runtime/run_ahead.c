@@ -6,11 +6,14 @@
 #include "api/runtime/completions.h"
 #include "api/runtime/mailbox.h"
 #include "api/runtime/output_check.h"
+#include "api/runtime/real_cores.h"
 #include "api/runtime/requests.h"
 #include "api/runtime/system.h"
 
 #include <pthread.h>
 #include <sys/single_threaded.h>
+
+enum { SPINS = 200 };
 
 static pid_t own_pid;
 static uint32_t races; /* so far */
@@ -18,6 +21,7 @@ static uint32_t races; /* so far */
 void rs_run_ahead_open(void) {
     if (!rs_client_record()->may_run_ahead) return;
     own_pid = rs_real_pid();
+    rs_real_cores_open();
     rs_attached()->channel->races = rs_race_word(0);
     pthread_atfork(rs_clock_settle, NULL, NULL); /* A child starts from its parent's time. */
 }
@@ -47,12 +51,17 @@ static bool has_message(const void *sender) {
     return rs_mailbox_has_next(*(const int *)sender);
 }
 
+static bool await_message(int sender) {
+    int spins = rs_keep_apart(sender, rs_mailbox_sender_cpu(sender)) ? SPINS : 0;
+    while (spins-- > 0 && !rs_mailbox_has_next(sender)) rs_spin_once();
+    return rs_channel_linger(has_message, &sender);
+}
+
 static bool take_from_mailbox(const rs_request *receive) {
     static rs_mailbox_message message;
     rs_completion completion;
     uint32_t earlier_races = races++;
-    if (!rs_channel_linger(has_message, &receive->spec.envelope.peer) ||
-        !rs_mailbox_read(receive, &message, &completion) ||
+    if (!await_message(receive->spec.envelope.peer) || !rs_mailbox_read(receive, &message, &completion) ||
         !rs_win_race(&rs_attached()->channel->races, earlier_races, &(uint64_t){0}))
         return false;
     if (completion.bytes > 0) memcpy(receive->output.address, message.data, completion.bytes);

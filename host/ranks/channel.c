@@ -7,6 +7,9 @@
 #include <sched.h>
 #include <string.h>
 
+/* A rank that is far ahead has left its requests in another core's cache, so they are prefetched. */
+enum { REQUEST_LINES = sizeof(rs_request) / 64 + 1 };
+
 static void publish_answer(rs_rank_process *process, rs_answer answer) {
     rs_channel *channel = process->channel;
     channel->answer = answer;
@@ -30,6 +33,7 @@ static uint64_t take_record(rs_rank_process *process, rs_request *record) {
     const void *whole = process->channel->buffer + process->consumed;
     /* Data is only ever posted along with a request, so the length of a whole request must be there in any case. */
     if (posted > RS_BUFFER_BYTES || process->consumed + bytes > posted) return 0;
+    if (process->consumed + 3 * bytes <= posted) rs_prefetch((const char *)whole + 2 * bytes, REQUEST_LINES);
     memcpy(record, whole, sizeof *record);
     if (record->kind == RS_REQUEST_DATA)
         bytes = RS_DATA_HEADER_BYTES + rs_padded(record->length);

@@ -2,7 +2,7 @@
 
 /* A pause has paid if the rank has posted this many requests during it. After one that has not, the next needs a
  * streak that is twice as long. */
-enum { PAUSE_MICROSECONDS = 100, REQUESTS_THAT_PAY = 16, SHORTEST_STREAK = 32, LONGEST_STREAK = 1 << 16 };
+enum { PAUSE_MICROSECONDS = 30, REQUESTS_THAT_PAY = 16, SHORTEST_STREAK = 32, LONGEST_STREAK = 1 << 16 };
 
 void rs_rank_correct_request(rs_rank_process *process, rs_request *request) {
     rs_run_ahead *ahead = &process->ahead;
