@@ -1,6 +1,7 @@
 #include "host/front_end/overlap.h"
 
 #include "host/front_end/call.h"
+#include "host/ranks/channel.h"
 #include "host/ranks/lanes.h"
 #include "host/ranks/wait.h"
 
@@ -20,7 +21,9 @@ static rs_time still_computing_at(rs_rank_lane *lane) {
     const rs_rank_record *record = &process->record;
     rs_time beyond = rs_engine_now(process->host->engine) + record->idle_gap, reached = 0;
     if (!may_overlap(lane) || beyond >= MIN(record->deadline, RS_TIME_LIMIT - 1)) return 0;
-    if (rs_rank_wait(process, beyond, &reached) != RS_WAIT_COMPUTING) return 0;
+    rs_wait_result result = rs_rank_wait(process, beyond, &reached);
+    if (result == RS_WAIT_POSTED && rs_rank_serve_catch_up(process)) result = rs_rank_wait(process, beyond, &reached);
+    if (result != RS_WAIT_COMPUTING) return 0;
     return MIN(reached, MIN(record->deadline, RS_TIME_LIMIT - 1));
 }
 

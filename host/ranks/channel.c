@@ -59,6 +59,15 @@ static bool read_record(rs_rank_process *process, rs_request *record) {
     return bytes > 0;
 }
 
+bool rs_rank_serve_catch_up(rs_rank_process *process) {
+    rs_request record;
+    if (process->consumed + sizeof record > RS_BUFFER_BYTES) return false;
+    memcpy(&record.kind, process->channel->buffer + process->consumed, sizeof record.kind);
+    if (record.kind != RS_REQUEST_CATCH_UP || !read_record(process, &record)) return false;
+    publish_answer(process, rs_rank_catch_up(process));
+    return true;
+}
+
 static void extract_dependencies(rs_posted_request *posted) {
     size_t bytes = MIN(posted->request.dependency_bytes, posted->payload_bytes);
     if (bytes == 0) return;

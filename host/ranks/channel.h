@@ -9,5 +9,9 @@
  *  @return NULL if the process has ended, or if the run has failed. */
 const rs_request *rs_rank_next_request(rs_rank_process *process);
 
+/** The rank has posted something. If that is only an RS_REQUEST_CATCH_UP, after which it may go on computing for long,
+ *  answer it. @return whether it was. */
+bool rs_rank_serve_catch_up(rs_rank_process *process);
+
 /** Deliver the replies and @p answer to the parked rank, which then runs. */
 void rs_rank_answer(rs_rank_process *process, rs_answer answer);

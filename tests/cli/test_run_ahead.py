@@ -33,13 +33,22 @@ def assert_same_as_plain(*words, status=0):
         assert run(*words, cores=cores, status=status) == expected
 
 
-def test_a_receive_ends_while_the_engine_is_held_up(program):
+@pytest.fixture(name="fifos")
+def two_fifos():
     for name in ("sent", "received"):
         os.mkfifo(name)
-    words = ("-np", 2, "--platform", SIMPLE, "--compute", "none", program, "held", "sent", "received")
+    return "sent", "received"
+
+
+def test_a_receive_ends_while_the_engine_is_held_up(program, fifos):
+    words = ("-np", 2, "--platform", SIMPLE, "--compute", "none", program, "held", *fifos)
     # The message crosses two cables of 1 us and takes 0.8 ns on the wire, and reading the clock takes 20 ns.
-    assert "at 0.000002020800," in run(*words)[0].splitlines()[1]
+    assert run(*words)[0].endswith(" at 0.000002020800\n")
     assert "--timeout ran out" in run("--plain", "--timeout", "1s", *words, status=124)[1]
+
+
+def test_the_engine_goes_on_while_a_rank_that_has_caught_up_computes(program, fifos):
+    assert run("-np", 2, "--platform", SIMPLE, "--timeout", "8s", program, "busy", *fifos)[0].startswith("received")
 
 
 @pytest.mark.parametrize("ranks", [2, 3, 4, 8])

@@ -1,10 +1,11 @@
-/* usage: run_ahead script SEED [ENDING]   or   run_ahead held FIFO FIFO
+/* usage: run_ahead script SEED [ENDING]   or   run_ahead held|busy FIFO FIFO
  *
  * With `script`, every rank follows the same random script of scenes. In each, two ranks first bounce short messages,
  * which lets them run ahead of time, and then do something that depends on the time or on the order of messages. All
  * that they see is printed. ENDING is deadlock, abort, crash, exit or truncate.
  *
- * With `held`, rank 0 makes no call until rank 1 has received its message, so the engine cannot deliver that. */
+ * With `held`, rank 0 makes no call until rank 1 has received its message, so the engine cannot deliver that. With
+ * `busy`, rank 1 then computes until rank 0 has had an answer, so the engine must not wait for its next call. */
 #include <mpi.h>
 
 #include <fcntl.h>
@@ -223,13 +224,24 @@ static void meet(const char *fifo) {
     close(open(fifo, rank == 0 ? O_RDONLY : O_WRONLY));
 }
 
-static void receive_while_held(const char *sent, const char *received) {
+static void compute_until_answered(const char *fifo) {
+    if (rank == 0) {
+        usleep(1000);
+        MPI_Iprobe(peer, 0, MPI_COMM_WORLD, &(int){0}, MPI_STATUS_IGNORE);
+        meet(fifo);
+    }
+    while (rank == 1 && open(fifo, O_WRONLY | O_NONBLOCK) < 0) work(10000);
+}
+
+static void receive_while_held(const char *sent, const char *received, int is_busy) {
     peer = 1 - rank;
     if (rank == 0) put(8, 0, MPI_COMM_WORLD);
     meet(sent);
     if (rank == 1) get(peer, 0, MPI_COMM_WORLD);
     meet(received);
-    print_time(0);
+    double time = MPI_Wtime();
+    if (is_busy) compute_until_answered(sent);
+    if (rank == 1) printf("received %u at %.12f\n", digest, time);
 }
 
 int main(int argc, char **argv) {
@@ -237,8 +249,8 @@ int main(int argc, char **argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     script = (unsigned)atoi(argv[2]);
-    if (strcmp(argv[1], "held") == 0)
-        receive_while_held(argv[2], argv[3]);
+    if (strcmp(argv[1], "script") != 0)
+        receive_while_held(argv[2], argv[3], strcmp(argv[1], "busy") == 0);
     else
         follow_script(argv[3]);
     return MPI_Finalize();
