@@ -4,6 +4,12 @@
 add_compile_options(-fno-omit-frame-pointer)
 # Symbols are then bound once, in the fork server, and not in each rank.
 add_link_options(-Wl,-z,now)
+# Starting a rank takes time for each of its mappings, and this saves two in every library.
+include(CheckLinkerFlag)
+check_linker_flag(C -Wl,-z,noseparate-code can_join_segments)
+if(can_join_segments)
+  add_link_options(-Wl,-z,noseparate-code)
+endif()
 
 # A program that was built without AddressSanitizer must load it before anything else.
 if(RANKSIM_SANITIZE)
@@ -35,7 +41,7 @@ set_target_properties(rank_reduction PROPERTIES POSITION_INDEPENDENT_CODE ON C_V
 
 # The rank runtime, which is preloaded.
 file(GLOB sources CONFIGURE_DEPENDS runtime/*.c runtime/libc/*.c)
-add_library(ranksim_runtime SHARED ${sources} protocol/signal.c)
+add_library(ranksim_runtime SHARED ${sources} protocol/signal.c protocol/yielding.c)
 target_link_libraries(ranksim_runtime PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(ranksim_runtime PRIVATE -static-libgcc)
 set_rank_library(ranksim_runtime ranksim-runtime "")

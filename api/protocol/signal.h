@@ -1,7 +1,7 @@
 /* A value in shared memory that one process sets and another waits on: a futex, with a flag that saves the system call
  * when nobody sleeps. A signal has one waiter at a time, and all zeros is a valid one.
  *
- * A rank's usual clocks and core numbers are simulated, so the callers supply the real ones. */
+ * A rank's usual core numbers are simulated, so the callers supply the real ones. */
 #pragma once
 
 #include <stdalign.h>
@@ -18,14 +18,17 @@ typedef struct rs_signal {
 /** Set the value, and wake the waiter. @p cpu is the real core that the caller is on. */
 void rs_signal_raise(rs_signal *signal, uint32_t value, int cpu);
 
+/** Tell the processor that this is an iteration of a spin loop. */
+static inline void rs_spin_once(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#endif
+}
+
 /** Spin for a few microseconds while the value is @p seen, unless the signal was last raised on the caller's own @p
  * cpu.
  *  @return whether it saw the value change. */
 bool rs_signal_spin(rs_signal *signal, uint32_t seen, int cpu);
-
-/** Yield the core up to @p yields times while the value is @p seen, which is quicker than sleeping if the other side is
- *  about to raise it. @p real_clock gives monotonic nanoseconds. */
-void rs_signal_yield(const rs_signal *signal, uint32_t seen, int yields, int64_t (*real_clock)(void));
 
 enum { RS_NO_TIMEOUT = -1 };
 
