@@ -12,7 +12,8 @@ static void compare(query question) {
     if (error > 0.01)
         print_error("%s by %s of %" G_GUINT64_FORMAT " B on %d x %d of %s (%s) is off by %.2f%%\n",
                     rs_collective_names[question.kind], question.algorithm, question.bytes, question.nodes,
-                    question.ranks_per_node, question.platform, question.settings, 100 * error);
+                    question.ranks_per_node, question.platform, question.settings ? question.settings : "",
+                    100 * error);
 }
 
 static void check_worst(void) {
