@@ -17,8 +17,9 @@ typedef struct rs_flow {
     const rs_share *shares; /* copied; a link may appear more than once */
     int share_count;
     double bytes;
-    double cap;      /* the most bytes a second; it may be INFINITY only if there are shares */
-    bool is_message; /* Its shares are in the order of travel, so it can back up in the fabric. */
+    double cap;       /* the most bytes a second; it may be INFINITY only if there are shares */
+    bool is_message;  /* Its shares are in the order of travel, so it can back up in the fabric. */
+    rs_time patience; /* how long the model may put off solving for its start or its end, where that saves much work */
     /** Called at the flow's end, with the link that limited it longest, or RS_NO_LINK if its cap did. */
     void (*done)(void *owner, uint32_t limit);
     void *owner;
@@ -51,7 +52,8 @@ typedef struct rs_network_model {
     void (*destroy)(void *self);
     /** The flow gets its rate at the next call of next_finish. */
     void (*start)(void *self, const rs_flow *flow);
-    /** Apply all starts and ends since the last call as of @p now. @return when the next flow ends, or RS_NEVER. */
+    /** Apply all starts and ends since the last call as of @p now. @return when the next flow ends or the patience of
+     *  one runs out, or RS_NEVER. */
     rs_time (*next_finish)(void *self, rs_time now);
     /** End the flows that are due at @p now. Their callbacks may start others. */
     void (*advance)(void *self, rs_time now);

@@ -9,7 +9,8 @@ typedef struct rs_message {
     const rs_lane *lane; /* the sender's */
     rs_endpoints ends;
     uint64_t bytes;
-    rs_path path; /* ends at the departure; by the time of `arrived`, at the arrival */
+    rs_path path;     /* ends at the departure; by the time of `arrived`, at the arrival */
+    rs_time patience; /* as in rs_flow */
     void (*arrived)(struct rs_message *message);
     /** The last byte has left, and the path ends at the arrival, which this callback may put off. May be NULL. */
     void (*left)(struct rs_message *message);

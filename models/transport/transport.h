@@ -22,8 +22,8 @@ typedef struct rs_endpoints {
     rs_api api;
     int8_t from_nic, to_nic; /* 1 + the number of the NIC that the library picks; 0 leaves it to the transport */
     bool is_direct;          /* It bypasses the library's own find_transport. */
-    int communicator_size;   /* of a send by NCCL, whose channels depend on it; 0 if it is not known */
     bool is_published;       /* The node's other ranks read the same buffer at the same time. */
+    int communicator_size;   /* of a send by NCCL, whose channels depend on it; 0 if it is not known */
     int peers;               /* that the sender addresses in turn, for a NIC's cache; 0 if that is not known */
     uint64_t working_set;    /* the bytes that compete for the cache at each end; 0 if none are cached */
 } rs_endpoints;

@@ -190,7 +190,7 @@ def test_low_limits_on_processes(build):
 
 @unsanitized
 def test_too_little_memory_is_named():
-    words = "predict allreduce --size 8 --nodes 16384 --ranks-per-node 64"
+    words = "predict allreduce --size 8 --nodes 16384 --ranks-per-node 64 --plain"
     assert "out of memory" in ranksim(words, status=2, preexec_fn=limited(resource.RLIMIT_AS, 200 << 20)).stderr
 
 

@@ -139,6 +139,42 @@ TEST(shortcuts_agree_beside_a_slow_nic_or_rank) {
     check_worst();
 }
 
+/* A slow NIC rules out a fold, and with it the routes differ. Every fourth case has two groups side by side. */
+TEST(solves_in_batches_agree_with_a_solve_for_each_change) {
+    static const char *const routings[] = {"static", "hashed", "adaptive"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (int i = 0; i < 18; i++) {
+        bool on_gpus = i % 2;
+        g_autofree char *settings = g_strdup_printf("slow=[{\"name\":\"node1.nic0\",\"slowdown\":%d}] network.radix=16 "
+                                                    "network.oversubscription=%d network.routing=%s",
+                                                    g_rand_int_range(random, 2, 4), i % 4 < 2 ? 1 : 3, routings[i % 3]);
+        compare((query){.platform = on_gpus ? "dgx-h100" : "cpu-hdr",
+                        .settings = settings,
+                        .algorithm = "scattered",
+                        .library = on_gpus ? &rs_nccl : &rs_mpich,
+                        .kind = RS_ALLTOALL,
+                        .nodes = 2 * (on_gpus ? g_rand_int_range(random, 6, 11) : g_rand_int_range(random, 20, 40)),
+                        .ranks_per_node = on_gpus ? 8 : 1,
+                        .group_stride = i % 4 == 3 ? 2 : 1,
+                        .bytes = UINT64_C(1) << g_rand_int_range(random, 12, 18) << (on_gpus ? 10 : 0)});
+    }
+    check_worst();
+}
+
+/* In batches, such a case with full nodes settled into another pattern, which was 7% quicker. */
+TEST(ranks_that_share_a_nic_for_several_rounds_are_not_solved_in_batches) {
+    query question = {.platform = "cpu-hdr",
+                      .settings = "slow=[{\"name\":\"node1.nic0\",\"slowdown\":2}]",
+                      .algorithm = "scattered",
+                      .kind = RS_ALLTOALL,
+                      .nodes = 6,
+                      .ranks_per_node = 12,
+                      .bytes = 4096};
+    rs_time fast = predict(question).path.end;
+    question.plain = true;
+    assert_int_equal(fast, predict(question).path.end);
+}
+
 TEST(an_alltoall_in_rounds_has_no_shortcut_unless_asked) {
     query question = {.platform = "cpu-hdr",
                       .algorithm = "pairwise",
@@ -216,6 +252,8 @@ int main(void) {
         cmocka_unit_test(a_bulk_alltoall_waits_for_every_nic_to_have_messages),
         cmocka_unit_test(shortcuts_agree_beside_a_slow_nic_or_rank),
         cmocka_unit_test(folds_agree_with_all_their_nodes),
+        cmocka_unit_test(solves_in_batches_agree_with_a_solve_for_each_change),
+        cmocka_unit_test(ranks_that_share_a_nic_for_several_rounds_are_not_solved_in_batches),
         cmocka_unit_test(an_alltoall_in_rounds_has_no_shortcut_unless_asked),
         cmocka_unit_test(a_ring_is_not_skipped_before_its_nodes_have_fallen_out_of_step),
         cmocka_unit_test(repeated_rounds_agree_with_their_messages),

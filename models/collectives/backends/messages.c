@@ -149,13 +149,14 @@ static collective_message *new_message(rs_member_state *self, const rs_send *sen
     return made;
 }
 
-static void post_send(rs_member_state *self, const rs_send *send, uint64_t bytes) {
+static void post_send(rs_member_state *self, const rs_send *send, uint64_t bytes, rs_time patience) {
     rs_machine *machine = self->execution->machine;
     const rs_costs *costs = self->execution->costs;
     if (!self->phase.publishes || send == self->execution->round.sends)
         rs_member_work(self, RS_CAUSE_LATENCY, costs->overhead);
     if (self->phase.packs && rs_has_local_copies(costs, self->worker.memory)) self->local_work.copied += 2 * bytes;
     collective_message *sent = new_message(self, send, bytes);
+    sent->message.patience = patience;
     if (!self->phase.uses_flags)
         rs_path_spend(&sent->message.path, RS_CAUSE_LATENCY, rs_poll_delay(machine, sent->message.ends));
     if (rs_needs_rendezvous(machine, sent->message.ends, bytes)) {
@@ -209,15 +210,36 @@ static void post_receives(rs_member_state *self, const rs_round *round, const rs
     self->receiving = true;
 }
 
+/* A round of many messages lets the network solve them in batches, for a fraction of the time that the NICs need for
+ * it. Not so where MPI ranks that share a NIC go through several rounds: the smallest delay can change which of them
+ * get ahead, and that was seen to change the time by 7%. */
+static rs_time patience_in(const rs_member_state *self, const rs_round *round) {
+    enum { FEWEST_SENDS = 16 };
+    static const double fraction = 0.02;
+    const rs_execution *shared = self->execution;
+    const rs_machine *machine = shared->machine;
+    const rs_network *network = &machine->platform->network;
+    if (round->send_count < FEWEST_SENDS || !rs_may_take_shortcuts(machine) ||
+        (self->rounds > 1 && shared->layout->most > network->rails && !shared->costs->on_gpus))
+        return 0;
+    double bytes = 0;
+    for (const rs_send *send = round->sends; send < round->sends + round->send_count; send++)
+        if (rs_reach_of(machine, rs_member_ends(self, send)) == RS_REACH_NETWORK)
+            bytes += (double)rs_call_bytes(&self->call, send->units);
+    int senders = self->call.uneven ? 1 : shared->layout->fewest;
+    return bytes > 0 ? rs_time_to_move(fraction * bytes * senders, network->rails * rs_port_rate(network)) : 0;
+}
+
 void rs_member_post_round(rs_member_state *self) {
     const rs_round *round = rs_execution_lay_out(self->execution, &self->phase, self->at.round);
+    rs_time patience = patience_in(self, round);
     post_receives(self, round, &self->call);
     for (const rs_send *send = round->sends; send < round->sends + round->send_count; send++) {
         uint64_t bytes = rs_call_bytes(&self->call, send->units);
         if (bytes == 0 && skips_empty_blocks(self))
             skip_send(self, send);
         else
-            post_send(self, send, bytes);
+            post_send(self, send, bytes, patience);
     }
     take_early_messages(self);
 }

@@ -1,6 +1,7 @@
 #include "models/fabric/fair_share/fair_share.h"
 
 #include "models/fabric/fair_share/backpressure.h"
+#include "models/fabric/fair_share/batching.h"
 #include "models/fabric/fair_share/filling.h"
 
 /* Double the room for the link's users. A link that has had none gets its capacity too. */
@@ -55,12 +56,14 @@ static void merge_into(rs_sharing *net, rs_flow_state *fresh, const rs_flow *giv
     net->last_owner = net->last_owner->next = rs_pool_take(&net->spare_owners, sizeof(rs_flow_owner));
     *net->last_owner = (rs_flow_owner){.done = given->done, .owner = given->owner};
     fresh->copies++;
+    fresh->patience = MIN(fresh->patience, given->patience);
     for (int i = 0; i < fresh->count; i++) net->links[fresh->crossings[i].link].copies++;
 }
 
 static void start(void *self, const rs_flow *given) {
     rs_sharing *net = self;
-    rs_flow_state *last = net->fresh_flows.count > 0 ? net->fresh_flows.items[net->fresh_flows.count - 1] : NULL;
+    rs_flow_state *last =
+        net->fresh_flows.count > net->batch.starts ? net->fresh_flows.items[net->fresh_flows.count - 1] : NULL;
     bool can_back_up = rs_can_back_up(net, given);
     if (last && is_copy_of(given, last) && can_back_up == (last->backlog != NULL)) {
         merge_into(net, last, given);
@@ -69,9 +72,11 @@ static void start(void *self, const rs_flow *given) {
     rs_flow_state *added = new_flow(net, given->share_count);
     *added = (rs_flow_state){.remaining = given->bytes,
                              .cap = given->cap,
+                             .since = RS_NEVER,
                              .bottleneck = RS_NO_LINK,
                              .count = given->share_count,
                              .copies = 1,
+                             .patience = given->patience,
                              .first_owner = {.done = given->done, .owner = given->owner}};
     rs_link_state *links = net->links;
     rs_crossing *on = added->crossings;
@@ -86,16 +91,26 @@ static void start(void *self, const rs_flow *given) {
         link->fresh++;
     }
     if (can_back_up) rs_open_backlog(net, added);
+    net->flows++;
     net->last_owner = &added->first_owner;
     rs_pointer_list_append(&net->fresh_flows, added);
 }
 
+static rs_time first_finish(const rs_sharing *net) {
+    return net->finishes.count ? (rs_time)rs_heap_least(&net->finishes) : RS_NEVER;
+}
+
 static rs_time next_finish(void *self, rs_time now) {
     rs_sharing *net = self;
-    net->now = now;
+    net->now = net->batch.effective = now;
+    bool has_changes = net->fresh_flows.count + net->batch.changes > 0;
+    if (has_changes && rs_is_batching(net) && rs_batch_waits(net)) return MIN(first_finish(net), net->batch.deadline);
     if (net->fresh_flows.count + net->eased_links.count > 0) rs_solve_changes(net);
     if (net->ceilings) rs_apply_backpressure(net);
-    return net->finishes.count ? (rs_time)rs_heap_least(&net->finishes) : RS_NEVER;
+    if (has_changes || net->most_reopened > 0)
+        net->batch = (rs_batch){.coupled = net->most_reopened, .work = net->all_reopened};
+    net->most_reopened = net->all_reopened = 0;
+    return first_finish(net);
 }
 
 static void take_off_network(rs_sharing *net, rs_flow_state *ended) {
@@ -116,6 +131,8 @@ static void take_off_network(rs_sharing *net, rs_flow_state *ended) {
 }
 
 static void finish(rs_sharing *net, rs_flow_state *ended) {
+    if (rs_is_batching(net)) rs_batch_add(net, ended);
+    net->flows--;
     take_off_network(net, ended);
     if (ended->backlog) rs_close_backlog(net, ended);
     for (rs_flow_owner *owner = &ended->first_owner, *next = NULL; owner; owner = next) {

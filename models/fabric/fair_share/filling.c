@@ -1,5 +1,7 @@
 #include "models/fabric/fair_share/filling.h"
 
+#include "models/fabric/fair_share/batching.h"
+
 #include <string.h>
 
 /* Rates that differ by less than this are the same rate. */
@@ -119,8 +121,9 @@ static void spread(rs_sharing *net, size_t first, bool fresh_too) {
 /* Give an open flow its rate, and put it back on its links. */
 static void settle(rs_sharing *net, rs_flow_state *flow, double rate, uint32_t bottleneck) {
     if (fabs(rate - flow->rate) > tolerance * rate) {
-        flow->remaining -= flow->rate * (double)(net->now - flow->since) / (double)RS_SECOND;
-        flow->since = net->now;
+        rs_time from = flow->rate > 0 ? MAX(flow->since, net->batch.effective) : MIN(flow->since, net->now);
+        flow->remaining -= flow->rate * (double)(from - flow->since) / (double)RS_SECOND;
+        flow->since = from;
         flow->rate = rate;
     }
     rs_link_state *links = net->links;
@@ -144,13 +147,16 @@ static void expect_finish(rs_sharing *net, rs_flow_state *flow) {
     rs_heap_set(&net->finishes, &flow->by_finish, (uint64_t)rs_time_max(rs_time_add(flow->since, left), net->now));
 }
 
-/* When the first flows at a bottleneck end, the others are solved again. So only the first need a place in the heap. */
+/* When the first flows at a bottleneck end, the others are solved again. So only the first need a place in the heap,
+ * and any that could end while that solve waits in a batch. */
 static void expect_first_finishes(rs_sharing *net, double rate) {
     const rs_pointer_list *flows = &net->settled;
     double per_picosecond = rate / (double)RS_SECOND, least = INFINITY;
+    bool is_batching = rs_is_batching(net);
     for (size_t i = 0; i < flows->count; i++) {
         const rs_flow_state *flow = flows->items[i];
-        least = MIN(least, flow->remaining - per_picosecond * (double)(net->now - flow->since));
+        rs_time elapsed = net->now - flow->since - (is_batching ? flow->patience : 0);
+        least = MIN(least, flow->remaining - per_picosecond * (double)elapsed);
     }
     for (size_t i = 0; i < flows->count; i++) {
         rs_flow_state *flow = flows->items[i];
@@ -215,6 +221,8 @@ void rs_solve_reopened(rs_sharing *net) {
     while (net->unsorted_links.count > 0)
         ((rs_link_state *)net->unsorted_links.items[--net->unsorted_links.count])->is_listed = false;
     for (size_t i = 0; net->source.loaded && i < net->reopened.count; i++) rs_report_loads(net, net->reopened.items[i]);
+    net->most_reopened = MAX(net->most_reopened, net->reopened.count);
+    net->all_reopened += net->reopened.count;
     net->reopened.count = 0;
     net->solves++;
 }
@@ -226,7 +234,7 @@ static bool settle_if_alone(rs_sharing *net, rs_flow_state *flow) {
         if (net->links[on->link].users > 1) return false;
     weigh_copies(net, flow);
     double rate = flow->cap;
-    flow->since = net->now;
+    flow->since = MIN(flow->since, net->now);
     flow->phase = RS_SETTLED;
     for (const rs_crossing *on = flow->crossings; on < end; on++) rate = tighten(flow, on, &net->links[on->link], rate);
     for (const rs_crossing *on = flow->crossings; on < end; on++) net->links[on->link].load = on->weight * rate;
@@ -242,18 +250,21 @@ void rs_reopen_flow(rs_sharing *net, rs_flow_state *flow) {
     reopen(net, flow);
 }
 
+/* Separate solves are smaller, but the changes of a batch would each reach the same flows. */
 G_GNUC_NO_INLINE void rs_solve_changes(rs_sharing *net) {
+    bool solves_each = net->batch.effective == net->now;
     for (size_t i = 0; i < net->fresh_flows.count; i++) {
         rs_flow_state *flow = net->fresh_flows.items[i];
         if (flow->phase != RS_FRESH || settle_if_alone(net, flow)) continue;
         reopen(net, flow);
-        rs_solve_reopened(net);
+        if (solves_each) rs_solve_reopened(net);
     }
     for (size_t i = 0; i < net->eased_links.count; i++) {
         rs_link_state *link = net->eased_links.items[i];
         if (!link->is_eased) continue;
         reopen_dependents(net, link, true);
-        if (net->reopened.count > 0) rs_solve_reopened(net);
+        if (solves_each && net->reopened.count > 0) rs_solve_reopened(net);
     }
+    if (net->reopened.count > 0) rs_solve_reopened(net);
     net->fresh_flows.count = net->eased_links.count = 0;
 }

@@ -54,7 +54,7 @@ typedef struct rs_ceiling {
 /* Equal flows that start together end together, so one stands for them all, with the sum of their weights. */
 typedef struct rs_flow_state {
     double rate, remaining, cap; /* of each; remaining is as of `since` */
-    rs_time since;               /* when it got its rate */
+    rs_time since;               /* when it got its rate; while it is fresh, its start, or RS_NEVER for now */
     rs_time longest_stretch;     /* at one rate so far; longest_limit was its bottleneck then */
     uint64_t solved_in;          /* the number of the solve that last opened it */
     uint32_t bottleneck;         /* RS_NO_LINK at its cap; while open, the tightest link that it has to itself */
@@ -66,6 +66,7 @@ typedef struct rs_flow_state {
     bool has_stale_cap; /* the ceiling of one of its links may have changed since its cap was found */
 
     uint32_t longest_limit, copies;
+    rs_time patience;    /* as in rs_flow */
     double own_cap;      /* before any ceiling */
     rs_backlog *backlog; /* NULL unless it can back up */
     rs_flow_owner first_owner;
@@ -101,6 +102,17 @@ typedef struct rs_pointer_list {
     size_t count, capacity;
 } rs_pointer_list;
 
+/* The starts and ends of flows since the last solve; see batching.h. */
+typedef struct rs_batch {
+    size_t coupled; /* the most flows that were reopened together in that solve */
+    size_t work;    /* all that were */
+    size_t changes;
+    size_t starts; /* how many of the fresh flows are among those */
+    rs_time began, deadline;
+    double sum_of_times; /* of the changes, from when it began */
+    rs_time effective;   /* when the rates that are being solved take effect */
+} rs_batch;
+
 /* The cache lines of a flow that crosses two nodes and a fabric of two levels. */
 enum { RS_FLOW_LINES = 5 };
 
@@ -110,6 +122,8 @@ typedef struct rs_sharing {
     rs_link_source source;
     rs_link_state *links;
     rs_time now;
+    size_t flows; /* that are under way */
+    rs_batch batch;
     rs_pointer_list fresh_flows, eased_links, due;
     rs_flow_owner *last_owner; /* of the last fresh flow */
     rs_heap finishes;          /* of the flows at one bottleneck, only the first to end are sure to be here */
@@ -124,7 +138,7 @@ typedef struct rs_sharing {
 
     /* These are for the solve that is under way. */
     uint64_t solves;
-    size_t still_open;
+    size_t still_open, most_reopened, all_reopened;
     rs_pointer_list reopened, settled, unsorted_links;
     rs_heap link_levels;
     rs_plain_heap flow_levels;
