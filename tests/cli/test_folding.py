@@ -59,3 +59,17 @@ def test_a_rough_fold_says_so():
     assert rough["results"][0]["time_us"] != usual["results"][0]["time_us"]
     assert rough["results"][0]["time_us"] == pytest.approx(usual["results"][0]["time_us"], rel=0.2)
     assert [any("--rough, a" in each["text"] for each in result["caveats"]) for result in (rough, usual)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",  # The first batch stands for all.
+        # One batch in eight stays on its rail, and so crosses fewer cables.
+        "-x NCCL_PXN_DISABLE=1 --set network.oversubscription=3 --set network.routing=adaptive",
+    ],
+)
+def test_a_few_batches_stand_for_a_whole_nccl_alltoall(options):
+    question = f"alltoall --platform dgx-h100 --nodes 128 --size 8GiB {options}"
+    [quick], [whole] = rows(question), rows(f"{question} --plain")
+    assert quick["time_us"] == pytest.approx(whole["time_us"], rel=2e-3)

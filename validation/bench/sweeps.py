@@ -56,7 +56,7 @@ def print_table(ranksim: str, cases: Iterator[Case], seconds: float, limit: floa
         missed = [
             f"{title} {'over ' * run.was_stopped}{run.seconds:.{0 if run.was_stopped else 1}f}"
             for title, run in own.items()
-            if run.seconds >= seconds or run.megabytes >= MOST_MEGABYTES
+            if run.was_stopped or run.seconds >= seconds or run.megabytes >= MOST_MEGABYTES
         ]
         median = statistics.median(run.seconds for run in own.values())
         print(f"| `{preset}` | {len(own) - len(missed)} of {len(own)} | {median:.2f} | {'; '.join(missed)} |", flush=True)

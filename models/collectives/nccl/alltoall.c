@@ -55,6 +55,7 @@ typedef struct run {
     rs_time delay;          /* the longest time from the end of a message's flow to its arrival, in this batch */
     double cap;             /* the least of this batch's messages */
     rs_limit_causes causes; /* of that cap, and of the cores that send between nodes */
+    GArray *shares;         /* of this batch's flow; NULL until it has been loaded */
 } run;
 
 static void start_batch(void *argument);
@@ -104,24 +105,23 @@ static void tell_of_sends(const run *self) {
                               (double)self->bytes, 1);
 }
 
-/* @return the shares of the batch's flow, for the caller to free. */
-static GArray *load_batch(run *self) {
+static void load_batch(run *self) {
     uint32_t links = rs_machine_storage_link(self->base.machine);
     g_autofree double *loads = g_new0(double, links);
-    GArray *shares = g_array_new(FALSE, FALSE, sizeof(rs_share));
+    GArray *shares = self->shares = g_array_new(FALSE, FALSE, sizeof(rs_share));
     self->cap = INFINITY;
     self->causes = (rs_limit_causes){.of_core = RS_CAUSE_CHANNEL, .of_cap = RS_CAUSE_CHANNEL};
     self->delay = 0;
     for (int member = 0; member < self->size; member++) add_sends(self, member, loads);
     for (uint32_t link = 0; link < links; link++)
         if (loads[link] > 0) g_array_append_vals(shares, &(rs_share){.link = link, .weight = loads[link]}, 1);
-    return shares;
 }
 
 static void start_batch(void *argument) {
     run *self = argument;
     rs_machine *machine = self->base.machine;
-    g_autoptr(GArray) shares = load_batch(self);
+    if (!self->shares) load_batch(self);
+    g_autoptr(GArray) shares = g_steal_pointer(&self->shares);
     if (self->batch == 0 && machine->tells_of_sends) tell_of_sends(self);
     rs_machine_start_flow(machine, &(rs_flow){.shares = (const rs_share *)shares->data,
                                               .share_count = (int)shares->len,
@@ -131,26 +131,42 @@ static void start_batch(void *argument) {
                                               .owner = self});
 }
 
-static bool has_collisions(run *self) {
+/* Of the batch that has been loaded. */
+static bool is_limited_by_fabric(const run *self) {
     const rs_platform *platform = self->base.machine->platform;
-    if (platform->network.routing == RS_ROUTING_ADAPTIVE) return false;
     uint32_t limit = RS_NO_LINK;
-    g_autoptr(GArray) shares = load_batch(self);
-    rs_idle_rate(self->base.machine, (const rs_share *)shares->data, (int)shares->len, &limit);
+    rs_idle_rate(self->base.machine, (const rs_share *)self->shares->data, (int)self->shares->len, &limit);
     return limit < platform->link_count && rs_platform_link(platform, limit).kind == RS_LINK_FABRIC;
 }
 
+static int peers_in_batch(int members, int batch) {
+    return (members - 2 - batch) / batches_for(members) + 1;
+}
+
+/* Each batch joins a GPU to other GPUs of the far nodes, and so may cross other cables. If those are not the limit, and
+ * each GPU has NICs of its own and one peer on every node, the first batch stands for all. */
+static int batches_to_time(rs_machine *machine, rs_group *group, bool is_fabric_the_limit) {
+    const rs_platform *platform = machine->platform;
+    const rs_layout *layout = rs_layout_of(machine, group);
+    int batches = batches_for(group->size);
+    if (is_fabric_the_limit) return MIN(batches, MAX(layout->most, MOST_TIMED_BATCHES));
+    bool are_alike = layout->regular && layout->most == batches && platform->kind_count == 1 &&
+                     platform->most[RS_NIC] >= platform->most[RS_GPU];
+    return are_alike ? 1 : MIN(batches, MOST_TIMED_BATCHES);
+}
+
 static void free_run(void *data) {
-    g_free(((run *)data)->base.members);
-    g_free(data);
+    run *self = data;
+    if (self->shares) g_array_unref(self->shares);
+    g_free(self->base.members);
+    g_free(self);
 }
 
 rs_collective_backend *rs_nccl_batches_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
-    int size = first->group->size, batches = batches_for(size), timed = MIN(batches, MOST_TIMED_BATCHES), peers = 0;
+    int size = first->group->size;
     if (algorithm != &rs_nccl_alltoall || size < FEWEST_MEMBERS || !machine->options.back_to_back ||
         !rs_may_take_shortcuts(machine) || !rs_is_healthy(&machine->platform->degradation))
         return NULL;
-    for (int batch = 0; batch < timed; batch++) peers += (size - 2 - batch) / batches + 1;
     run *self = g_new(run, 1);
     *self = (run){.base = {.backend = {.join = rs_synchronous_join, .free = free_run},
                            .machine = machine,
@@ -159,10 +175,17 @@ rs_collective_backend *rs_nccl_batches_new(rs_machine *machine, const rs_op *fir
                            .members = g_new0(rs_op *, size)},
                   .group = first->group,
                   .bytes = first->spec.bytes,
-                  .size = size,
-                  .timed = timed,
-                  .scale = (size - 1.0) / peers};
-    if (size > MOST_WITH_COLLISIONS || !has_collisions(self)) return &self->base.backend;
-    free_run(self);
-    return NULL;
+                  .size = size};
+    load_batch(self);
+    bool is_fabric_the_limit = is_limited_by_fabric(self);
+    if (is_fabric_the_limit && machine->platform->network.routing != RS_ROUTING_ADAPTIVE &&
+        size <= MOST_WITH_COLLISIONS) {
+        free_run(self);
+        return NULL;
+    }
+    int peers = 0;
+    self->timed = batches_to_time(machine, first->group, is_fabric_the_limit);
+    for (int batch = 0; batch < self->timed; batch++) peers += peers_in_batch(size, batch);
+    self->scale = (size - 1.0) / peers;
+    return &self->base.backend;
 }
