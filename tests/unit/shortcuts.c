@@ -139,6 +139,18 @@ TEST(shortcuts_agree_beside_a_slow_nic_or_rank) {
     check_worst();
 }
 
+/* The routes differ too much for one node to stand for all, and a leaf has 1,024 ranks. */
+TEST(an_alltoall_on_a_leaf_of_full_nodes_keeps_its_pace) {
+    compare((query){.platform = "cpu-hdr",
+                    .settings = "network.radix=32",
+                    .algorithm = "pairwise",
+                    .kind = RS_ALLTOALL,
+                    .nodes = 32,
+                    .ranks_per_node = 64,
+                    .bytes = 96 << 10});
+    check_worst();
+}
+
 /* A slow NIC rules out a fold, and with it the routes differ. Every fourth case has two groups side by side. */
 TEST(solves_in_batches_agree_with_a_solve_for_each_change) {
     static const char *const routings[] = {"static", "hashed", "adaptive"};
@@ -252,6 +264,7 @@ int main(void) {
         cmocka_unit_test(a_bulk_alltoall_waits_for_every_nic_to_have_messages),
         cmocka_unit_test(shortcuts_agree_beside_a_slow_nic_or_rank),
         cmocka_unit_test(folds_agree_with_all_their_nodes),
+        cmocka_unit_test(an_alltoall_on_a_leaf_of_full_nodes_keeps_its_pace),
         cmocka_unit_test(solves_in_batches_agree_with_a_solve_for_each_change),
         cmocka_unit_test(ranks_that_share_a_nic_for_several_rounds_are_not_solved_in_batches),
         cmocka_unit_test(an_alltoall_in_rounds_has_no_shortcut_unless_asked),

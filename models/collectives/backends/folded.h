@@ -14,7 +14,7 @@ rs_folded_run *rs_folded_run_new(rs_machine *machine, const rs_op *example, cons
 
 /** Call this when the run has ended on the critical @p path. It gives the other nodes' links their loads. @return false
  *  if the differences between the nodes may have mattered, so that the run must be repeated. */
-bool rs_folded_run_end(const rs_folded_run *run, const rs_path *path);
+bool rs_folded_run_end(rs_folded_run *run, const rs_path *path);
 
 /** Prepare to repeat the run on a fold that is exact. @return false if there is none, and the run must be freed. */
 bool rs_folded_run_widen(rs_folded_run *run);

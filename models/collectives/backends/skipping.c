@@ -1,6 +1,7 @@
 #include "models/collectives/backends/skipping.h"
 
 #include "models/collectives/backends/messages.h"
+#include "models/transport/folding/fold.h"
 
 static void skipped_flow_done(void *owner, uint32_t limit) {
     rs_member_state *self = owner;
@@ -44,10 +45,10 @@ static void skip_rounds(void *argument) {
     rs_engine_schedule(self->op->lane, self->op->path.end, skipped_rounds_end, self);
 }
 
-/* A sweep through the distances repeats only where one node stands for all, and so for each destination. */
+/* A sweep through the distances repeats only where each destination is like the last. */
 bool rs_may_skip_rounds(const rs_execution *shared, const rs_phase *phase) {
-    bool is_one_node = shared->machine->fold && shared->member_count == shared->layout->most;
-    return (phase->period > 0 || (phase->pattern->sweeps && is_one_node)) && rs_may_take_shortcuts(shared->machine);
+    bool keeps_pace = shared->machine->fold && rs_fold_keeps_pace(shared->machine->fold);
+    return (phase->period > 0 || (phase->pattern->sweeps && keeps_pace)) && rs_may_take_shortcuts(shared->machine);
 }
 
 /* The last rounds of a sweep come back to the member's own node. */
