@@ -27,7 +27,7 @@ static inline void rs_batch_add(rs_sharing *net, const rs_flow_state *flow) {
 
 /** While batching: add the flows that have started now. @return whether the batch may wait on, until its deadline. If
  *  not, its `effective` time has been set, and it must be solved. */
-static inline bool rs_batch_waits(rs_sharing *net) {
+static inline bool rs_batch_waits(rs_sharing *net, rs_time next_finish) {
     enum { FLOWS_FOR_A_CHANGE = 8 }; /* that it is worth solving */
     rs_batch *batch = &net->batch;
     for (; batch->starts < net->fresh_flows.count; batch->starts++) {
@@ -35,7 +35,11 @@ static inline bool rs_batch_waits(rs_sharing *net) {
         fresh->since = net->now;
         rs_batch_add(net, fresh);
     }
-    if (net->now < batch->deadline && batch->changes * FLOWS_FOR_A_CHANGE < MIN(batch->work, net->flows)) return true;
+    /* Flows that could now go faster might end while they waited, so they wait only for another end that is near. */
+    bool expects_more = net->eased_links.count == 0 || next_finish < batch->deadline;
+    if (expects_more && net->now < batch->deadline &&
+        batch->changes * FLOWS_FOR_A_CHANGE < MIN(batch->work, net->flows))
+        return true;
     batch->effective = batch->began + (rs_time)(batch->sum_of_times / (double)batch->changes);
     return false;
 }

@@ -104,7 +104,8 @@ static rs_time next_finish(void *self, rs_time now) {
     rs_sharing *net = self;
     net->now = net->batch.effective = now;
     bool has_changes = net->fresh_flows.count + net->batch.changes > 0;
-    if (has_changes && rs_is_batching(net) && rs_batch_waits(net)) return MIN(first_finish(net), net->batch.deadline);
+    if (has_changes && rs_is_batching(net) && rs_batch_waits(net, first_finish(net)))
+        return MIN(first_finish(net), net->batch.deadline);
     if (net->fresh_flows.count + net->eased_links.count > 0) rs_solve_changes(net);
     if (net->ceilings) rs_apply_backpressure(net);
     if (has_changes || net->most_reopened > 0)
