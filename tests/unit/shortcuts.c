@@ -76,9 +76,33 @@ TEST(a_bulk_alltoall_agrees_with_its_messages) {
     check_worst();
 }
 
+/* As one flow, these were off by 3 to 12%. */
+TEST(an_alltoall_is_not_one_flow_where_posting_or_a_slow_core_matters) {
+    static const struct {
+        const char *platform, *settings;
+        int nodes, ranks_per_node;
+        uint64_t bytes;
+    } cases[] = {
+        {"dgx-a100", NULL, 6, 8, 7725},
+        {"athena", NULL, 27, 2, 1174},
+        {"cpu-hdr", "slow=[{\"name\":\"rank3\",\"slowdown\":3}]", 48, 1, 1 << 20},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        compare((query){.platform = cases[i].platform,
+                        .settings = cases[i].settings,
+                        .algorithm = "linear",
+                        .library = &rs_openmpi,
+                        .kind = RS_ALLTOALL,
+                        .nodes = cases[i].nodes,
+                        .ranks_per_node = cases[i].ranks_per_node,
+                        .bytes = cases[i].bytes});
+    check_worst();
+}
+
 TEST(a_bulk_alltoall_waits_for_every_nic_to_have_messages) {
     for (uint64_t bytes = 1024; bytes <= 4096; bytes *= 2)
         compare((query){.platform = "archer2", .algorithm = "linear", .kind = RS_ALLTOALL, .nodes = 2, .bytes = bytes});
+    compare((query){.platform = "archer2", .algorithm = "linear", .kind = RS_ALLTOALL, .nodes = 5, .bytes = 2048});
     check_worst();
 }
 
@@ -261,6 +285,7 @@ int main(void) {
         cmocka_unit_test(pipelines_agree_with_their_slices),
         cmocka_unit_test(sums_in_switches_agree_with_their_slices),
         cmocka_unit_test(a_bulk_alltoall_agrees_with_its_messages),
+        cmocka_unit_test(an_alltoall_is_not_one_flow_where_posting_or_a_slow_core_matters),
         cmocka_unit_test(a_bulk_alltoall_waits_for_every_nic_to_have_messages),
         cmocka_unit_test(shortcuts_agree_beside_a_slow_nic_or_rank),
         cmocka_unit_test(folds_agree_with_all_their_nodes),

@@ -13,6 +13,9 @@
  * overlap. */
 enum { FEWEST_MEMBERS = 48, FEWEST_IN_ROUNDS = 384, FEWEST_PER_NODE_IN_ROUNDS = 8 };
 
+/* The messages of up to this many members take about a second to simulate. */
+enum { MOST_WITH_MESSAGES = 512 };
+
 /* A member is late if it enters after this fraction of the time that the first needs just to send. */
 static const double tolerance = 0.005;
 
@@ -226,22 +229,42 @@ static void free_bulk(void *data) {
     g_free(self);
 }
 
-/* A slow core makes no difference if all its work takes a small part of the time that the NICs need. */
+/* The least seconds that the NICs need. */
+static double nic_time(const rs_machine *machine, const rs_call *call) {
+    const rs_network *network = &machine->platform->network;
+    int local_size = call->layout->most;
+    return (double)call->bytes * local_size * (call->size - local_size) / (network->rails * rs_port_rate(network));
+}
+
+/* The seconds that a member needs to post its sends, or its receives. */
+static double posting_time(const rs_machine *machine, const rs_op *first, const rs_call *call) {
+    return call->size * (double)machine->costs[first->spec.api].overhead / (double)RS_SECOND;
+}
+
+/* A slow core makes no difference if all its work takes a small part of the time that the NICs need, and it is not late
+ * for having to copy its own block and post its receives first. */
 static bool hides_slow_cores(const rs_machine *machine, const rs_op *first, const rs_call *call) {
     static const double small_part = 0.25;
     if (!machine->uneven_cores) return true;
-    const rs_network *network = &machine->platform->network;
-    double bytes = (double)call->bytes, longest = 0;
-    int local_size = call->layout->most;
+    double posting = posting_time(machine, first, call), nics = nic_time(machine, call);
+    double copies = machine->platform->network.technology.rdma ? call->layout->most : 2 * call->size;
     for (const int *rank = first->group->ranks; rank < first->group->ranks + call->size; rank++) {
         const rs_node *node = rs_machine_node(machine, *rank);
-        double copies = network->technology.rdma ? local_size : 2 * call->size;
-        double work = 2.0 * call->size * (double)machine->costs[first->spec.api].overhead / (double)RS_SECOND +
-                      copies * bytes * RS_TRAFFIC_OF_COPY / fmin(node->copy_rate, node->stream_rate);
-        longest = fmax(longest, work * rs_machine_noise(machine, *rank).slowdown);
+        double copy = (double)call->bytes * RS_TRAFFIC_OF_COPY / fmin(node->copy_rate, node->stream_rate);
+        double slowdown = rs_machine_noise(machine, *rank).slowdown;
+        if (!((2 * posting + copies * copy) * slowdown <= small_part * nics) ||
+            (posting + copy) * (slowdown - 1) > tolerance * nics)
+            return false;
     }
-    return longest <=
-           small_part * bytes * local_size * (call->size - local_size) / (network->rails * rs_port_rate(network));
+    return true;
+}
+
+/* While the sends are being posted or staged, the links fill and drain unevenly, which one flow cannot show. */
+static bool is_worth_one_flow(const rs_machine *machine, const rs_op *first, const rs_call *call) {
+    enum { POSTING_OUTWEIGHED = 100 };
+    return call->size > MOST_WITH_MESSAGES ||
+           (first->spec.memory == RS_HOST_MEMORY &&
+            nic_time(machine, call) >= POSTING_OUTWEIGHED * posting_time(machine, first, call));
 }
 
 bool rs_is_bulk(const rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
@@ -252,7 +275,8 @@ bool rs_is_bulk(const rs_machine *machine, const rs_op *first, const rs_algorith
     bool may_stall = rs_needs_calls(machine, first, true) && call.bytes > costs->eager_limit[RS_INTRA_NODE];
     return (algorithm == &rs_linear || in_rounds) && call.kind == RS_ALLTOALL && !call.uneven &&
            call.size >= (in_rounds ? FEWEST_IN_ROUNDS : FEWEST_MEMBERS) && rs_may_take_shortcuts(machine) &&
-           !rs_returns_at_once(first) && !may_stall && hides_slow_cores(machine, first, &call);
+           !rs_returns_at_once(first) && !may_stall && hides_slow_cores(machine, first, &call) &&
+           (in_rounds || is_worth_one_flow(machine, first, &call));
 }
 
 rs_collective_backend *rs_bulk_new(rs_machine *machine, const rs_op *first, const rs_algorithm *algorithm) {
