@@ -163,6 +163,29 @@ TEST(shortcuts_agree_beside_a_slow_nic_or_rank) {
     check_worst();
 }
 
+/* With one node standing for all, these were 15% too quick and 23% too slow. */
+TEST(unequal_routes_put_the_nodes_of_a_ring_out_of_step) {
+    query question = {.platform = "cpu-hdr",
+                      .settings = "network.radix=8",
+                      .algorithm = "ring",
+                      .kind = RS_ALLGATHER,
+                      .nodes = 25,
+                      .ranks_per_node = 16,
+                      .bytes = 12072};
+    compare(question);
+    question = (query){.platform = "archer2",
+                       .algorithm = "ring",
+                       .kind = RS_ALLGATHER,
+                       .nodes = 18,
+                       .ranks_per_node = 32,
+                       .bytes = 2752};
+    compare(question);
+    question.nodes = 15; /* With its rounds skipped, this one was 5% too quick. */
+    question.bytes = 3952;
+    compare(question);
+    check_worst();
+}
+
 /* The routes differ too much for one node to stand for all, and a leaf has 1,024 ranks. */
 TEST(an_alltoall_on_a_leaf_of_full_nodes_keeps_its_pace) {
     compare((query){.platform = "cpu-hdr",
@@ -289,6 +312,7 @@ int main(void) {
         cmocka_unit_test(a_bulk_alltoall_waits_for_every_nic_to_have_messages),
         cmocka_unit_test(shortcuts_agree_beside_a_slow_nic_or_rank),
         cmocka_unit_test(folds_agree_with_all_their_nodes),
+        cmocka_unit_test(unequal_routes_put_the_nodes_of_a_ring_out_of_step),
         cmocka_unit_test(an_alltoall_on_a_leaf_of_full_nodes_keeps_its_pace),
         cmocka_unit_test(solves_in_batches_agree_with_a_solve_for_each_change),
         cmocka_unit_test(ranks_that_share_a_nic_for_several_rounds_are_not_solved_in_batches),

@@ -7,7 +7,9 @@
 #include "models/transport/folding/images.h"
 #include "sim/group.h"
 
-/* A ring with so many rounds is in its steady state for most of them. */
+/* A ring with so many rounds is in its steady state for most of them, and takes the mean of its routes. Not so if
+ * ranks share a node: unequal routes put them out of step at its memory bus, which was seen to change the time by 23%.
+ */
 enum { FEWEST_STEADY_ROUNDS = 32 };
 
 /* The most of a collective's time that may depend on the differences between the routes. Over a sweep's many rounds
@@ -63,7 +65,7 @@ static rs_symmetry find_symmetry(const rs_algorithm *algorithm, rs_call call) {
 static int expect_phase(rs_folded_run *self, const rs_phase *phase, const rs_call *call, rs_endpoints ends) {
     rs_round round = {0};
     int rounds = rs_phase_rounds(phase), period = phase->period ? phase->period : rounds, crossings = 0;
-    bool is_steady = phase->period == 1 && rounds >= FEWEST_STEADY_ROUNDS;
+    bool is_steady = phase->period == 1 && rounds >= FEWEST_STEADY_ROUNDS && call->layout->most == 1;
     for (int index = 0; index < MIN(period, rounds); index++) {
         int of_round = 0;
         round.send_count = 0;

@@ -45,10 +45,19 @@ static void skip_rounds(void *argument) {
     rs_engine_schedule(self->op->lane, self->op->path.end, skipped_rounds_end, self);
 }
 
+/* Where many ranks share a memory bus, a node that falls out of step can upset the next long after the pace has seemed
+ * steady. Skipping was then up to 6% off, so a ring of such nodes is simulated in full if that takes about a second. */
+static bool is_short_and_unsteady(const rs_execution *shared, const rs_phase *phase) {
+    enum { FEWEST_ON_A_NODE = 16, MOST_MESSAGES = 1 << 20 };
+    return shared->layout->most >= FEWEST_ON_A_NODE && shared->member_count > shared->layout->most &&
+           (int64_t)shared->member_count * rs_phase_rounds(phase) <= MOST_MESSAGES;
+}
+
 /* A sweep through the distances repeats only where each destination is like the last. */
 bool rs_may_skip_rounds(const rs_execution *shared, const rs_phase *phase) {
     bool keeps_pace = shared->machine->fold && rs_fold_keeps_pace(shared->machine->fold);
-    return (phase->period > 0 || (phase->pattern->sweeps && keeps_pace)) && rs_may_take_shortcuts(shared->machine);
+    bool repeats = phase->period > 0 ? !is_short_and_unsteady(shared, phase) : phase->pattern->sweeps && keeps_pace;
+    return repeats && rs_may_take_shortcuts(shared->machine);
 }
 
 /* The last rounds of a sweep come back to the member's own node. */
