@@ -45,7 +45,7 @@ typedef struct job_list {
 
 static int most_nodes(const rs_experiment_request *request) {
     const GArray *counts = request->question->nodes;
-    uint64_t most = 0;
+    uint64_t most = 1;
     for (guint i = 0; i < counts->len; i++) {
         uint64_t nodes = g_array_index(counts, uint64_t, i);
         most = MAX(most, nodes ? nodes : (uint64_t)rs_document_int(request->setup->document, "nodes"));

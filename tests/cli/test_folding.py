@@ -30,8 +30,8 @@ def test_a_fold_is_explained_as_the_whole_machine_is(question):
 
 def test_a_million_ranks_need_little_memory():
     """Without the fold, they take over 2 GB."""
-    words = "predict allreduce --nodes 16384 --size 8".split()
-    assert "1048576" in execute("prlimit", f"--data={500 << 20}", RANKSIM, *words).stdout
+    words = "predict allreduce --nodes 16384 --size 8"
+    assert "1048576" in execute("prlimit", f"--data={500 << 20}", RANKSIM, *words.split()).stdout
 
 
 @pytest.mark.parametrize("collective", ["alltoall", "reduce-scatter", "bcast", "alltoall --platform dgx-h100"])
@@ -42,9 +42,9 @@ def test_a_row_is_the_same_alone_and_in_a_sweep(collective):
 
 
 def test_the_output_is_the_same_on_one_core():
-    words = "predict allgather --nodes 8,24 -ppn 6 --sizes 8:1MiB:8 --algorithm all --json -".split()
-    one_core = execute("taskset", "-c", min(os.sched_getaffinity(0)), RANKSIM, *words)
-    assert one_core.stdout == execute(RANKSIM, *words).stdout
+    words = "predict allgather --nodes 8,24 -ppn 6 --sizes 8:1MiB:8 --algorithm all --json -"
+    one_core = execute("taskset", "-c", min(os.sched_getaffinity(0)), RANKSIM, *words.split())
+    assert one_core.stdout == execute(RANKSIM, *words.split()).stdout
 
 
 def test_the_rows_before_a_failure_are_shown_and_none_after():
@@ -58,7 +58,10 @@ def test_a_rough_fold_says_so():
     rough, usual = as_json(f"{question} --rough"), as_json(question)
     assert rough["results"][0]["time_us"] != usual["results"][0]["time_us"]
     assert rough["results"][0]["time_us"] == pytest.approx(usual["results"][0]["time_us"], rel=0.2)
-    assert [any("--rough, a" in each["text"] for each in result["caveats"]) for result in (rough, usual)] == [True, False]
+    assert [any("--rough, a" in each["text"] for each in result["caveats"]) for result in (rough, usual)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,9 @@ def print_table(ranksim: str, cases: Iterator[Case], seconds: float, limit: floa
     for case in cases:
         command = [ranksim, "predict", *case.words, "--platform", case.preset, "--nodes", "128"]
         runs.setdefault(case.preset, {})[case.title] = measure(*command, limit=limit)
-    print(f"\n| Preset | Under {seconds:g} s and {MOST_MEGABYTES} MB | Median (s) | The others (s) |\n|---|--:|--:|---|")
+    print(
+        f"\n| Preset | Under {seconds:g} s and {MOST_MEGABYTES} MB | Median (s) | The others (s) |\n|---|--:|--:|---|"
+    )
     for preset, own in runs.items():
         missed = [
             f"{title} {'over ' * run.was_stopped}{run.seconds:.{0 if run.was_stopped else 1}f}"
@@ -59,7 +61,9 @@ def print_table(ranksim: str, cases: Iterator[Case], seconds: float, limit: floa
             if run.was_stopped or run.seconds >= seconds or run.megabytes >= MOST_MEGABYTES
         ]
         median = statistics.median(run.seconds for run in own.values())
-        print(f"| `{preset}` | {len(own) - len(missed)} of {len(own)} | {median:.2f} | {'; '.join(missed)} |", flush=True)
+        print(
+            f"| `{preset}` | {len(own) - len(missed)} of {len(own)} | {median:.2f} | {'; '.join(missed)} |", flush=True
+        )
 
 
 def main() -> None:

@@ -6,7 +6,9 @@
 static const rs_exchange *exchange_of(const struct rs_fold *fold, rs_endpoints ends, uint64_t bytes) {
     int key = rs_nic_pair_key(fold->machine, ends, bytes), node = fold->machine->places[ends.to].node;
     const rs_nic_pair *pair = rs_find_nic_pair(fold, key);
-    return (pair && pair->by_node[node] ? pair : rs_find_nic_pair(fold, key ^ 1))->by_node[node];
+    if (!pair || !pair->by_node[node]) pair = rs_find_nic_pair(fold, key ^ 1);
+    g_assert(pair);
+    return pair->by_node[node];
 }
 
 /* The link that stands for @p link, which is a node's own, its port's or its core's. */
