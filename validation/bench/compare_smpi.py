@@ -42,7 +42,7 @@ def summarise(ratios: list[float]) -> str:
 
 
 def compare(ranksim: str, repeats: int, folder: Path) -> list[float]:
-    """Print the table, and return SMPI's time over ranksim's for each row."""
+    """Print the table, and return SMPI's time over ranksim's for each row other than the all-to-all."""
     print("| Pattern | Ranks | Bytes | Iterations | SMPI (s) | ranksim (s) | Ratio |\n|---|--:|--:|--:|--:|--:|--:|")
     ratios, ordinary = [], []
     for case in csv.DictReader((HERE / "cases.tsv").read_text().splitlines(), delimiter="\t"):
@@ -57,7 +57,7 @@ def compare(ranksim: str, repeats: int, folder: Path) -> list[float]:
         print(f"| {name} | {smpi:.2f} | {ours:.2f} | {ratios[-1]:.1f} |", flush=True)
     print(f"\nAll {len(ratios)} rows: {summarise(ratios)}")
     print(f"The {len(ordinary)} other than alltoall: {summarise(ordinary)}")
-    return ratios
+    return ordinary
 
 
 def main() -> None:

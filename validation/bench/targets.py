@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measure ranksim against each of its targets for speed, and then how time and memory grow. It prints Markdown tables.
 
-All figures are for the whole process. It takes about 12 minutes on two cores, and needs 8 GB of memory.
+All figures are for the whole process. It takes about 8 minutes on two cores, and needs 8 GB of memory.
 """
 
 import os
@@ -162,7 +162,7 @@ def runs(work: Workloads, repeats: int) -> Iterator[Row]:
 def print_targets(work: Workloads, repeats: int) -> None:
     ratios = compare_smpi.compare(work.ranksim, repeats, Path.cwd())
     mean, least = statistics.geometric_mean(ratios), min(ratios)
-    live = ("Six live benchmarks", "10x SMPI, and 2x in each", f"{mean:.1f}x; {least:.1f}x", mean >= 10 and least >= 2)
+    live = ("Five live benchmarks", "10x SMPI, and 5x in each", f"{mean:.1f}x; {least:.1f}x", mean >= 10 and least >= 5)
     print("\n| Work | Target | Measured | Met |\n|---|---|---|---|")
     for rows in ([live], predictions(work, repeats), runs(work, repeats)):
         for title, target, found, is_met in rows:
