@@ -99,7 +99,9 @@ def test_an_explicit_network_needs_cables_only_for_the_nics_that_there_are(write
 def test_kinds_that_are_alike_change_nothing(write, collective, library):
     halves = write(extends="dgx-a100", kinds={"a": {"nodes": 1}, "b": {"nodes": 3, "like": "dgx-a100"}})
     words = f"{collective} --library {library} --nodes 4 --sizes 1KiB,16MiB"
-    assert times(words, halves) == times(words, "dgx-a100")
+    assert times(f"{words} --plain", halves) == times(f"{words} --plain", "dgx-a100")
+    # Only nodes of one kind are folded, so the two take different shortcuts.
+    assert times(words, halves) == pytest.approx(times(words, "dgx-a100"), rel=1e-4)
 
 
 def test_a_kind_has_the_costs_of_its_own_parts():
