@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from conftest import RANKSIM, as_json, execute, ranksim
+from conftest import RANKSIM, as_json, execute, ranksim, unsanitized
 
 TREE = "--nodes 16 -ppn 4 --set network.radix=8"
 
@@ -28,6 +28,7 @@ def test_a_fold_is_explained_as_the_whole_machine_is(question):
     assert [link["bytes"] for link in folded["links"]] == pytest.approx([link["bytes"] for link in whole["links"]])
 
 
+@unsanitized
 def test_a_million_ranks_need_little_memory():
     """Without the fold, they take over 2 GB."""
     words = "predict allreduce --nodes 16384 --size 8"
